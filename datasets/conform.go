@@ -1,0 +1,135 @@
+package datasets
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Conform returns the data of t in the form that s describes.
+//
+// Columns are picked by name, in the schema's order, and the rest are ignored.
+// An absent feature is an error, as is a numeric column where a categorical one
+// is wanted or the reverse. Categories are coded by the schema's levels, and
+// one that the schema lacks counts as missing.
+//
+// If t has none of the schema's targets, neither has the result. Class labels
+// that the schema lacks follow its own, so that no prediction can match them.
+//
+// The result's notes tell only of unknown categories and labels. It shares the
+// values that needed no change with t, which is never modified.
+func (t *Table) Conform(s Schema) (*Table, error) {
+	if t == nil {
+		return nil, errNilTable
+	}
+	c := conformer{source: t}
+	features, err := c.pick(s.Features, t.Features, false)
+	if err != nil {
+		return nil, err
+	}
+	var targets []Column
+	if slices.ContainsFunc(s.Targets, c.has) {
+		if targets, err = c.pick(s.Targets, t.Targets, true); err != nil {
+			return nil, err
+		}
+	}
+	return &Table{Name: t.Name, Features: features, Targets: targets, Notes: c.notes}, nil
+}
+
+type conformer struct {
+	source *Table
+	byName map[string]Column // built only if a column is out of place
+	notes  []string
+}
+
+func (c *conformer) has(f Field) bool {
+	named := func(column Column) bool { return column.Name == f.Name }
+	return slices.ContainsFunc(c.source.Targets, named) || slices.ContainsFunc(c.source.Features, named)
+}
+
+// pick returns a column for each field, looking first at the same position in
+// likely.
+func (c *conformer) pick(fields []Field, likely []Column, areTargets bool) ([]Column, error) {
+	picked := make([]Column, len(fields))
+	var absent []string
+	for j, f := range fields {
+		column, ok := c.find(f.Name, likely, j)
+		switch {
+		case !ok:
+			absent = append(absent, f.Name)
+		case column.categorical() != f.categorical():
+			return nil, fmt.Errorf("column %q is %s, but should be %s", f.Name, column.kind(), f.kind())
+		case !slices.Equal(column.Levels, f.Levels):
+			if err := column.validate(); err != nil {
+				return nil, err
+			}
+			column = c.recode(column, f, areTargets)
+		}
+		picked[j] = column
+	}
+	if absent != nil {
+		return nil, absentError(absent)
+	}
+	return picked, nil
+}
+
+func (c *conformer) find(name string, likely []Column, j int) (Column, bool) {
+	if j < len(likely) && likely[j].Name == name {
+		return likely[j], true
+	}
+	if c.byName == nil {
+		c.byName = make(map[string]Column, len(c.source.Features))
+		for _, column := range c.source.columns() {
+			c.byName[column.Name] = column
+		}
+	}
+	column, ok := c.byName[name]
+	return column, ok
+}
+
+// recode codes column by the levels of f.
+func (c *conformer) recode(column Column, f Field, isTarget bool) Column {
+	uses := make([]int, len(column.Levels))
+	for _, v := range column.Values {
+		if !math.IsNaN(v) {
+			uses[int(v)]++
+		}
+	}
+	find := levelFinder(f.Levels)
+	codes := make([]float64, len(column.Levels))
+	var unknown []string
+	rows := 0
+	for k, level := range column.Levels {
+		if code, ok := find(level); ok || uses[k] == 0 {
+			codes[k] = float64(code)
+			continue
+		}
+		codes[k] = math.NaN()
+		if isTarget {
+			codes[k] = float64(len(f.Levels) + len(unknown))
+		}
+		unknown = append(unknown, level)
+		rows += uses[k]
+	}
+	f = f.clone()
+	if unknown != nil {
+		outcome := "treated as missing"
+		if isTarget {
+			f.Levels, outcome = append(f.Levels, unknown...), "never predicted"
+		}
+		c.notes = append(c.notes, fmt.Sprintf("column %q has %s with a value not seen in training (%s), which is %s",
+			f.Name, count(rows, "row"), quoteSome(unknown), outcome))
+	}
+	return Column{Field: f, Values: recode(column.Values, codes)}
+}
+
+func (f Field) kind() string {
+	if f.categorical() {
+		return "categorical"
+	}
+	return "numeric"
+}
+
+func absentError(names []string) error {
+	return fmt.Errorf("the data lacks %s: %s", count(len(names), "required column"), quoteSome(names))
+}

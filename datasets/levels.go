@@ -1,0 +1,80 @@
+package datasets
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// encode returns a categorical column of the labels; an empty one is missing.
+func encode(name string, labels []string) Column {
+	index := make(map[string]int)
+	levels := []string{}
+	for _, label := range labels {
+		if _, seen := index[label]; !seen && label != "" {
+			index[label] = 0
+			levels = append(levels, label)
+		}
+	}
+	sortLevels(levels)
+	for k, level := range levels {
+		index[level] = k
+	}
+	values := make([]float64, len(labels))
+	for i, label := range labels {
+		values[i] = math.NaN()
+		if label != "" {
+			values[i] = float64(index[label])
+		}
+	}
+	return Column{Field: Field{Name: name, Levels: levels}, Values: values}
+}
+
+// sortLevels sorts by value if every level is a number and as strings
+// otherwise, so that the coding does not depend on the order of the rows.
+func sortLevels(levels []string) {
+	slices.Sort(levels)
+	value := make(map[string]float64)
+	for _, level := range levels {
+		v, ok := anyNumber(level)
+		if !ok {
+			return
+		}
+		value[level] = v
+	}
+	slices.SortStableFunc(levels, func(a, b string) int { return cmp.Compare(value[a], value[b]) })
+}
+
+// recode returns the level indices with each k replaced by codes[k].
+func recode(indices, codes []float64) []float64 {
+	recoded := make([]float64, len(indices))
+	for i, k := range indices {
+		recoded[i] = k
+		if !math.IsNaN(k) {
+			recoded[i] = codes[int(k)]
+		}
+	}
+	return recoded
+}
+
+// levelFinder returns a function that finds a label among levels by its
+// spelling or, failing that, by its value: programs that rewrite a file often
+// turn 2 into 2.0.
+func levelFinder(levels []string) func(label string) (int, bool) {
+	bySpelling := make(map[string]int, len(levels))
+	byValue := make(map[float64]int)
+	for k, level := range slices.Backward(levels) {
+		bySpelling[level] = k
+		if v, ok := anyNumber(level); ok {
+			byValue[v] = k
+		}
+	}
+	return func(label string) (int, bool) {
+		if k, ok := bySpelling[label]; ok {
+			return k, true
+		}
+		v, isNumber := anyNumber(label)
+		k, ok := byValue[v]
+		return k, isNumber && ok
+	}
+}

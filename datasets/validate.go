@@ -1,0 +1,83 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+var (
+	errNilTable   = errors.New("the table is nil")
+	errNoRows     = errors.New("the data has no rows")
+	errNoFeatures = errors.New("the data has no features")
+	errNoClasses  = errors.New("the data has no classes")
+)
+
+// Validate reports the first fault in a table built by hand: no rows, no
+// features, columns of unequal length, repeated names or levels, infinite
+// values, invalid level indices, or a categorical target beside other targets.
+// Targets may be absent, and any cell may be missing.
+func (t *Table) Validate() error {
+	switch {
+	case t == nil:
+		return errNilTable
+	case len(t.Features) == 0:
+		return errNoFeatures
+	}
+	rows := t.Rows()
+	seen := make(map[string]bool, len(t.Features)+len(t.Targets))
+	for _, c := range t.columns() {
+		if seen[c.Name] {
+			return fmt.Errorf("two columns are named %q", c.Name)
+		}
+		seen[c.Name] = true
+		if len(c.Values) != rows {
+			return fmt.Errorf("column %q has %s, but column %q has %d",
+				c.Name, count(len(c.Values), "row"), t.Features[0].Name, rows)
+		}
+		if err := c.validate(); err != nil {
+			return err
+		}
+	}
+	if rows == 0 {
+		return errNoRows
+	}
+	for _, c := range t.Targets {
+		if c.categorical() && len(t.Targets) > 1 {
+			return fmt.Errorf("target %q is categorical, but several targets must all be numeric", c.Name)
+		}
+	}
+	return nil
+}
+
+func (c Column) validate() error {
+	if c.categorical() {
+		return c.validateCategories()
+	}
+	for i, v := range c.Values {
+		if math.IsInf(v, 0) {
+			return fmt.Errorf("row %d, column %q: the value is infinite", i+1, c.Name)
+		}
+	}
+	return nil
+}
+
+func (c Column) validateCategories() error {
+	if len(c.Levels) == 0 {
+		return fmt.Errorf("column %q is categorical but has no levels", c.Name)
+	}
+	seen := make(map[string]bool, len(c.Levels))
+	for _, level := range c.Levels {
+		if seen[level] {
+			return fmt.Errorf("column %q has the level %q twice", c.Name, level)
+		}
+		seen[level] = true
+	}
+	for i, v := range c.Values {
+		if !math.IsNaN(v) && (v < 0 || v >= float64(len(c.Levels)) || v != math.Trunc(v)) {
+			return fmt.Errorf("row %d, column %q: %v is not an index into its %s",
+				i+1, c.Name, v, count(len(c.Levels), "level"))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package datasets
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// count returns "1 row", "2 rows" and the like.
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// quote makes a user's text short and safe enough to print in a message.
+func quote(s string) string {
+	const most = 60
+	if runes := []rune(s); len(runes) > most {
+		s = string(runes[:most]) + "…"
+	}
+	return strconv.Quote(s)
+}
+
+// quoteSome lists the first few items and counts the rest.
+func quoteSome(items []string) string {
+	const most = 8
+	var quoted []string
+	for _, item := range items[:min(len(items), most)] {
+		quoted = append(quoted, quote(item))
+	}
+	list := strings.Join(quoted, ", ")
+	if len(items) > most {
+		list += fmt.Sprintf(" and %d more", len(items)-most)
+	}
+	return list
+}
