@@ -1,0 +1,69 @@
+package main
+
+import (
+	"math"
+
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+type expConstants struct {
+	mantissa, bias  int
+	degree          int     // of the Taylor series; odd, with a remainder far below one ulp
+	lowest, highest float64 // beyond these, e^x is 0 and +Inf
+}
+
+// reduce splits e^x, for x >= lowest, into 2^n (1 + fraction). The low bits of
+// exponent hold the integer n + offset. A NaN comes out in fraction.
+func (p *precision) reduce(x op, lowest float64, offset int) (exponent, fraction op) {
+	r := apply(p.max, x, load(p.constant(lowest)))
+	p.min(r, load(p.constant(p.exp.highest)), r)
+
+	// Adding 1.5 * 2^mantissa rounds to an integer.
+	rounder := p.constant(math.Ldexp(1.5, p.exp.mantissa) + float64(offset))
+	exponent = p.plusProduct(load(rounder), p.constant(math.Log2E), r)
+	n := apply(p.sub, rounder, exponent)
+
+	// r = x - n ln 2, with ln 2 in two parts of which the first is exact.
+	const ln2High = 355.0 / 512
+	p.mulSub(p.constant(ln2High), n, r)
+	p.mulSub(p.constant(math.Ln2-ln2High), n, r)
+
+	// e^r - 1 = r + r² (even(r²) + r odd(r²)): two short chains instead of one long.
+	square := apply(p.mul, r, r)
+	series := func(top int) op {
+		sum := load(p.constant(1 / math.Gamma(float64(top+1))))
+		for k := top - 2; k >= 2; k -= 2 {
+			p.horner(p.constant(1/math.Gamma(float64(k+1))), square, sum)
+		}
+		return sum
+	}
+	tail := p.plusProduct(series(p.exp.degree-1), series(p.exp.degree), r)
+	return exponent, p.plusProduct(r, tail, square)
+}
+
+// powerOfTwo moves a biased exponent from the low bits into its field.
+func (p *precision) powerOfTwo(exponent op) op {
+	return apply(p.shiftLeft, operand.U8(p.exp.mantissa), exponent)
+}
+
+// exponential scales by 2^n in two halves, so that subnormal results are right.
+func (p *precision) exponential(x op) op {
+	// Lanes that underflow are multiplied by zero: underflowing is slow on some processors.
+	const notLess = 5
+	inRange := apply(p.compare, operand.U8(notLess), p.constant(p.exp.lowest), x)
+	exponent, y := p.reduce(x, p.exp.lowest, 2*p.exp.bias)
+	half := apply(p.shiftRight, operand.U8(1), exponent)
+	first, second := p.powerOfTwo(half), p.powerOfTwo(apply(p.subInt, half, exponent))
+	p.horner(first, first, y)
+	return apply(p.mul, apply(asm.VANDPS, inRange, second), y)
+}
+
+// exponentialLessOne returns 2 (s fraction + s - 1/2) with s = 2^(n-1).
+func (p *precision) exponentialLessOne(x op) op {
+	const minusOneBelow = -50
+	exponent, y := p.reduce(x, minusOneBelow, p.exp.bias-1)
+	s := p.powerOfTwo(exponent)
+	p.horner(apply(p.sub, p.constant(0.5), s), s, y)
+	return apply(p.add, y, y)
+}

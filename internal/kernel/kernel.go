@@ -1,0 +1,227 @@
+// Package kernel holds the loops over slices that training spends its time in.
+//
+// Each has a plain Go form, which defines it, and a generated AVX2/FMA form
+// that is used on processors that have both, unless the purego tag is set.
+// Within one form, an element's result does not depend on its position.
+//
+// The first slice sets the length. It may be one of the inputs, but must not
+// overlap them otherwise.
+package kernel
+
+import "math"
+
+//go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+
+// Float is the set of element types.
+type Float interface{ float32 | float64 }
+
+// Name returns the kernel set in use: "avx2" or "go".
+func Name() string {
+	if vectorised {
+		return "avx2"
+	}
+	return "go"
+}
+
+// Add sets dst = x + y.
+func Add[T Float](dst, x, y []T) {
+	if vectorised {
+		addAVX2(dst, x, y)
+		return
+	}
+	for i := range dst {
+		dst[i] = x[i] + y[i]
+	}
+}
+
+// Sub sets dst = x - y.
+func Sub[T Float](dst, x, y []T) {
+	if vectorised {
+		subAVX2(dst, x, y)
+		return
+	}
+	for i := range dst {
+		dst[i] = x[i] - y[i]
+	}
+}
+
+// Mul sets dst = x * y.
+func Mul[T Float](dst, x, y []T) {
+	if vectorised {
+		mulAVX2(dst, x, y)
+		return
+	}
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+// Div sets dst = x / y.
+func Div[T Float](dst, x, y []T) {
+	if vectorised {
+		divAVX2(dst, x, y)
+		return
+	}
+	for i := range dst {
+		dst[i] = x[i] / y[i]
+	}
+}
+
+// AddProduct sets dst += x * y.
+func AddProduct[T Float](dst, x, y []T) {
+	if vectorised {
+		addProductAVX2(dst, x, y)
+		return
+	}
+	for i := range dst {
+		dst[i] += x[i] * y[i]
+	}
+}
+
+// AddScaled sets dst += scale * x.
+func AddScaled[T Float](dst, x []T, scale T) {
+	if vectorised {
+		addScaledAVX2(dst, x, scale)
+		return
+	}
+	for i := range dst {
+		dst[i] += scale * x[i]
+	}
+}
+
+// ShiftScale sets dst = (x + shift) * scale.
+func ShiftScale[T Float](dst, x []T, shift, scale T) {
+	if vectorised {
+		shiftScaleAVX2(dst, x, shift, scale)
+		return
+	}
+	for i := range dst {
+		dst[i] = (x[i] + shift) * scale
+	}
+}
+
+// Exp sets dst = e^x, to within two units in the last place.
+func Exp[T Float](dst, x []T) {
+	if vectorised {
+		expAVX2(dst, x)
+		return
+	}
+	for i := range dst {
+		dst[i] = T(math.Exp(float64(x[i])))
+	}
+}
+
+// Expm1 sets dst = e^x - 1, accurately for small x too.
+func Expm1[T Float](dst, x []T) {
+	if vectorised {
+		expm1AVX2(dst, x)
+		return
+	}
+	for i := range dst {
+		dst[i] = T(math.Expm1(float64(x[i])))
+	}
+}
+
+// WeightedSquares sets dst = weight * (x - centre)².
+func WeightedSquares[T Float](dst, x, centre, weight []T) {
+	if vectorised {
+		weightedSquaresAVX2(dst, x, centre, weight)
+		return
+	}
+	for i := range dst {
+		gap := x[i] - centre[i]
+		dst[i] = weight[i] * (gap * gap)
+	}
+}
+
+// AddMoments adds scale * weight * (x - centre) to m1, and the same with the
+// square of the difference to m2.
+func AddMoments[T Float](m1, m2, x, centre, weight []T, scale T) {
+	if vectorised {
+		addMomentsAVX2(m1, m2, x, centre, weight, scale)
+		return
+	}
+	for i := range m1 {
+		gap := x[i] - centre[i]
+		term := scale * weight[i] * gap
+		m1[i] += term
+		m2[i] += term * gap
+	}
+}
+
+// Sum returns Σ x.
+func Sum[T Float](x []T) T {
+	if vectorised {
+		return sumAVX2(x)
+	}
+	var total T
+	for _, v := range x {
+		total += v
+	}
+	return total
+}
+
+// Dot returns Σ x * y.
+func Dot[T Float](x, y []T) T {
+	if vectorised {
+		return dotAVX2(x, y)
+	}
+	var total T
+	for i, v := range x {
+		total += v * y[i]
+	}
+	return total
+}
+
+// MinMax returns the least and the greatest value, passing over NaN.
+func MinMax[T Float](x []T) (lo, hi T) {
+	if vectorised {
+		return minMaxAVX2(x)
+	}
+	lo, hi = T(math.Inf(1)), T(math.Inf(-1))
+	for _, v := range x {
+		if v < lo {
+			lo = v
+		}
+		if v > hi {
+			hi = v
+		}
+	}
+	return lo, hi
+}
+
+// Convert copies src to dst, changing the precision.
+func Convert[T, U Float](dst []T, src []U) {
+	for i := range dst {
+		dst[i] = T(src[i])
+	}
+}
+
+// Fill sets every element of dst to v.
+func Fill[T Float](dst []T, v T) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+// AdamStep holds the coefficients of one step of Adam:
+//
+//	m = Beta1 m + (1-Beta1) grad
+//	v = Beta2 v + (1-Beta2) grad²
+//	w = Keep w - Rate m / (Unbias √v + Epsilon)
+type AdamStep struct{ Beta1, Beta2, Unbias, Epsilon, Rate, Keep float64 }
+
+// Adam applies one step to the weights w and their moments m and v.
+func Adam[T Float](w, m, v, grad []T, s AdamStep) {
+	beta1, rest1, beta2, rest2 := T(s.Beta1), T(1-s.Beta1), T(s.Beta2), T(1-s.Beta2)
+	unbias, epsilon, rate, keep := T(s.Unbias), T(s.Epsilon), T(s.Rate), T(s.Keep)
+	if vectorised {
+		adamAVX2(w, m, v, grad, beta1, rest1, beta2, rest2, unbias, epsilon, rate, keep)
+		return
+	}
+	for i := range w {
+		m[i] = beta1*m[i] + rest1*grad[i]
+		v[i] = beta2*v[i] + rest2*(grad[i]*grad[i])
+		w[i] = keep*w[i] - rate*(m[i]/(unbias*T(math.Sqrt(float64(v[i])))+epsilon))
+	}
+}

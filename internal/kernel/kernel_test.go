@@ -1,0 +1,233 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
+)
+
+// inEveryForm runs a test in both precisions, in plain Go and, where they can run, on the vector kernels.
+func inEveryForm(t *testing.T, double, single func(*testing.T)) {
+	available := vectorised
+	defer func() { vectorised = available }()
+	for _, vectorised = range slices.Compact([]bool{false, available}) {
+		t.Run(Name()+"/float64", double)
+		t.Run(Name()+"/float32", single)
+	}
+}
+
+func ulp[T Float]() float64 {
+	if sizeOf[T]() == 8 {
+		return 0x1p-52
+	}
+	return 0x1p-23
+}
+
+// guarded returns random values in [0.5, 1.5) between guards that must survive the test.
+// The guards are huge, so reading one spoils the result too.
+func guarded[T Float](t *testing.T, rng *rand.Rand, n int) []T {
+	const guard, margin = -1e30, 24
+	all := make([]T, n+2*margin)
+	Fill(all, guard)
+	for i := range n {
+		all[margin+i] = T(0.5 + rng.Float64())
+	}
+	t.Cleanup(func() {
+		for _, v := range slices.Concat(all[:margin], all[margin+n:]) {
+			require.Equal(t, T(guard), v, "written outside a slice of %d", n)
+		}
+	})
+	return all[margin : margin+n : margin+n]
+}
+
+func widen[T Float](x []T) []float64 {
+	wide := make([]float64, len(x))
+	Convert(wide, x)
+	return wide
+}
+
+func TestStreams(t *testing.T) { inEveryForm(t, testStreams[float64], testStreams[float32]) }
+
+func testStreams[T Float](t *testing.T) {
+	step := AdamStep{Beta1: 0.9, Beta2: 0.99, Unbias: 2, Epsilon: 0.1, Rate: 0.3, Keep: 0.8}
+	type values = [5]float64
+	tests := map[string]struct {
+		run  func(s [5][]T)
+		want func(v *values)
+	}{
+		"Add":        {func(s [5][]T) { Add(s[0], s[1], s[2]) }, func(v *values) { v[0] = v[1] + v[2] }},
+		"Sub":        {func(s [5][]T) { Sub(s[0], s[1], s[2]) }, func(v *values) { v[0] = v[1] - v[2] }},
+		"Mul":        {func(s [5][]T) { Mul(s[0], s[0], s[2]) }, func(v *values) { v[0] *= v[2] }},
+		"Div":        {func(s [5][]T) { Div(s[0], s[1], s[2]) }, func(v *values) { v[0] = v[1] / v[2] }},
+		"AddProduct": {func(s [5][]T) { AddProduct(s[0], s[1], s[2]) }, func(v *values) { v[0] += v[1] * v[2] }},
+		"AddScaled":  {func(s [5][]T) { AddScaled(s[0], s[1], 3) }, func(v *values) { v[0] += 3 * v[1] }},
+		"ShiftScale": {func(s [5][]T) { ShiftScale(s[0], s[1], 2, -3) }, func(v *values) { v[0] = -3 * (v[1] + 2) }},
+		"Exp":        {func(s [5][]T) { Exp(s[0], s[1]) }, func(v *values) { v[0] = math.Exp(v[1]) }},
+		"Expm1":      {func(s [5][]T) { Expm1(s[0], s[1]) }, func(v *values) { v[0] = math.Expm1(v[1]) }},
+		"WeightedSquares": {
+			func(s [5][]T) { WeightedSquares(s[0], s[1], s[2], s[3]) },
+			func(v *values) { v[0] = v[3] * math.Pow(v[1]-v[2], 2) },
+		},
+		"AddMoments": {
+			func(s [5][]T) { AddMoments(s[0], s[1], s[2], s[3], s[4], 3) },
+			func(v *values) { v[0] += 3 * v[4] * (v[2] - v[3]); v[1] += 3 * v[4] * math.Pow(v[2]-v[3], 2) },
+		},
+		"Adam": {
+			func(s [5][]T) { Adam(s[0], s[1], s[2], s[3], step) },
+			func(v *values) {
+				v[1], v[2] = 0.9*v[1]+0.1*v[3], 0.99*v[2]+0.01*v[3]*v[3]
+				v[0] = 0.8*v[0] - 0.3*v[1]/(2*math.Sqrt(v[2])+0.1)
+			},
+		},
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	for name, test := range tests {
+		for n := range 75 {
+			var s [5][]T
+			want := make([]values, n)
+			for j := range s {
+				s[j] = guarded[T](t, rng, n)
+				for i, v := range s[j] {
+					want[i][j] = float64(v)
+				}
+			}
+			test.run(s)
+			for i := range want {
+				test.want(&want[i])
+				for j := range s {
+					require.InDelta(t, want[i][j], s[j][i], 16*ulp[T](), "%s: slice %d, element %d of %d", name, j, i, n)
+				}
+			}
+		}
+	}
+}
+
+func TestReductions(t *testing.T) { inEveryForm(t, testReductions[float64], testReductions[float32]) }
+
+func testReductions[T Float](t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	for n := 1; n < 75; n++ {
+		x, y := guarded[T](t, rng, n), guarded[T](t, rng, n)
+		u, v := mat.NewVecDense(n, widen(x)), mat.NewVecDense(n, widen(y))
+		assert.InEpsilon(t, mat.Sum(u), Sum(x), 16*ulp[T]())
+		assert.InEpsilon(t, mat.Dot(u, v), Dot(x, y), 16*ulp[T]())
+		for range 2 { // all positive, then all negative: a padding of zeros would show
+			lo, hi := MinMax(x)
+			assert.Equal(t, []T{slices.Min(x), slices.Max(x)}, []T{lo, hi})
+			ShiftScale(x, x, 0, -1)
+		}
+	}
+}
+
+func TestExpRange(t *testing.T) { inEveryForm(t, testExpRange[float64], testExpRange[float32]) }
+
+func testExpRange[T Float](t *testing.T) {
+	x := []T{0, 1e-30, -1e-30, 1e-9, 88.7, 1e30, -1e30, T(math.Inf(1)), T(math.Inf(-1)), T(math.NaN())}
+	for v := -760.0; v < 720; v += 0.0371 {
+		if v < 709 || v > 709.8 { // math.Exp overflows early on amd64
+			x = append(x, T(v), T(v/700))
+		}
+	}
+	tiniest := math.SmallestNonzeroFloat64
+	if sizeOf[T]() == 4 {
+		tiniest = math.SmallestNonzeroFloat32
+	}
+	check := func(kernel func(dst, x []T), reference func(float64) float64) {
+		got := make([]T, len(x))
+		kernel(got, x)
+		for i, v := range x {
+			want := float64(T(reference(float64(v))))
+			if float64(got[i]) != want {
+				require.InDelta(t, want, got[i], 3*ulp[T]()*math.Abs(want)+tiniest, "at %v", v)
+				require.False(t, math.IsInf(want, 0), "at %v", v)
+			}
+		}
+	}
+	check(Exp[T], math.Exp)
+	check(Expm1[T], math.Expm1)
+}
+
+func TestMatrices(t *testing.T) { inEveryForm(t, testMatrices[float64], testMatrices[float32]) }
+
+func testMatrices[T Float](t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	shapes := [][3]int{{130, 3, 5}, {5, 260, 13}, {131, 258, 2}}
+	for n := 1; n < 28; n++ {
+		shapes = append(shapes, [3]int{1 + n%9, 1 + n%7, n})
+	}
+	for _, shape := range shapes {
+		m, k, n := shape[0], shape[1], shape[2]
+		draw := func(rows, cols int) ([]T, *mat.Dense) {
+			s := guarded[T](t, rng, rows*cols)
+			return s, mat.NewDense(rows, cols, widen(s))
+		}
+		same := func(want *mat.Dense, got []T) {
+			t.Helper()
+			require.InDeltaSlice(t, want.RawMatrix().Data, widen(got), 64*ulp[T]()*float64(m+k), "%v", shape)
+		}
+		x, xm := draw(m, k)
+		y, ym := draw(k, n)
+		dst, want := draw(m, n)
+		var product mat.Dense
+		product.Mul(xm, ym)
+
+		AddMatMul(dst, x, y, m, k, n)
+		want.Add(want, &product)
+		same(want, dst)
+
+		xt, _ := draw(k, m)
+		Transpose(xt, x, m, k)
+		same(mat.DenseCopyOf(xm.T()), xt)
+		AddTransMatMul(dst, xt, y, m, k, n)
+		want.Add(want, &product)
+		same(want, dst)
+
+		weight, wm := draw(k, n)
+		dst, want = draw(m, n)
+		grad, gm := draw(m, n)
+		m1, want1 := draw(k, n)
+		m2, want2 := draw(k, n)
+		AddDistances(dst, x, y, weight, m, k, n)
+		AddDistanceMoments(m1, m2, x, y, grad, m, k, n)
+		for index := range m * k * n {
+			i, p, j := index/(k*n), index/n%k, index%n
+			gap := xm.At(i, p) - ym.At(p, j)
+			want.Set(i, j, want.At(i, j)+wm.At(p, j)*gap*gap)
+			want1.Set(p, j, want1.At(p, j)+gm.At(i, j)*gap)
+			want2.Set(p, j, want2.At(p, j)+gm.At(i, j)*gap*gap)
+		}
+		same(want, dst)
+		same(want1, m1)
+		same(want2, m2)
+	}
+}
+
+func BenchmarkExp(b *testing.B) {
+	x, dst := make([]float64, 4096), make([]float64, 4096)
+	for i := range x {
+		x[i] = -float64(i) / 3
+	}
+	for b.Loop() {
+		Exp(dst, x)
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(x)), "ns/value")
+}
+
+func BenchmarkAddMatMul(b *testing.B) {
+	for _, s := range [][3]int{{512, 41, 60}, {512, 10, 330}, {65, 7129, 6}, {900, 900, 900}} {
+		m, k, n := s[0], s[1], s[2]
+		dst, x, y := make([]float64, m*n), make([]float64, m*k), make([]float64, k*n)
+		b.Run(fmt.Sprint(s), func(b *testing.B) {
+			for b.Loop() {
+				AddMatMul(dst, x, y, m, k, n)
+			}
+			b.ReportMetric(2*float64(b.N*m*k*n)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
+		})
+	}
+}
