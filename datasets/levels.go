@@ -78,3 +78,11 @@ func levelFinder(levels []string) func(label string) (int, bool) {
 		return k, isNumber && ok
 	}
 }
+
+// renameLevels returns c with level k called names[k]. Levels given the same
+// name become one.
+func (c Column) renameLevels(names []string) Column {
+	renamed := encode(c.Name, names)
+	renamed.Values = recode(c.Values, renamed.Values)
+	return renamed
+}

@@ -178,12 +178,10 @@ func (t *Table) Relabel(classOf map[string]string) (*Table, error) {
 		}
 		names[k] = name
 	}
-	renamed := encode(target.Name, names)
-	renamed.Values = recode(target.Values, renamed.Values)
 	return &Table{
 		Name:     t.Name,
 		Features: slices.Clone(t.Features),
-		Targets:  []Column{renamed},
+		Targets:  []Column{target.renameLevels(names)},
 		Notes:    slices.Clone(t.Notes),
 	}, nil
 }

@@ -36,3 +36,11 @@ func quoteSome(items []string) string {
 	}
 	return list
 }
+
+// were returns the verb that agrees with a count.
+func were(n int) string {
+	if n == 1 {
+		return "was"
+	}
+	return "were"
+}

@@ -1,0 +1,231 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// isARFF reports whether the first line that is not a comment opens an ARFF
+// header.
+func isARFF(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = trim(line); !isARFFComment(line) {
+			keyword, _ := cutWord(line)
+			return strings.EqualFold(keyword, "@relation") || strings.EqualFold(keyword, "@attribute")
+		}
+	}
+	return false
+}
+
+func isARFFComment(line string) bool { return line == "" || line[0] == '%' }
+
+// parseARFF splits Weka's attribute-relation format into a grid.
+func (rd *reader) parseARFF(text string) (*grid, error) {
+	p := arffParser{grid: grid{delimiter: ','}}
+	n := 0
+	for line := range strings.Lines(text) {
+		n++
+		text = text[len(line):]
+		var err error
+		switch line = trim(line); {
+		case isARFFComment(line):
+		case p.inData:
+			err = p.addRow(n, line)
+		default:
+			if err = p.declare(line); err == nil {
+				err = rd.limits.checkShape(p.rowsIn(text), len(p.names))
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", n, err)
+		}
+	}
+	if !p.inData {
+		return nil, errors.New("the ARFF header is not followed by a @data line")
+	}
+	return &p.grid, nil
+}
+
+type arffParser struct {
+	grid
+	inData  bool
+	allowed []map[string]int // the declared values of each nominal attribute
+	zeros   []string         // what a sparse row means by leaving a value out
+}
+
+// rowsIn counts the rows in the rest of the text, once the header has ended.
+func (p *arffParser) rowsIn(rest string) int {
+	rows := 0
+	if p.inData {
+		for line := range strings.Lines(rest) {
+			if !isARFFComment(trim(line)) {
+				rows++
+			}
+		}
+	}
+	return rows
+}
+
+// declare reads one line of the header.
+func (p *arffParser) declare(line string) error {
+	keyword, rest := cutWord(line)
+	switch strings.ToLower(keyword) {
+	case "@relation":
+	case "@attribute":
+		return p.addAttribute(rest)
+	case "@data":
+		if len(p.names) == 0 {
+			return errors.New("no @attribute comes before @data")
+		}
+		p.inData = true
+	default:
+		return fmt.Errorf("%s is not @relation, @attribute or @data", quote(keyword))
+	}
+	return nil
+}
+
+func (p *arffParser) addAttribute(declaration string) error {
+	name, kind, err := cutValue(declaration, " \t{")
+	if err != nil {
+		return err
+	}
+	if name == "" {
+		return errors.New("an attribute has no name")
+	}
+	field, zero := Field{Name: name}, "0"
+	if list, ok := strings.CutPrefix(kind, "{"); ok {
+		if field.Levels, kind, err = splitValues(list); err != nil {
+			return err
+		}
+		if !strings.HasPrefix(kind, "}") {
+			return fmt.Errorf("the values of attribute %s have no closing brace", quote(name))
+		}
+		zero = field.Levels[0]
+	} else {
+		kind, _ = cutWord(kind)
+		switch strings.ToLower(kind) {
+		case "numeric", "real", "integer":
+		case "string", "date":
+			field.Levels, zero = []string{}, ""
+		default:
+			return fmt.Errorf("attribute %s has the type %s, which cannot be read", quote(name), quote(kind))
+		}
+	}
+	var allowed map[string]int
+	if len(field.Levels) > 0 {
+		allowed = indexOf(field.Levels)
+	}
+	p.names = append(p.names, name)
+	p.declared = append(p.declared, field)
+	p.allowed = append(p.allowed, allowed)
+	p.zeros = append(p.zeros, zero)
+	return nil
+}
+
+func (p *arffParser) addRow(n int, line string) error {
+	split := splitValues
+	if line[0] == '{' {
+		split = p.splitSparse
+	}
+	cells, rest, err := split(line)
+	switch {
+	case err != nil:
+		return err
+	case !isARFFComment(rest):
+		return fmt.Errorf("%s follows the last value (row weights cannot be read)", quote(rest))
+	case len(cells) != len(p.names):
+		return fmt.Errorf("the row has %s, but the header declares %d", count(len(cells), "value"), len(p.names))
+	}
+	for j, cell := range cells {
+		if _, ok := p.allowed[j][cell]; !ok && cell != "" && p.allowed[j] != nil {
+			return fmt.Errorf("%s is not among the values declared for column %s", quote(cell), quote(p.names[j]))
+		}
+	}
+	p.records = append(p.records, record{line: n, cells: cells})
+	return nil
+}
+
+// splitSparse expands a row such as {0 -1, 4 0.5}.
+func (p *arffParser) splitSparse(line string) (cells []string, rest string, err error) {
+	cells, rest = slices.Clone(p.zeros), trim(line[1:])
+	for previous := -1; !strings.HasPrefix(rest, "}"); {
+		if rest == "" {
+			return nil, "", errors.New("the sparse row has no closing brace")
+		}
+		var index string
+		index, rest = cutWord(rest)
+		j, err := strconv.Atoi(index)
+		if err != nil || j <= previous || j >= len(cells) {
+			return nil, "", fmt.Errorf("the sparse row has the index %s, but indices must rise from 0 to at most %d",
+				quote(index), len(cells)-1)
+		}
+		if cells[j], rest, err = cutValue(rest, ",}"); err != nil {
+			return nil, "", err
+		}
+		previous, rest = j, trim(strings.TrimPrefix(rest, ","))
+	}
+	return cells, trim(rest[1:]), nil
+}
+
+// splitValues splits values at commas or tabs, up to a closing brace, a comment
+// or the end of the line.
+func splitValues(s string) (values []string, rest string, err error) {
+	for {
+		var value string
+		if value, s, err = cutValue(s, ",\t}"); err != nil {
+			return nil, "", err
+		}
+		values = append(values, value)
+		if isARFFComment(s) || s[0] == '}' {
+			return values, s, nil
+		}
+		s = strings.TrimPrefix(s, ",")
+	}
+}
+
+// cutValue returns the value at the start of s, which is either quoted or ends
+// at a comment or one of the stops. A missing value is returned as empty.
+func cutValue(s, stops string) (value, rest string, err error) {
+	s = trim(s)
+	if s != "" && (s[0] == '\'' || s[0] == '"') {
+		return cutQuoted(s)
+	}
+	end := 0
+	for end < len(s) && strings.IndexByte(stops, s[end]) < 0 && (s[end] != '%' || end > 0 && s[end-1] != ' ') {
+		end++
+	}
+	if value = trim(s[:end]); value == "?" {
+		value = ""
+	}
+	return value, trim(s[end:]), nil
+}
+
+func cutQuoted(s string) (value, rest string, err error) {
+	var b strings.Builder
+	for i := 1; i < len(s); i++ {
+		c := s[i]
+		if c == s[0] {
+			return trim(b.String()), trim(s[i+1:]), nil
+		}
+		if c == '\\' && i+1 < len(s) {
+			i++
+			c = s[i]
+			if k := strings.IndexByte("nrt", c); k >= 0 {
+				c = "\n\r\t"[k]
+			}
+		}
+		b.WriteByte(c)
+	}
+	return "", "", errors.New("a quotation mark is unclosed")
+}
+
+// cutWord splits s at its first space or tab.
+func cutWord(s string) (word, rest string) {
+	if i := strings.IndexAny(s, " \t"); i >= 0 {
+		return s[:i], trim(s[i:])
+	}
+	return s, ""
+}

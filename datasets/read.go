@@ -1,0 +1,114 @@
+package datasets
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Read reads a table from CSV, TSV or ARFF (dense or sparse), plain or gzipped.
+// The content tells the format.
+//
+// Empty, NA, N/A, NaN, ? and null cells are missing. A column of text is
+// categorical, with its levels sorted; a stray word among numbers is an error,
+// and so is an infinity. Rows with no target, empty columns and text columns
+// with a different value in every row are left out, and the table's notes say
+// so.
+func Read(r io.Reader, opts ...Option) (*Table, error) {
+	s, err := newSettings(opts)
+	if err != nil {
+		return nil, err
+	}
+	rd := &reader{settings: s}
+	t, err := rd.read(r)
+	if err != nil {
+		return nil, err
+	}
+	t.Notes = append(rd.notes, t.Notes...)
+	return t, nil
+}
+
+// ReadFile is like [Read], and names the table after the file.
+func ReadFile(path string, opts ...Option) (*Table, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }() // nothing was written, so nothing can be lost
+	t, err := Read(f, opts...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	name := filepath.Base(path)
+	if ext := filepath.Ext(name); strings.EqualFold(ext, ".gz") {
+		name = strings.TrimSuffix(name, ext)
+	}
+	t.Name = strings.TrimSuffix(name, filepath.Ext(name))
+	return t, nil
+}
+
+//go:embed embedded/*.csv
+var embedded embed.FS
+
+// Embedded returns the names of the data sets built into the package.
+func Embedded() []string { return []string{"iris", "wine", "wdbc", "diabetes"} }
+
+// Load returns one of the data sets built into the package:
+//
+//	iris      150 rows,  4 features, 3 classes   (Fisher)
+//	wine      178 rows, 13 features, 3 classes   (Forina and colleagues)
+//	wdbc      569 rows, 30 features, 2 classes   (Wolberg, Street and Mangasarian)
+//	diabetes  442 rows, 10 features, regression  (Efron, Hastie, Johnstone and Tibshirani)
+func Load(name string, opts ...Option) (*Table, error) {
+	if !slices.Contains(Embedded(), name) {
+		return nil, fmt.Errorf("no embedded data set is named %q; there are %s", name, quoteSome(Embedded()))
+	}
+	data, err := embedded.ReadFile("embedded/" + name + ".csv")
+	if err != nil {
+		return nil, err
+	}
+	t, err := Read(bytes.NewReader(data), opts...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	t.Name = name
+	return t, nil
+}
+
+// A reader takes one input from bytes to text, from text to a grid of cells,
+// and from the grid to a table, gathering notes on the way.
+type reader struct {
+	settings
+	notes []string
+}
+
+func (rd *reader) note(format string, args ...any) {
+	rd.notes = append(rd.notes, fmt.Sprintf(format, args...))
+}
+
+func (rd *reader) read(r io.Reader) (*Table, error) {
+	text, err := rd.text(r)
+	if err != nil {
+		return nil, err
+	}
+	parse := rd.parseCSV
+	if isARFF(text) {
+		parse = rd.parseARFF
+	}
+	g, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(g.records) == 0 {
+		return nil, errNoRows
+	}
+	if rd.schema != nil {
+		return rd.matchTable(g)
+	}
+	return rd.inferTable(g)
+}
