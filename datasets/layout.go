@@ -120,7 +120,7 @@ func (rd *reader) guessHeader(records []record) (bool, error) {
 	}
 	e := weighFirstRow(first, records[1:])
 	switch {
-	case e.words > 0 && e.words >= e.numbers, countsFromZero(first):
+	case e.words > e.numbers, countsFromZero(first):
 		return true, nil
 	case e.numbers > 0 && e.words+e.strangers == 0, e.numbers == 0 && e.members > e.strangers+e.unknown:
 		return false, nil
