@@ -101,9 +101,9 @@ func guessDelimiter(text string) rune {
 			best, most = candidate, n
 		}
 	}
-	// Spaces are common inside cells, so they count only between numbers.
-	if 2*most < len(lines) && 2*evenLines(lines, ' ') > len(lines) &&
-		slices.ContainsFunc(strings.Fields(lines[len(lines)-1]), isNumber) {
+	// Spaces are common inside cells, so they count only in a file with numbers.
+	hasNumber := func(line string) bool { return slices.ContainsFunc(strings.Fields(line), isNumber) }
+	if 2*most < len(lines) && 2*evenLines(lines, ' ') > len(lines) && slices.ContainsFunc(lines, hasNumber) {
 		return ' '
 	}
 	return best

@@ -84,7 +84,7 @@ func readAll(r io.Reader, limit int) ([]byte, error) {
 
 // decode converts data to UTF-8. A byte-order mark outranks any other clue.
 func (rd *reader) decode(data []byte) ([]byte, error) {
-	var unmarked encoding.Encoding = encoding.Nop
+	unmarked := encoding.Nop
 	var err error
 	switch {
 	case rd.encoding != "":

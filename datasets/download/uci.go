@@ -29,17 +29,21 @@ func (s *Source) fetchUCI(ctx context.Context, e entry) (*datasets.Table, error)
 	if err != nil {
 		return nil, fmt.Errorf("reading the download: %w", err)
 	}
-	sizes := make([]int, len(t.Classes()))
-	for _, k := range t.Labels() {
-		sizes[k]++
-	}
-	if !slices.Equal(sizes, e.uci.classSizes) {
+	if sizes := classSizes(t); !slices.Equal(sizes, e.uci.classSizes) {
 		return nil, fmt.Errorf("the download has classes of %v rows, but should have %v", sizes, e.uci.classSizes)
 	}
 	for j := range min(len(t.Features), len(e.uci.names)) {
 		t.Features[j].Name = e.uci.names[j]
 	}
 	return t, nil
+}
+
+func classSizes(t *datasets.Table) []int {
+	sizes := make([]int, len(t.Classes()))
+	for _, k := range t.Labels() {
+		sizes[k]++
+	}
+	return sizes
 }
 
 // unzip returns the lines of the named members, one file after another.

@@ -1,0 +1,150 @@
+package datasets_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+)
+
+func TestClassesAndLabels(t *testing.T) {
+	table := pets()
+	table.Targets[0].Values[1] = math.NaN()
+	assert.Equal(t, datasets.Classification, table.Task())
+	assert.Equal(t, datasets.Classification, table.Schema().Task())
+	assert.Equal(t, []string{"cat", "dog"}, table.Classes())
+	assert.Equal(t, []int{0, -1, 1}, table.Labels())
+
+	table.Targets = columns(numeric("age", 1, 2, 3))
+	assert.Equal(t, datasets.Regression, table.Task())
+	assert.Equal(t, datasets.Regression, table.Schema().Task())
+	assert.Nil(t, table.Classes())
+	assert.Nil(t, table.Labels())
+}
+
+func TestCopiesShareNothing(t *testing.T) {
+	table := pets()
+	table.Notes = []string{"about the file"}
+	table.Schema().Targets[0].Levels[0] = "changed"
+	subset := table.Subset([]int{2, 2})
+	assert.Equal(t, "mass[30 30] coat{long,short}[1 1] -> kind{cat,dog}[1 1]", show(subset))
+	assert.Empty(t, subset.Notes)
+
+	subset.Features[0].Values = append(subset.Features[0].Values, 7)
+	assert.Equal(t, []float64{1, 1}, subset.Features[1].Values, "appending must not reach the next column")
+	subset.Features[1].Values[0], subset.Features[1].Levels[0] = 0, "changed"
+	assert.Equal(t, show(pets()), show(table))
+}
+
+func TestComplete(t *testing.T) {
+	assert.Equal(t, "mass[4 30] coat{long,short}[1 1] -> kind{cat,dog}[0 1]", show(pets().Complete()))
+}
+
+func TestRelabel(t *testing.T) {
+	table, err := datasets.FromLabels([][]float64{{1}, {2}, {3}, {4}, {5}}, []string{"4", "0", "2", "1", ""})
+	require.NoError(t, err)
+	merged, err := table.Relabel(map[string]string{"1": "1-3", "2": "1-3"})
+	require.NoError(t, err)
+	assert.Equal(t, "x1[1 2 3 4 5] -> class{0,1-3,4}[2 0 1 1 NaN]", show(merged))
+	assert.Equal(t, []string{"0", "1", "2", "4"}, table.Classes())
+
+	_, err = table.Relabel(map[string]string{"9": "0"})
+	require.ErrorContains(t, err, `cannot relabel "9"`)
+	_, err = table.Relabel(map[string]string{"0": ""})
+	require.ErrorContains(t, err, "label is empty")
+	table.Targets = nil
+	_, err = table.Relabel(nil)
+	require.ErrorContains(t, err, "no classes")
+}
+
+func TestValidate(t *testing.T) {
+	require.NoError(t, pets().Validate())
+	require.ErrorContains(t, (*datasets.Table)(nil).Validate(), "nil")
+	x := numeric("x", 1, 2)
+	for want, table := range map[string]datasets.Table{
+		"no features":                 {Targets: columns(x)},
+		"no rows":                     {Features: columns(numeric("x"))},
+		`column "y" has 1 row`:        {Features: columns(x), Targets: columns(numeric("y", 1))},
+		`two columns are named "x"`:   {Features: columns(x), Targets: columns(x)},
+		`the level "a" twice`:         {Features: columns(categorical("c", "a,a", 0))},
+		`row 2, column "x": the`:      {Features: columns(numeric("x", 0, math.Inf(-1)))},
+		"2 is not an index":           {Features: columns(categorical("c", "a,b", 2))},
+		"-1 is not an index":          {Features: columns(categorical("c", "a,b", -1))},
+		"0.5 is not an index":         {Features: columns(categorical("c", "a,b", 0.5))},
+		"targets must all be numeric": {Features: columns(x), Targets: columns(numeric("y", 1, 2), categorical("c", "a", 0, 0))},
+	} {
+		assert.ErrorContains(t, table.Validate(), want)
+	}
+}
+
+func TestFromSlices(t *testing.T) {
+	x := [][]float64{{1, 2}, {3, 4}}
+	table, err := datasets.FromRows(x)
+	require.NoError(t, err)
+	assert.Equal(t, "x1[1 3] x2[2 4] ->", show(table))
+
+	table, err = datasets.FromLabels(x, []string{"10", "9"})
+	require.NoError(t, err)
+	assert.Equal(t, "x1[1 3] x2[2 4] -> class{9,10}[1 0]", show(table))
+
+	table, err = datasets.FromValues(x, []float64{5, 6}, []float64{7, 8})
+	require.NoError(t, err)
+	assert.Equal(t, "x1[1 3] x2[2 4] -> target1[5 6] target2[7 8]", show(table))
+
+	_, err = datasets.FromRows(nil)
+	require.ErrorContains(t, err, "no rows")
+	_, err = datasets.FromRows([][]float64{{1, 2}, {3}})
+	require.ErrorContains(t, err, "row 2 has 1 value")
+	_, err = datasets.FromValues(x, []float64{1})
+	require.ErrorContains(t, err, `column "target" has 1 row`)
+	_, err = datasets.FromLabels(x, []string{"", ""})
+	require.ErrorContains(t, err, "no levels")
+}
+
+func TestConform(t *testing.T) {
+	mass, coat := numeric("mass", 1, 2), categorical("coat", "short", 0, 0)
+	const features = "mass[1 2] coat{long,short}[1 1] ->"
+	for name, c := range map[string]struct {
+		features, targets []datasets.Column
+		want, note, err   string
+	}{
+		"reordered, with an extra": {features: columns(coat, numeric("id", 7, 8), mass), want: features},
+		"feature held as a target": {features: columns(mass), targets: columns(coat), want: features},
+		"unseen category": {
+			features: columns(mass, categorical("coat", "curly,long,unused", 0, 1)),
+			want:     "mass[1 2] coat{long,short}[NaN 0] ->", note: `1 row with a value not seen in training ("curly")`,
+		},
+		"unseen class": {
+			features: columns(mass, coat), targets: columns(categorical("kind", "bat,dog", 0, 1)),
+			want: features + " kind{cat,dog,bat}[2 1]", note: "never predicted",
+		},
+		"absent feature": {features: columns(mass), err: `lacks 1 required column: "coat"`},
+		"wrong type":     {features: columns(mass, numeric("coat", 0, 1)), err: `"coat" is numeric, but should be categorical`},
+		"invalid index":  {features: columns(mass, categorical("coat", "long", 0, 5)), err: "5 is not an index"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			table := &datasets.Table{Features: c.features, Targets: c.targets, Notes: []string{"about the file"}}
+			before := show(table)
+			got, err := table.Conform(pets().Schema())
+			assert.Equal(t, before, show(table))
+			if c.err != "" {
+				require.ErrorContains(t, err, c.err)
+				return
+			}
+			require.NoError(t, err)
+			assert.Equal(t, c.want, show(got))
+			assertNote(t, got, c.note)
+		})
+	}
+}
+
+func TestConformSharesValuesThatFit(t *testing.T) {
+	table := pets()
+	got, err := table.Conform(table.Schema())
+	require.NoError(t, err)
+	assert.Same(t, &table.Features[1].Values[0], &got.Features[1].Values[0])
+	assert.Same(t, &table.Targets[0].Values[0], &got.Targets[0].Values[0])
+}
