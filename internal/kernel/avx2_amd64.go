@@ -26,6 +26,9 @@ func addScaled64(dst *float64, x *float64, n int, scale float64)
 func shiftScale64(dst *float64, x *float64, n int, shift float64, scale float64)
 
 //go:noescape
+func gate64(dst *float64, x *float64, signal *float64, n int)
+
+//go:noescape
 func exp64(dst *float64, x *float64, n int)
 
 //go:noescape
@@ -78,6 +81,9 @@ func addScaled32(dst *float32, x *float32, n int, scale float32)
 
 //go:noescape
 func shiftScale32(dst *float32, x *float32, n int, shift float32, scale float32)
+
+//go:noescape
+func gate32(dst *float32, x *float32, signal *float32, n int)
 
 //go:noescape
 func exp32(dst *float32, x *float32, n int)

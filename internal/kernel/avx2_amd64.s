@@ -52,17 +52,33 @@ loop3:
 	JGE     loop3
 
 done4:
-	CMPQ       AX, $0x00
-	JLE        else5
-	LEAQ       masks64<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (SI)(CX*1), Y0, Y1
-	VMASKMOVPD (BX)(CX*1), Y0, Y2
-	VADDPD     Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (DX)(CX*1)
-	JMP        end6
+	CMPQ         AX, $0x00
+	JLE          else5
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (SI)(CX*1), Y0, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip7
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip7:
+	TESTQ     $0x00000001, AX
+	JZ        skip8
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip8:
+	JMP end6
 
 else5:
 end6:
@@ -88,9 +104,9 @@ TEXT ·sub64(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x10
-	JL   done8
+	JL   done10
 
-loop7:
+loop9:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPD  Y0, Y1, Y0
@@ -110,13 +126,13 @@ loop7:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop7
+	JGE     loop9
 
-done8:
+done10:
 	CMPQ AX, $0x04
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPD  Y0, Y1, Y0
@@ -124,23 +140,39 @@ loop9:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop9
+	JGE     loop11
 
-done10:
-	CMPQ       AX, $0x00
-	JLE        else11
-	LEAQ       masks64<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (SI)(CX*1), Y0, Y1
-	VMASKMOVPD (BX)(CX*1), Y0, Y2
-	VSUBPD     Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (DX)(CX*1)
-	JMP        end12
+done12:
+	CMPQ         AX, $0x00
+	JLE          else13
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (SI)(CX*1), Y0, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip15
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else11:
-end12:
+skip15:
+	TESTQ     $0x00000001, AX
+	JZ        skip16
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip16:
+	JMP end14
+
+else13:
+end14:
 	VZEROUPPER
 	RET
 
@@ -153,9 +185,9 @@ TEXT ·mul64(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x10
-	JL   done14
+	JL   done18
 
-loop13:
+loop17:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VMULPD  Y0, Y1, Y0
@@ -175,13 +207,13 @@ loop13:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop13
+	JGE     loop17
 
-done14:
+done18:
 	CMPQ AX, $0x04
-	JL   done16
+	JL   done20
 
-loop15:
+loop19:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VMULPD  Y0, Y1, Y0
@@ -189,23 +221,39 @@ loop15:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop15
+	JGE     loop19
 
-done16:
-	CMPQ       AX, $0x00
-	JLE        else17
-	LEAQ       masks64<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (SI)(CX*1), Y0, Y1
-	VMASKMOVPD (BX)(CX*1), Y0, Y2
-	VMULPD     Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (DX)(CX*1)
-	JMP        end18
+done20:
+	CMPQ         AX, $0x00
+	JLE          else21
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (SI)(CX*1), Y0, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip23
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else17:
-end18:
+skip23:
+	TESTQ     $0x00000001, AX
+	JZ        skip24
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip24:
+	JMP end22
+
+else21:
+end22:
 	VZEROUPPER
 	RET
 
@@ -218,9 +266,9 @@ TEXT ·div64(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x10
-	JL   done20
+	JL   done26
 
-loop19:
+loop25:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VDIVPD  Y0, Y1, Y0
@@ -240,13 +288,13 @@ loop19:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop19
+	JGE     loop25
 
-done20:
+done26:
 	CMPQ AX, $0x04
-	JL   done22
+	JL   done28
 
-loop21:
+loop27:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VDIVPD  Y0, Y1, Y0
@@ -254,23 +302,39 @@ loop21:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop21
+	JGE     loop27
 
-done22:
-	CMPQ       AX, $0x00
-	JLE        else23
-	LEAQ       masks64<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (SI)(CX*1), Y0, Y1
-	VMASKMOVPD (BX)(CX*1), Y0, Y2
-	VDIVPD     Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (DX)(CX*1)
-	JMP        end24
+done28:
+	CMPQ         AX, $0x00
+	JLE          else29
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (SI)(CX*1), Y0, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VDIVPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip31
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else23:
-end24:
+skip31:
+	TESTQ     $0x00000001, AX
+	JZ        skip32
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip32:
+	JMP end30
+
+else29:
+end30:
 	VZEROUPPER
 	RET
 
@@ -283,9 +347,9 @@ TEXT ·addProduct64(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x10
-	JL   done26
+	JL   done34
 
-loop25:
+loop33:
 	VMOVUPS     (DX)(CX*1), Y0
 	VMOVUPS     (BX)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
@@ -309,13 +373,13 @@ loop25:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, AX
 	CMPQ        AX, $0x10
-	JGE         loop25
+	JGE         loop33
 
-done26:
+done34:
 	CMPQ AX, $0x04
-	JL   done28
+	JL   done36
 
-loop27:
+loop35:
 	VMOVUPS     (DX)(CX*1), Y0
 	VMOVUPS     (BX)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
@@ -324,24 +388,40 @@ loop27:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, AX
 	CMPQ        AX, $0x04
-	JGE         loop27
+	JGE         loop35
 
-done28:
-	CMPQ        AX, $0x00
-	JLE         else29
-	LEAQ        masks64<>+32(SB), DI
-	NEGQ        AX
-	LEAQ        (DI)(AX*8), DI
-	VMOVUPS     (DI), Y0
-	VMASKMOVPD  (DX)(CX*1), Y0, Y1
-	VMASKMOVPD  (BX)(CX*1), Y0, Y2
-	VMASKMOVPD  (SI)(CX*1), Y0, Y3
-	VFMADD231PD Y2, Y3, Y1
-	VMASKMOVPD  Y1, Y0, (DX)(CX*1)
-	JMP         end30
+done36:
+	CMPQ         AX, $0x00
+	JLE          else37
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (DX)(CX*1), Y0, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y2
+	VMASKMOVPD   (SI)(CX*1), Y0, Y0
+	VFMADD231PD  Y2, Y0, Y1
+	VMOVUPS      Y1, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip39
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else29:
-end30:
+skip39:
+	TESTQ     $0x00000001, AX
+	JZ        skip40
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip40:
+	JMP end38
+
+else37:
+end38:
 	VZEROUPPER
 	RET
 
@@ -354,9 +434,9 @@ TEXT ·addScaled64(SB), NOSPLIT, $0-32
 	MOVQ         x+8(FP), BX
 	VBROADCASTSD scale+24(FP), Y0
 	CMPQ         AX, $0x10
-	JL           done32
+	JL           done42
 
-loop31:
+loop41:
 	VMOVUPS     (DX)(CX*1), Y1
 	VMOVUPS     (BX)(CX*1), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -376,13 +456,13 @@ loop31:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, AX
 	CMPQ        AX, $0x10
-	JGE         loop31
+	JGE         loop41
 
-done32:
+done42:
 	CMPQ AX, $0x04
-	JL   done34
+	JL   done44
 
-loop33:
+loop43:
 	VMOVUPS     (DX)(CX*1), Y1
 	VMOVUPS     (BX)(CX*1), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -390,23 +470,39 @@ loop33:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, AX
 	CMPQ        AX, $0x04
-	JGE         loop33
+	JGE         loop43
 
-done34:
-	CMPQ        AX, $0x00
-	JLE         else35
-	LEAQ        masks64<>+32(SB), SI
-	NEGQ        AX
-	LEAQ        (SI)(AX*8), SI
-	VMOVUPS     (SI), Y1
-	VMASKMOVPD  (DX)(CX*1), Y1, Y2
-	VMASKMOVPD  (BX)(CX*1), Y1, Y3
-	VFMADD231PD Y3, Y0, Y2
-	VMASKMOVPD  Y2, Y1, (DX)(CX*1)
-	JMP         end36
+done44:
+	CMPQ         AX, $0x00
+	JLE          else45
+	LEAQ         masks64<>+32(SB), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
+	VMOVUPS      (SI), Y1
+	VMASKMOVPD   (DX)(CX*1), Y1, Y2
+	VMASKMOVPD   (BX)(CX*1), Y1, Y1
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPS      Y2, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip47
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else35:
-end36:
+skip47:
+	TESTQ     $0x00000001, AX
+	JZ        skip48
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip48:
+	JMP end46
+
+else45:
+end46:
 	VZEROUPPER
 	RET
 
@@ -420,9 +516,9 @@ TEXT ·shiftScale64(SB), NOSPLIT, $0-40
 	VBROADCASTSD shift+24(FP), Y0
 	VBROADCASTSD scale+32(FP), Y1
 	CMPQ         AX, $0x10
-	JL           done38
+	JL           done50
 
-loop37:
+loop49:
 	VMOVUPS (BX)(CX*1), Y2
 	VADDPD  Y0, Y2, Y2
 	VMULPD  Y1, Y2, Y2
@@ -442,13 +538,13 @@ loop37:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop37
+	JGE     loop49
 
-done38:
+done50:
 	CMPQ AX, $0x04
-	JL   done40
+	JL   done52
 
-loop39:
+loop51:
 	VMOVUPS (BX)(CX*1), Y2
 	VADDPD  Y0, Y2, Y2
 	VMULPD  Y1, Y2, Y2
@@ -456,25 +552,134 @@ loop39:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop39
+	JGE     loop51
 
-done40:
-	CMPQ       AX, $0x00
-	JLE        else41
-	LEAQ       masks64<>+32(SB), SI
-	NEGQ       AX
-	LEAQ       (SI)(AX*8), SI
-	VMOVUPS    (SI), Y2
-	VMASKMOVPD (BX)(CX*1), Y2, Y3
-	VADDPD     Y0, Y3, Y0
-	VMULPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (DX)(CX*1)
-	JMP        end42
+done52:
+	CMPQ         AX, $0x00
+	JLE          else53
+	LEAQ         masks64<>+32(SB), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
+	VMOVUPS      (SI), Y2
+	VMASKMOVPD   (BX)(CX*1), Y2, Y2
+	VADDPD       Y0, Y2, Y0
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip55
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else41:
-end42:
+skip55:
+	TESTQ     $0x00000001, AX
+	JZ        skip56
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip56:
+	JMP end54
+
+else53:
+end54:
 	VZEROUPPER
 	RET
+
+// func gate64(dst *float64, x *float64, signal *float64, n int)
+// Requires: AVX
+TEXT ·gate64(SB), NOSPLIT, $0-32
+	MOVQ n+24(FP), AX
+	XORQ CX, CX
+	MOVQ dst+0(FP), DX
+	MOVQ x+8(FP), BX
+	MOVQ signal+16(FP), SI
+	CMPQ AX, $0x10
+	JL   done58
+
+loop57:
+	VMOVUPS (SI)(CX*1), Y0
+	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y0
+	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
+	VMOVUPS 32(BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(DX)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y0
+	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
+	VMOVUPS 64(BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(DX)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y0
+	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
+	VMOVUPS 96(BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(DX)(CX*1)
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x10, AX
+	CMPQ    AX, $0x10
+	JGE     loop57
+
+done58:
+	CMPQ AX, $0x04
+	JL   done60
+
+loop59:
+	VMOVUPS (SI)(CX*1), Y0
+	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x04, AX
+	CMPQ    AX, $0x04
+	JGE     loop59
+
+done60:
+	CMPQ         AX, $0x00
+	JLE          else61
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (SI)(CX*1), Y0, Y1
+	VCMPPD       $0x06, const64_0<>+0(SB), Y1, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip63
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip63:
+	TESTQ     $0x00000001, AX
+	JZ        skip64
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip64:
+	JMP end62
+
+else61:
+end62:
+	VZEROUPPER
+	RET
+
+DATA const64_0<>+0(SB)/8, $0x0000000000000000
+DATA const64_0<>+8(SB)/8, $0x0000000000000000
+DATA const64_0<>+16(SB)/8, $0x0000000000000000
+DATA const64_0<>+24(SB)/8, $0x0000000000000000
+GLOBL const64_0<>(SB), RODATA|NOPTR, $32
 
 // func exp64(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
@@ -484,33 +689,33 @@ TEXT ·exp64(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DX
 	MOVQ x+8(FP), BX
 	CMPQ AX, $0x10
-	JL   done44
+	JL   done66
 
-loop43:
+loop65:
 	VMOVUPS      (BX)(CX*1), Y0
-	VCMPPD       $0x05, const64_0<>+0(SB), Y0, Y1
-	VMOVUPS      const64_0<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
+	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
 	VMOVUPS      const64_1<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      const64_2<>+0(SB), Y2
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y2
-	VSUBPD       const64_2<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_4<>+0(SB), Y3, Y0
+	VMINPD       Y0, Y2, Y0
+	VMOVUPS      const64_3<>+0(SB), Y2
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
+	VSUBPD       const64_3<>+0(SB), Y2, Y3
 	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
 	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_6<>+0(SB), Y4
-	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
+	VMOVUPS      const64_7<>+0(SB), Y4
 	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VMOVUPS      const64_12<>+0(SB), Y5
-	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
+	VMOVUPS      const64_13<>+0(SB), Y5
 	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
 	VFMADD231PD  Y5, Y0, Y4
 	VFMADD231PD  Y4, Y3, Y0
 	VPSRLQ       $0x01, Y2, Y3
@@ -522,29 +727,29 @@ loop43:
 	VMULPD       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(CX*1)
 	VMOVUPS      32(BX)(CX*1), Y0
-	VCMPPD       $0x05, const64_0<>+0(SB), Y0, Y1
-	VMOVUPS      const64_0<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
+	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
 	VMOVUPS      const64_1<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      const64_2<>+0(SB), Y2
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y2
-	VSUBPD       const64_2<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_4<>+0(SB), Y3, Y0
+	VMINPD       Y0, Y2, Y0
+	VMOVUPS      const64_3<>+0(SB), Y2
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
+	VSUBPD       const64_3<>+0(SB), Y2, Y3
 	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
 	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_6<>+0(SB), Y4
-	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
+	VMOVUPS      const64_7<>+0(SB), Y4
 	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VMOVUPS      const64_12<>+0(SB), Y5
-	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
+	VMOVUPS      const64_13<>+0(SB), Y5
 	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
 	VFMADD231PD  Y5, Y0, Y4
 	VFMADD231PD  Y4, Y3, Y0
 	VPSRLQ       $0x01, Y2, Y3
@@ -556,29 +761,29 @@ loop43:
 	VMULPD       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(DX)(CX*1)
 	VMOVUPS      64(BX)(CX*1), Y0
-	VCMPPD       $0x05, const64_0<>+0(SB), Y0, Y1
-	VMOVUPS      const64_0<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
+	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
 	VMOVUPS      const64_1<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      const64_2<>+0(SB), Y2
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y2
-	VSUBPD       const64_2<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_4<>+0(SB), Y3, Y0
+	VMINPD       Y0, Y2, Y0
+	VMOVUPS      const64_3<>+0(SB), Y2
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
+	VSUBPD       const64_3<>+0(SB), Y2, Y3
 	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
 	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_6<>+0(SB), Y4
-	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
+	VMOVUPS      const64_7<>+0(SB), Y4
 	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VMOVUPS      const64_12<>+0(SB), Y5
-	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
+	VMOVUPS      const64_13<>+0(SB), Y5
 	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
 	VFMADD231PD  Y5, Y0, Y4
 	VFMADD231PD  Y4, Y3, Y0
 	VPSRLQ       $0x01, Y2, Y3
@@ -590,29 +795,29 @@ loop43:
 	VMULPD       Y1, Y0, Y0
 	VMOVUPS      Y0, 64(DX)(CX*1)
 	VMOVUPS      96(BX)(CX*1), Y0
-	VCMPPD       $0x05, const64_0<>+0(SB), Y0, Y1
-	VMOVUPS      const64_0<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
+	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
 	VMOVUPS      const64_1<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      const64_2<>+0(SB), Y2
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y2
-	VSUBPD       const64_2<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_4<>+0(SB), Y3, Y0
+	VMINPD       Y0, Y2, Y0
+	VMOVUPS      const64_3<>+0(SB), Y2
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
+	VSUBPD       const64_3<>+0(SB), Y2, Y3
 	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
 	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_6<>+0(SB), Y4
-	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
+	VMOVUPS      const64_7<>+0(SB), Y4
 	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VMOVUPS      const64_12<>+0(SB), Y5
-	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
+	VMOVUPS      const64_13<>+0(SB), Y5
 	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
 	VFMADD231PD  Y5, Y0, Y4
 	VFMADD231PD  Y4, Y3, Y0
 	VPSRLQ       $0x01, Y2, Y3
@@ -626,37 +831,37 @@ loop43:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, AX
 	CMPQ         AX, $0x10
-	JGE          loop43
+	JGE          loop65
 
-done44:
+done66:
 	CMPQ AX, $0x04
-	JL   done46
+	JL   done68
 
-loop45:
+loop67:
 	VMOVUPS      (BX)(CX*1), Y0
-	VCMPPD       $0x05, const64_0<>+0(SB), Y0, Y1
-	VMOVUPS      const64_0<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
+	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
 	VMOVUPS      const64_1<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      const64_2<>+0(SB), Y2
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y2
-	VSUBPD       const64_2<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_4<>+0(SB), Y3, Y0
+	VMINPD       Y0, Y2, Y0
+	VMOVUPS      const64_3<>+0(SB), Y2
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
+	VSUBPD       const64_3<>+0(SB), Y2, Y3
 	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
 	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_6<>+0(SB), Y4
-	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
+	VMOVUPS      const64_7<>+0(SB), Y4
 	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
 	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VMOVUPS      const64_12<>+0(SB), Y5
-	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
+	VMOVUPS      const64_13<>+0(SB), Y5
 	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
 	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
 	VFMADD231PD  Y5, Y0, Y4
 	VFMADD231PD  Y4, Y3, Y0
 	VPSRLQ       $0x01, Y2, Y3
@@ -670,163 +875,179 @@ loop45:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, AX
 	CMPQ         AX, $0x04
-	JGE          loop45
+	JGE          loop67
 
-done46:
+done68:
 	CMPQ         AX, $0x00
-	JLE          else47
+	JLE          else69
 	LEAQ         masks64<>+32(SB), SI
-	NEGQ         AX
-	LEAQ         (SI)(AX*8), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
 	VMOVUPS      (SI), Y0
-	VMASKMOVPD   (BX)(CX*1), Y0, Y1
-	VCMPPD       $0x05, const64_0<>+0(SB), Y1, Y2
-	VMOVUPS      const64_0<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPS      const64_1<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPS      const64_2<>+0(SB), Y3
-	VFMADD231PD  const64_3<>+0(SB), Y1, Y3
-	VSUBPD       const64_2<>+0(SB), Y3, Y4
-	VFNMADD231PD const64_4<>+0(SB), Y4, Y1
-	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPS      const64_6<>+0(SB), Y5
-	VFMADD213PD  const64_7<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
-	VMOVUPS      const64_12<>+0(SB), Y6
-	VFMADD213PD  const64_13<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
-	VFMADD231PD  Y6, Y1, Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VPSRLQ       $0x01, Y3, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       Y4, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y3
-	VFMADD213PD  Y5, Y5, Y1
-	VANDPS       Y2, Y3, Y2
-	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (DX)(CX*1)
-	JMP          end48
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
+	VMOVUPS      const64_1<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPS      const64_2<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPS      const64_3<>+0(SB), Y2
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
+	VSUBPD       const64_3<>+0(SB), Y2, Y3
+	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPS      const64_7<>+0(SB), Y4
+	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
+	VMOVUPS      const64_13<>+0(SB), Y5
+	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VPSRLQ       $0x01, Y2, Y3
+	VPSLLQ       $0x34, Y3, Y4
+	VPSUBQ       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VFMADD213PD  Y4, Y4, Y0
+	VANDPS       Y1, Y2, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip71
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else47:
-end48:
+skip71:
+	TESTQ     $0x00000001, AX
+	JZ        skip72
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip72:
+	JMP end70
+
+else69:
+end70:
 	VZEROUPPER
 	RET
 
-DATA const64_0<>+0(SB)/8, $0xc087500000000000
-DATA const64_0<>+8(SB)/8, $0xc087500000000000
-DATA const64_0<>+16(SB)/8, $0xc087500000000000
-DATA const64_0<>+24(SB)/8, $0xc087500000000000
-GLOBL const64_0<>(SB), RODATA|NOPTR, $32
-
-DATA const64_1<>+0(SB)/8, $0x4086300000000000
-DATA const64_1<>+8(SB)/8, $0x4086300000000000
-DATA const64_1<>+16(SB)/8, $0x4086300000000000
-DATA const64_1<>+24(SB)/8, $0x4086300000000000
+DATA const64_1<>+0(SB)/8, $0xc087500000000000
+DATA const64_1<>+8(SB)/8, $0xc087500000000000
+DATA const64_1<>+16(SB)/8, $0xc087500000000000
+DATA const64_1<>+24(SB)/8, $0xc087500000000000
 GLOBL const64_1<>(SB), RODATA|NOPTR, $32
 
-DATA const64_2<>+0(SB)/8, $0x43380000000007fe
-DATA const64_2<>+8(SB)/8, $0x43380000000007fe
-DATA const64_2<>+16(SB)/8, $0x43380000000007fe
-DATA const64_2<>+24(SB)/8, $0x43380000000007fe
+DATA const64_2<>+0(SB)/8, $0x4086300000000000
+DATA const64_2<>+8(SB)/8, $0x4086300000000000
+DATA const64_2<>+16(SB)/8, $0x4086300000000000
+DATA const64_2<>+24(SB)/8, $0x4086300000000000
 GLOBL const64_2<>(SB), RODATA|NOPTR, $32
 
-DATA const64_3<>+0(SB)/8, $0x3ff71547652b82fe
-DATA const64_3<>+8(SB)/8, $0x3ff71547652b82fe
-DATA const64_3<>+16(SB)/8, $0x3ff71547652b82fe
-DATA const64_3<>+24(SB)/8, $0x3ff71547652b82fe
+DATA const64_3<>+0(SB)/8, $0x43380000000007fe
+DATA const64_3<>+8(SB)/8, $0x43380000000007fe
+DATA const64_3<>+16(SB)/8, $0x43380000000007fe
+DATA const64_3<>+24(SB)/8, $0x43380000000007fe
 GLOBL const64_3<>(SB), RODATA|NOPTR, $32
 
-DATA const64_4<>+0(SB)/8, $0x3fe6300000000000
-DATA const64_4<>+8(SB)/8, $0x3fe6300000000000
-DATA const64_4<>+16(SB)/8, $0x3fe6300000000000
-DATA const64_4<>+24(SB)/8, $0x3fe6300000000000
+DATA const64_4<>+0(SB)/8, $0x3ff71547652b82fe
+DATA const64_4<>+8(SB)/8, $0x3ff71547652b82fe
+DATA const64_4<>+16(SB)/8, $0x3ff71547652b82fe
+DATA const64_4<>+24(SB)/8, $0x3ff71547652b82fe
 GLOBL const64_4<>(SB), RODATA|NOPTR, $32
 
-DATA const64_5<>+0(SB)/8, $0xbf2bd0105c610ca8
-DATA const64_5<>+8(SB)/8, $0xbf2bd0105c610ca8
-DATA const64_5<>+16(SB)/8, $0xbf2bd0105c610ca8
-DATA const64_5<>+24(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_5<>+0(SB)/8, $0x3fe6300000000000
+DATA const64_5<>+8(SB)/8, $0x3fe6300000000000
+DATA const64_5<>+16(SB)/8, $0x3fe6300000000000
+DATA const64_5<>+24(SB)/8, $0x3fe6300000000000
 GLOBL const64_5<>(SB), RODATA|NOPTR, $32
 
-DATA const64_6<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA const64_6<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA const64_6<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA const64_6<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA const64_6<>+0(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_6<>+8(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_6<>+16(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_6<>+24(SB)/8, $0xbf2bd0105c610ca8
 GLOBL const64_6<>(SB), RODATA|NOPTR, $32
 
-DATA const64_7<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA const64_7<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA const64_7<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA const64_7<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_7<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA const64_7<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA const64_7<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA const64_7<>+24(SB)/8, $0x3e21eed8eff8d898
 GLOBL const64_7<>(SB), RODATA|NOPTR, $32
 
-DATA const64_8<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA const64_8<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA const64_8<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA const64_8<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA const64_8<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_8<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_8<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_8<>+24(SB)/8, $0x3e927e4fb7789f5c
 GLOBL const64_8<>(SB), RODATA|NOPTR, $32
 
-DATA const64_9<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA const64_9<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA const64_9<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA const64_9<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA const64_9<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA const64_9<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA const64_9<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA const64_9<>+24(SB)/8, $0x3efa01a01a01a01a
 GLOBL const64_9<>(SB), RODATA|NOPTR, $32
 
-DATA const64_10<>+0(SB)/8, $0x3fa5555555555555
-DATA const64_10<>+8(SB)/8, $0x3fa5555555555555
-DATA const64_10<>+16(SB)/8, $0x3fa5555555555555
-DATA const64_10<>+24(SB)/8, $0x3fa5555555555555
+DATA const64_10<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA const64_10<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA const64_10<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA const64_10<>+24(SB)/8, $0x3f56c16c16c16c17
 GLOBL const64_10<>(SB), RODATA|NOPTR, $32
 
-DATA const64_11<>+0(SB)/8, $0x3fe0000000000000
-DATA const64_11<>+8(SB)/8, $0x3fe0000000000000
-DATA const64_11<>+16(SB)/8, $0x3fe0000000000000
-DATA const64_11<>+24(SB)/8, $0x3fe0000000000000
+DATA const64_11<>+0(SB)/8, $0x3fa5555555555555
+DATA const64_11<>+8(SB)/8, $0x3fa5555555555555
+DATA const64_11<>+16(SB)/8, $0x3fa5555555555555
+DATA const64_11<>+24(SB)/8, $0x3fa5555555555555
 GLOBL const64_11<>(SB), RODATA|NOPTR, $32
 
-DATA const64_12<>+0(SB)/8, $0x3de6124613a86d09
-DATA const64_12<>+8(SB)/8, $0x3de6124613a86d09
-DATA const64_12<>+16(SB)/8, $0x3de6124613a86d09
-DATA const64_12<>+24(SB)/8, $0x3de6124613a86d09
+DATA const64_12<>+0(SB)/8, $0x3fe0000000000000
+DATA const64_12<>+8(SB)/8, $0x3fe0000000000000
+DATA const64_12<>+16(SB)/8, $0x3fe0000000000000
+DATA const64_12<>+24(SB)/8, $0x3fe0000000000000
 GLOBL const64_12<>(SB), RODATA|NOPTR, $32
 
-DATA const64_13<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA const64_13<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA const64_13<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA const64_13<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA const64_13<>+0(SB)/8, $0x3de6124613a86d09
+DATA const64_13<>+8(SB)/8, $0x3de6124613a86d09
+DATA const64_13<>+16(SB)/8, $0x3de6124613a86d09
+DATA const64_13<>+24(SB)/8, $0x3de6124613a86d09
 GLOBL const64_13<>(SB), RODATA|NOPTR, $32
 
-DATA const64_14<>+0(SB)/8, $0x3ec71de3a556c734
-DATA const64_14<>+8(SB)/8, $0x3ec71de3a556c734
-DATA const64_14<>+16(SB)/8, $0x3ec71de3a556c734
-DATA const64_14<>+24(SB)/8, $0x3ec71de3a556c734
+DATA const64_14<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA const64_14<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA const64_14<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA const64_14<>+24(SB)/8, $0x3e5ae64567f544e4
 GLOBL const64_14<>(SB), RODATA|NOPTR, $32
 
-DATA const64_15<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA const64_15<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA const64_15<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA const64_15<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_15<>+0(SB)/8, $0x3ec71de3a556c734
+DATA const64_15<>+8(SB)/8, $0x3ec71de3a556c734
+DATA const64_15<>+16(SB)/8, $0x3ec71de3a556c734
+DATA const64_15<>+24(SB)/8, $0x3ec71de3a556c734
 GLOBL const64_15<>(SB), RODATA|NOPTR, $32
 
-DATA const64_16<>+0(SB)/8, $0x3f81111111111111
-DATA const64_16<>+8(SB)/8, $0x3f81111111111111
-DATA const64_16<>+16(SB)/8, $0x3f81111111111111
-DATA const64_16<>+24(SB)/8, $0x3f81111111111111
+DATA const64_16<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_16<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_16<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_16<>+24(SB)/8, $0x3f2a01a01a01a01a
 GLOBL const64_16<>(SB), RODATA|NOPTR, $32
 
-DATA const64_17<>+0(SB)/8, $0x3fc5555555555555
-DATA const64_17<>+8(SB)/8, $0x3fc5555555555555
-DATA const64_17<>+16(SB)/8, $0x3fc5555555555555
-DATA const64_17<>+24(SB)/8, $0x3fc5555555555555
+DATA const64_17<>+0(SB)/8, $0x3f81111111111111
+DATA const64_17<>+8(SB)/8, $0x3f81111111111111
+DATA const64_17<>+16(SB)/8, $0x3f81111111111111
+DATA const64_17<>+24(SB)/8, $0x3f81111111111111
 GLOBL const64_17<>(SB), RODATA|NOPTR, $32
+
+DATA const64_18<>+0(SB)/8, $0x3fc5555555555555
+DATA const64_18<>+8(SB)/8, $0x3fc5555555555555
+DATA const64_18<>+16(SB)/8, $0x3fc5555555555555
+DATA const64_18<>+24(SB)/8, $0x3fc5555555555555
+GLOBL const64_18<>(SB), RODATA|NOPTR, $32
 
 // func expm164(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
@@ -836,229 +1057,245 @@ TEXT ·expm164(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DX
 	MOVQ x+8(FP), BX
 	CMPQ AX, $0x10
-	JL   done50
+	JL   done74
 
-loop49:
+loop73:
 	VMOVUPS      (BX)(CX*1), Y0
-	VMOVUPS      const64_18<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_1<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
 	VMOVUPS      const64_19<>+0(SB), Y1
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
-	VSUBPD       const64_19<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_20<>+0(SB), Y1
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
+	VSUBPD       const64_20<>+0(SB), Y1, Y2
 	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_6<>+0(SB), Y3
-	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VMOVUPS      const64_7<>+0(SB), Y3
 	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VMOVUPS      const64_12<>+0(SB), Y4
-	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
+	VMOVUPS      const64_13<>+0(SB), Y4
 	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
 	VFMADD231PD  Y4, Y0, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VSUBPD       const64_12<>+0(SB), Y1, Y2
 	VFMADD213PD  Y2, Y1, Y0
 	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, (DX)(CX*1)
 	VMOVUPS      32(BX)(CX*1), Y0
-	VMOVUPS      const64_18<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_1<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
 	VMOVUPS      const64_19<>+0(SB), Y1
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
-	VSUBPD       const64_19<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_20<>+0(SB), Y1
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
+	VSUBPD       const64_20<>+0(SB), Y1, Y2
 	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_6<>+0(SB), Y3
-	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VMOVUPS      const64_7<>+0(SB), Y3
 	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VMOVUPS      const64_12<>+0(SB), Y4
-	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
+	VMOVUPS      const64_13<>+0(SB), Y4
 	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
 	VFMADD231PD  Y4, Y0, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VSUBPD       const64_12<>+0(SB), Y1, Y2
 	VFMADD213PD  Y2, Y1, Y0
 	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, 32(DX)(CX*1)
 	VMOVUPS      64(BX)(CX*1), Y0
-	VMOVUPS      const64_18<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_1<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
 	VMOVUPS      const64_19<>+0(SB), Y1
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
-	VSUBPD       const64_19<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_20<>+0(SB), Y1
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
+	VSUBPD       const64_20<>+0(SB), Y1, Y2
 	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_6<>+0(SB), Y3
-	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VMOVUPS      const64_7<>+0(SB), Y3
 	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VMOVUPS      const64_12<>+0(SB), Y4
-	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
+	VMOVUPS      const64_13<>+0(SB), Y4
 	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
 	VFMADD231PD  Y4, Y0, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VSUBPD       const64_12<>+0(SB), Y1, Y2
 	VFMADD213PD  Y2, Y1, Y0
 	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, 64(DX)(CX*1)
 	VMOVUPS      96(BX)(CX*1), Y0
-	VMOVUPS      const64_18<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_1<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
 	VMOVUPS      const64_19<>+0(SB), Y1
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
-	VSUBPD       const64_19<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_20<>+0(SB), Y1
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
+	VSUBPD       const64_20<>+0(SB), Y1, Y2
 	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_6<>+0(SB), Y3
-	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VMOVUPS      const64_7<>+0(SB), Y3
 	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VMOVUPS      const64_12<>+0(SB), Y4
-	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
+	VMOVUPS      const64_13<>+0(SB), Y4
 	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
 	VFMADD231PD  Y4, Y0, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VSUBPD       const64_12<>+0(SB), Y1, Y2
 	VFMADD213PD  Y2, Y1, Y0
 	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, 96(DX)(CX*1)
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, AX
 	CMPQ         AX, $0x10
-	JGE          loop49
+	JGE          loop73
 
-done50:
+done74:
 	CMPQ AX, $0x04
-	JL   done52
+	JL   done76
 
-loop51:
+loop75:
 	VMOVUPS      (BX)(CX*1), Y0
-	VMOVUPS      const64_18<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_1<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
 	VMOVUPS      const64_19<>+0(SB), Y1
-	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
-	VSUBPD       const64_19<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_20<>+0(SB), Y1
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
+	VSUBPD       const64_20<>+0(SB), Y1, Y2
 	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
 	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_6<>+0(SB), Y3
-	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VMOVUPS      const64_7<>+0(SB), Y3
 	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
 	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VMOVUPS      const64_12<>+0(SB), Y4
-	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
+	VMOVUPS      const64_13<>+0(SB), Y4
 	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
 	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
 	VFMADD231PD  Y4, Y0, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VSUBPD       const64_12<>+0(SB), Y1, Y2
 	VFMADD213PD  Y2, Y1, Y0
 	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, AX
 	CMPQ         AX, $0x04
-	JGE          loop51
+	JGE          loop75
 
-done52:
+done76:
 	CMPQ         AX, $0x00
-	JLE          else53
+	JLE          else77
 	LEAQ         masks64<>+32(SB), SI
-	NEGQ         AX
-	LEAQ         (SI)(AX*8), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
 	VMOVUPS      (SI), Y0
-	VMASKMOVPD   (BX)(CX*1), Y0, Y1
-	VMOVUPS      const64_18<>+0(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMOVUPS      const64_19<>+0(SB), Y2
-	VFMADD231PD  const64_3<>+0(SB), Y1, Y2
-	VSUBPD       const64_19<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_4<>+0(SB), Y3, Y1
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y1
-	VMULPD       Y1, Y1, Y3
-	VMOVUPS      const64_6<>+0(SB), Y4
-	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VMOVUPS      const64_12<>+0(SB), Y5
-	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y1, Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VSUBPD       const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  Y3, Y2, Y1
-	VADDPD       Y1, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (DX)(CX*1)
-	JMP          end54
+	VMASKMOVPD   (BX)(CX*1), Y0, Y0
+	VMOVUPS      const64_19<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_20<>+0(SB), Y1
+	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
+	VSUBPD       const64_20<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_7<>+0(SB), Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
+	VMOVUPS      const64_13<>+0(SB), Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_12<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip79
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else53:
-end54:
+skip79:
+	TESTQ     $0x00000001, AX
+	JZ        skip80
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip80:
+	JMP end78
+
+else77:
+end78:
 	VZEROUPPER
 	RET
 
-DATA const64_18<>+0(SB)/8, $0xc049000000000000
-DATA const64_18<>+8(SB)/8, $0xc049000000000000
-DATA const64_18<>+16(SB)/8, $0xc049000000000000
-DATA const64_18<>+24(SB)/8, $0xc049000000000000
-GLOBL const64_18<>(SB), RODATA|NOPTR, $32
-
-DATA const64_19<>+0(SB)/8, $0x43380000000003fe
-DATA const64_19<>+8(SB)/8, $0x43380000000003fe
-DATA const64_19<>+16(SB)/8, $0x43380000000003fe
-DATA const64_19<>+24(SB)/8, $0x43380000000003fe
+DATA const64_19<>+0(SB)/8, $0xc049000000000000
+DATA const64_19<>+8(SB)/8, $0xc049000000000000
+DATA const64_19<>+16(SB)/8, $0xc049000000000000
+DATA const64_19<>+24(SB)/8, $0xc049000000000000
 GLOBL const64_19<>(SB), RODATA|NOPTR, $32
+
+DATA const64_20<>+0(SB)/8, $0x43380000000003fe
+DATA const64_20<>+8(SB)/8, $0x43380000000003fe
+DATA const64_20<>+16(SB)/8, $0x43380000000003fe
+DATA const64_20<>+24(SB)/8, $0x43380000000003fe
+GLOBL const64_20<>(SB), RODATA|NOPTR, $32
 
 // func weightedSquares64(dst *float64, x *float64, centre *float64, weight *float64, n int)
 // Requires: AVX
@@ -1070,9 +1307,9 @@ TEXT ·weightedSquares64(SB), NOSPLIT, $0-40
 	MOVQ centre+16(FP), SI
 	MOVQ weight+24(FP), DI
 	CMPQ AX, $0x10
-	JL   done56
+	JL   done82
 
-loop55:
+loop81:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPD  Y0, Y1, Y0
@@ -1104,13 +1341,13 @@ loop55:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop55
+	JGE     loop81
 
-done56:
+done82:
 	CMPQ AX, $0x04
-	JL   done58
+	JL   done84
 
-loop57:
+loop83:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPD  Y0, Y1, Y0
@@ -1121,26 +1358,42 @@ loop57:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop57
+	JGE     loop83
 
-done58:
-	CMPQ       AX, $0x00
-	JLE        else59
-	LEAQ       masks64<>+32(SB), R8
-	NEGQ       AX
-	LEAQ       (R8)(AX*8), R8
-	VMOVUPS    (R8), Y0
-	VMASKMOVPD (SI)(CX*1), Y0, Y1
-	VMASKMOVPD (BX)(CX*1), Y0, Y2
-	VSUBPD     Y1, Y2, Y1
-	VMASKMOVPD (DI)(CX*1), Y0, Y2
-	VMULPD     Y1, Y1, Y1
-	VMULPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (DX)(CX*1)
-	JMP        end60
+done84:
+	CMPQ         AX, $0x00
+	JLE          else85
+	LEAQ         masks64<>+32(SB), R8
+	MOVQ         AX, R9
+	NEGQ         R9
+	LEAQ         (R8)(R9*8), R8
+	VMOVUPS      (R8), Y0
+	VMASKMOVPD   (SI)(CX*1), Y0, Y1
+	VMASKMOVPD   (BX)(CX*1), Y0, Y2
+	VSUBPD       Y1, Y2, Y1
+	VMASKMOVPD   (DI)(CX*1), Y0, Y0
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y0, Y1, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip87
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else59:
-end60:
+skip87:
+	TESTQ     $0x00000001, AX
+	JZ        skip88
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip88:
+	JMP end86
+
+else85:
+end86:
 	VZEROUPPER
 	RET
 
@@ -1156,9 +1409,9 @@ TEXT ·addMoments64(SB), NOSPLIT, $0-56
 	MOVQ         weight+32(FP), R8
 	VBROADCASTSD scale+48(FP), Y0
 	CMPQ         AX, $0x10
-	JL           done62
+	JL           done90
 
-loop61:
+loop89:
 	VMOVUPS     (DI)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
 	VSUBPD      Y1, Y2, Y1
@@ -1210,13 +1463,13 @@ loop61:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, AX
 	CMPQ        AX, $0x10
-	JGE         loop61
+	JGE         loop89
 
-done62:
+done90:
 	CMPQ AX, $0x04
-	JL   done64
+	JL   done92
 
-loop63:
+loop91:
 	VMOVUPS     (DI)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
 	VSUBPD      Y1, Y2, Y1
@@ -1232,31 +1485,62 @@ loop63:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, AX
 	CMPQ        AX, $0x04
-	JGE         loop63
+	JGE         loop91
 
-done64:
-	CMPQ        AX, $0x00
-	JLE         else65
-	LEAQ        masks64<>+32(SB), R9
-	NEGQ        AX
-	LEAQ        (R9)(AX*8), R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (DI)(CX*1), Y1, Y2
-	VMASKMOVPD  (SI)(CX*1), Y1, Y3
-	VSUBPD      Y2, Y3, Y2
-	VMASKMOVPD  (R8)(CX*1), Y1, Y3
-	VMULPD      Y0, Y3, Y0
-	VMULPD      Y2, Y0, Y0
-	VMASKMOVPD  (DX)(CX*1), Y1, Y3
-	VADDPD      Y0, Y3, Y3
-	VMASKMOVPD  Y3, Y1, (DX)(CX*1)
-	VMASKMOVPD  (BX)(CX*1), Y1, Y3
-	VFMADD231PD Y0, Y2, Y3
-	VMASKMOVPD  Y3, Y1, (BX)(CX*1)
-	JMP         end66
+done92:
+	CMPQ         AX, $0x00
+	JLE          else93
+	LEAQ         masks64<>+32(SB), R9
+	MOVQ         AX, R10
+	NEGQ         R10
+	LEAQ         (R9)(R10*8), R9
+	VMOVUPS      (R9), Y1
+	VMASKMOVPD   (DI)(CX*1), Y1, Y2
+	VMASKMOVPD   (SI)(CX*1), Y1, Y3
+	VSUBPD       Y2, Y3, Y2
+	VMASKMOVPD   (R8)(CX*1), Y1, Y3
+	VMULPD       Y0, Y3, Y0
+	VMULPD       Y2, Y0, Y0
+	VMASKMOVPD   (DX)(CX*1), Y1, Y3
+	VADDPD       Y0, Y3, Y3
+	VMOVUPS      Y3, Y3
+	LEAQ         (DX)(CX*1), DX
+	TESTQ        $0x00000002, AX
+	JZ           skip95
+	VMOVUPS      X3, (DX)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, DX
 
-else65:
-end66:
+skip95:
+	TESTQ     $0x00000001, AX
+	JZ        skip96
+	VMOVSD    X3, (DX)
+	VPERMILPS $0x0e, X3, X3
+	ADDQ      $0x08, DX
+
+skip96:
+	VMASKMOVPD   (BX)(CX*1), Y1, Y1
+	VFMADD231PD  Y0, Y2, Y1
+	VMOVUPS      Y1, Y0
+	LEAQ         (BX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip97
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip97:
+	TESTQ     $0x00000001, AX
+	JZ        skip98
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip98:
+	JMP end94
+
+else93:
+end94:
 	VZEROUPPER
 	RET
 
@@ -1278,9 +1562,9 @@ TEXT ·adam64(SB), NOSPLIT, $0-104
 	VBROADCASTSD rate+88(FP), Y6
 	VBROADCASTSD keep+96(FP), Y7
 	CMPQ         AX, $0x10
-	JL           done68
+	JL           done100
 
-loop67:
+loop99:
 	VMOVUPS      (DI)(CX*1), Y8
 	VMOVUPS      (BX)(CX*1), Y9
 	VMULPD       Y0, Y9, Y9
@@ -1352,13 +1636,13 @@ loop67:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, AX
 	CMPQ         AX, $0x10
-	JGE          loop67
+	JGE          loop99
 
-done68:
+done100:
 	CMPQ AX, $0x04
-	JL   done70
+	JL   done102
 
-loop69:
+loop101:
 	VMOVUPS      (DI)(CX*1), Y8
 	VMOVUPS      (BX)(CX*1), Y9
 	VMULPD       Y0, Y9, Y9
@@ -1379,14 +1663,15 @@ loop69:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, AX
 	CMPQ         AX, $0x04
-	JGE          loop69
+	JGE          loop101
 
-done70:
+done102:
 	CMPQ         AX, $0x00
-	JLE          else71
+	JLE          else103
 	LEAQ         masks64<>+32(SB), R8
-	NEGQ         AX
-	LEAQ         (R8)(AX*8), R8
+	MOVQ         AX, R9
+	NEGQ         R9
+	LEAQ         (R8)(R9*8), R8
 	VMOVUPS      (R8), Y8
 	VMASKMOVPD   (DI)(CX*1), Y8, Y9
 	VMASKMOVPD   (BX)(CX*1), Y8, Y10
@@ -1396,36 +1681,81 @@ done70:
 	VMULPD       Y2, Y1, Y1
 	VMULPD       Y9, Y9, Y2
 	VFMADD231PD  Y3, Y2, Y1
-	VMASKMOVPD   Y0, Y8, (BX)(CX*1)
-	VMASKMOVPD   Y1, Y8, (SI)(CX*1)
+	VMOVUPS      Y0, Y2
+	LEAQ         (BX)(CX*1), BX
+	TESTQ        $0x00000002, AX
+	JZ           skip105
+	VMOVUPS      X2, (BX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, BX
+
+skip105:
+	TESTQ     $0x00000001, AX
+	JZ        skip106
+	VMOVSD    X2, (BX)
+	VPERMILPS $0x0e, X2, X2
+	ADDQ      $0x08, BX
+
+skip106:
+	VMOVUPS      Y1, Y2
+	LEAQ         (SI)(CX*1), BX
+	TESTQ        $0x00000002, AX
+	JZ           skip107
+	VMOVUPS      X2, (BX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, BX
+
+skip107:
+	TESTQ     $0x00000001, AX
+	JZ        skip108
+	VMOVSD    X2, (BX)
+	VPERMILPS $0x0e, X2, X2
+	ADDQ      $0x08, BX
+
+skip108:
 	VSQRTPD      Y1, Y1
 	VFMADD213PD  Y5, Y4, Y1
 	VMASKMOVPD   (DX)(CX*1), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	VDIVPD       Y1, Y0, Y0
 	VFNMADD231PD Y6, Y0, Y2
-	VMASKMOVPD   Y2, Y8, (DX)(CX*1)
-	JMP          end72
+	VMOVUPS      Y2, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000002, AX
+	JZ           skip109
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else71:
-end72:
+skip109:
+	TESTQ     $0x00000001, AX
+	JZ        skip110
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip110:
+	JMP end104
+
+else103:
+end104:
 	VZEROUPPER
 	RET
 
 // func sum64(x *float64, n int) (total float64)
 // Requires: AVX
 TEXT ·sum64(SB), NOSPLIT, $0-24
-	VMOVUPS const64_20<>+0(SB), Y0
-	VMOVUPS const64_20<>+0(SB), Y1
-	VMOVUPS const64_20<>+0(SB), Y2
-	VMOVUPS const64_20<>+0(SB), Y3
+	VMOVUPS const64_0<>+0(SB), Y0
+	VMOVUPS const64_0<>+0(SB), Y1
+	VMOVUPS const64_0<>+0(SB), Y2
+	VMOVUPS const64_0<>+0(SB), Y3
 	MOVQ    n+8(FP), AX
 	XORQ    CX, CX
 	MOVQ    x+0(FP), DX
 	CMPQ    AX, $0x10
-	JL      done74
+	JL      done112
 
-loop73:
+loop111:
 	VMOVUPS (DX)(CX*1), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPS 32(DX)(CX*1), Y4
@@ -1437,33 +1767,33 @@ loop73:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop73
+	JGE     loop111
 
-done74:
+done112:
 	CMPQ AX, $0x04
-	JL   done76
+	JL   done114
 
-loop75:
+loop113:
 	VMOVUPS (DX)(CX*1), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop75
+	JGE     loop113
 
-done76:
+done114:
 	CMPQ       AX, $0x00
-	JLE        else77
+	JLE        else115
 	LEAQ       masks64<>+32(SB), BX
 	NEGQ       AX
 	LEAQ       (BX)(AX*8), BX
 	VMOVUPS    (BX), Y4
 	VMASKMOVPD (DX)(CX*1), Y4, Y4
 	VADDPD     Y4, Y0, Y0
-	JMP        end78
+	JMP        end116
 
-else77:
-end78:
+else115:
+end116:
 	VADDPD     Y0, Y1, Y0
 	VADDPD     Y2, Y3, Y1
 	VADDPD     Y0, Y1, Y0
@@ -1475,27 +1805,21 @@ end78:
 	VZEROUPPER
 	RET
 
-DATA const64_20<>+0(SB)/8, $0x0000000000000000
-DATA const64_20<>+8(SB)/8, $0x0000000000000000
-DATA const64_20<>+16(SB)/8, $0x0000000000000000
-DATA const64_20<>+24(SB)/8, $0x0000000000000000
-GLOBL const64_20<>(SB), RODATA|NOPTR, $32
-
 // func dot64(x *float64, y *float64, n int) (total float64)
 // Requires: AVX, FMA3
 TEXT ·dot64(SB), NOSPLIT, $0-32
-	VMOVUPS const64_20<>+0(SB), Y0
-	VMOVUPS const64_20<>+0(SB), Y1
-	VMOVUPS const64_20<>+0(SB), Y2
-	VMOVUPS const64_20<>+0(SB), Y3
+	VMOVUPS const64_0<>+0(SB), Y0
+	VMOVUPS const64_0<>+0(SB), Y1
+	VMOVUPS const64_0<>+0(SB), Y2
+	VMOVUPS const64_0<>+0(SB), Y3
 	MOVQ    n+16(FP), AX
 	XORQ    CX, CX
 	MOVQ    x+0(FP), DX
 	MOVQ    y+8(FP), BX
 	CMPQ    AX, $0x10
-	JL      done80
+	JL      done118
 
-loop79:
+loop117:
 	VMOVUPS     (DX)(CX*1), Y4
 	VMOVUPS     (BX)(CX*1), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -1511,24 +1835,24 @@ loop79:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, AX
 	CMPQ        AX, $0x10
-	JGE         loop79
+	JGE         loop117
 
-done80:
+done118:
 	CMPQ AX, $0x04
-	JL   done82
+	JL   done120
 
-loop81:
+loop119:
 	VMOVUPS     (DX)(CX*1), Y4
 	VMOVUPS     (BX)(CX*1), Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, AX
 	CMPQ        AX, $0x04
-	JGE         loop81
+	JGE         loop119
 
-done82:
+done120:
 	CMPQ        AX, $0x00
-	JLE         else83
+	JLE         else121
 	LEAQ        masks64<>+32(SB), SI
 	NEGQ        AX
 	LEAQ        (SI)(AX*8), SI
@@ -1536,10 +1860,10 @@ done82:
 	VMASKMOVPD  (DX)(CX*1), Y4, Y5
 	VMASKMOVPD  (BX)(CX*1), Y4, Y4
 	VFMADD231PD Y5, Y4, Y0
-	JMP         end84
+	JMP         end122
 
-else83:
-end84:
+else121:
+end122:
 	VADDPD     Y0, Y1, Y0
 	VADDPD     Y2, Y3, Y1
 	VADDPD     Y0, Y1, Y0
@@ -1566,9 +1890,9 @@ TEXT ·minMax64(SB), NOSPLIT, $0-32
 	XORQ    CX, CX
 	MOVQ    x+0(FP), DX
 	CMPQ    AX, $0x10
-	JL      done86
+	JL      done124
 
-loop85:
+loop123:
 	VMOVUPS (DX)(CX*1), Y8
 	VMINPD  Y0, Y8, Y0
 	VMAXPD  Y4, Y8, Y4
@@ -1584,24 +1908,24 @@ loop85:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, AX
 	CMPQ    AX, $0x10
-	JGE     loop85
+	JGE     loop123
 
-done86:
+done124:
 	CMPQ AX, $0x04
-	JL   done88
+	JL   done126
 
-loop87:
+loop125:
 	VMOVUPS (DX)(CX*1), Y8
 	VMINPD  Y0, Y8, Y0
 	VMAXPD  Y4, Y8, Y4
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, AX
 	CMPQ    AX, $0x04
-	JGE     loop87
+	JGE     loop125
 
-done88:
+done126:
 	CMPQ       AX, $0x00
-	JLE        else89
+	JLE        else127
 	LEAQ       masks64<>+32(SB), BX
 	NEGQ       AX
 	LEAQ       (BX)(AX*8), BX
@@ -1613,10 +1937,10 @@ done88:
 	VMOVUPS    const64_22<>+0(SB), Y10
 	VBLENDVPD  Y8, Y9, Y10, Y10
 	VMAXPD     Y4, Y10, Y4
-	JMP        end90
+	JMP        end128
 
-else89:
-end90:
+else127:
+end128:
 	VMINPD     Y0, Y1, Y0
 	VMINPD     Y2, Y3, Y1
 	VMINPD     Y0, Y1, Y0
@@ -1652,7 +1976,7 @@ GLOBL const64_22<>(SB), RODATA|NOPTR, $32
 // Requires: AVX, FMA3
 TEXT ·productPanel64(SB), NOSPLIT, $0-72
 	CMPQ width+40(FP), $0x08
-	JLE  else91
+	JLE  else129
 	MOVQ width+40(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks64<>+32(SB), CX
@@ -1664,9 +1988,9 @@ TEXT ·productPanel64(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done94
+	JL   done132
 
-loop93:
+loop131:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -1694,9 +2018,9 @@ loop93:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done96
+	JL         done134
 
-loop95:
+loop133:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VMOVUPS      (CX), Y14
@@ -1722,11 +2046,11 @@ loop95:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop95
+	JGE          loop133
 
-done96:
+done134:
 	CMPQ    width+40(FP), $0x0b
-	JLE     else97
+	JLE     else135
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -1743,41 +2067,97 @@ done96:
 	VMOVUPS Y10, 32(SI)
 	VMOVUPS Y11, 64(SI)
 	ADDQ    AX, SI
-	JMP     end98
+	JMP     end136
 
-else97:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    Y1, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y2, Y0, 64(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y3, (SI)
-	VMOVUPS    Y4, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y5, Y0, 64(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y6, (SI)
-	VMOVUPS    Y7, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y8, Y0, 64(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y9, (SI)
-	VMOVUPS    Y10, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y11, Y0, 64(SI)
-	ADDQ       AX, SI
+else135:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip137
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end98:
+skip137:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip138
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip138:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y5, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip139
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip139:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip140
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip140:
+	ADDQ         AX, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, 32(SI)
+	VMOVUPS      Y8, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip141
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip141:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip142
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip142:
+	ADDQ         AX, SI
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y10, 32(SI)
+	VMOVUPS      Y11, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip143
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip143:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip144
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip144:
+	ADDQ AX, SI
+
+end136:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop93
+	JGE  loop131
 
-done94:
+done132:
 	CMPQ DI, $0x01
-	JL   done100
+	JL   done146
 
-loop99:
+loop145:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -1790,9 +2170,9 @@ loop99:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done102
+	JL         done148
 
-loop101:
+loop147:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (CX), Y5
@@ -1806,36 +2186,50 @@ loop101:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop101
+	JGE          loop147
 
-done102:
+done148:
 	CMPQ    width+40(FP), $0x0b
-	JLE     else103
+	JLE     else149
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	ADDQ    AX, SI
-	JMP     end104
+	JMP     end150
 
-else103:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    Y1, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y2, Y0, 64(SI)
-	ADDQ       AX, SI
+else149:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip151
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end104:
+skip151:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip152
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip152:
+	ADDQ AX, SI
+
+end150:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop99
+	JGE  loop145
 
-done100:
-	JMP end92
+done146:
+	JMP end130
 
-else91:
+else129:
 	CMPQ width+40(FP), $0x04
-	JLE  else105
+	JLE  else153
 	MOVQ width+40(FP), AX
 	SUBQ $0x04, AX
 	LEAQ masks64<>+32(SB), CX
@@ -1847,9 +2241,9 @@ else91:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done108
+	JL   done156
 
-loop107:
+loop155:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -1873,9 +2267,9 @@ loop107:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done110
+	JL         done158
 
-loop109:
+loop157:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPD   32(R8), Y9, Y9
@@ -1896,11 +2290,11 @@ loop109:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop109
+	JGE          loop157
 
-done110:
+done158:
 	CMPQ    width+40(FP), $0x07
-	JLE     else111
+	JLE     else159
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    AX, SI
@@ -1913,37 +2307,93 @@ done110:
 	VMOVUPS Y6, (SI)
 	VMOVUPS Y7, 32(SI)
 	ADDQ    AX, SI
-	JMP     end112
+	JMP     end160
 
-else111:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y1, Y0, 32(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y2, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y3, Y0, 32(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y4, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y5, Y0, 32(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y6, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y7, Y0, 32(SI)
-	ADDQ       AX, SI
+else159:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip161
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end112:
+skip161:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip162
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip162:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip163
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip163:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip164
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip164:
+	ADDQ         AX, SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip165
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip165:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip166
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip166:
+	ADDQ         AX, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip167
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip167:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip168
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip168:
+	ADDQ AX, SI
+
+end160:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop107
+	JGE  loop155
 
-done108:
+done156:
 	CMPQ DI, $0x01
-	JL   done114
+	JL   done170
 
-loop113:
+loop169:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -1955,9 +2405,9 @@ loop113:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done116
+	JL         done172
 
-loop115:
+loop171:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPD   32(R8), Y3, Y3
@@ -1969,32 +2419,46 @@ loop115:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop115
+	JGE          loop171
 
-done116:
+done172:
 	CMPQ    width+40(FP), $0x07
-	JLE     else117
+	JLE     else173
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    AX, SI
-	JMP     end118
+	JMP     end174
 
-else117:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y1, Y0, 32(SI)
-	ADDQ       AX, SI
+else173:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip175
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end118:
+skip175:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip176
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip176:
+	ADDQ AX, SI
+
+end174:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop113
+	JGE  loop169
 
-done114:
-	JMP end106
+done170:
+	JMP end154
 
-else105:
+else153:
 	MOVQ width+40(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks64<>+32(SB), CX
@@ -2006,9 +2470,9 @@ else105:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done120
+	JL   done178
 
-loop119:
+loop177:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2028,9 +2492,9 @@ loop119:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done122
+	JL         done180
 
-loop121:
+loop179:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPD   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -2046,11 +2510,11 @@ loop121:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop121
+	JGE          loop179
 
-done122:
+done180:
 	CMPQ    width+40(FP), $0x03
-	JLE     else123
+	JLE     else181
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
 	VMOVUPS Y1, (SI)
@@ -2059,33 +2523,89 @@ done122:
 	ADDQ    AX, SI
 	VMOVUPS Y3, (SI)
 	ADDQ    AX, SI
-	JMP     end124
+	JMP     end182
 
-else123:
-	VMOVUPS    (CX), Y4
-	VMASKMOVPD Y0, Y4, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       AX, SI
+else181:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip183
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end124:
+skip183:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip184
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip184:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip185
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip185:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip186
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip186:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip187
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip187:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip188
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip188:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip189
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip189:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip190
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip190:
+	ADDQ AX, SI
+
+end182:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop119
+	JGE  loop177
 
-done120:
+done178:
 	CMPQ DI, $0x01
-	JL   done126
+	JL   done192
 
-loop125:
+loop191:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2096,9 +2616,9 @@ loop125:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done128
+	JL         done194
 
-loop127:
+loop193:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPD   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -2108,29 +2628,43 @@ loop127:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop127
+	JGE          loop193
 
-done128:
+done194:
 	CMPQ    width+40(FP), $0x03
-	JLE     else129
+	JLE     else195
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
-	JMP     end130
+	JMP     end196
 
-else129:
-	VMOVUPS    (CX), Y1
-	VMASKMOVPD Y0, Y1, (SI)
-	ADDQ       AX, SI
+else195:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip197
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end130:
+skip197:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip198
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip198:
+	ADDQ AX, SI
+
+end196:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop125
+	JGE  loop191
 
-done126:
-end106:
-end92:
+done192:
+end154:
+end130:
 	VZEROUPPER
 	RET
 
@@ -2148,9 +2682,9 @@ TEXT ·distancePanel64(SB), NOSPLIT, $0-80
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done132
+	JL   done200
 
-loop131:
+loop199:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2171,9 +2705,9 @@ loop131:
 	MOVQ       depth+40(FP), R12
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done134
+	JL         done202
 
-loop133:
+loop201:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPD   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -2200,11 +2734,11 @@ loop133:
 	ADDQ         xStep+72(FP), R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop133
+	JGE          loop201
 
-done134:
+done202:
 	CMPQ    width+48(FP), $0x03
-	JLE     else135
+	JLE     else203
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
 	VMOVUPS Y1, (SI)
@@ -2213,33 +2747,89 @@ done134:
 	ADDQ    AX, SI
 	VMOVUPS Y3, (SI)
 	ADDQ    AX, SI
-	JMP     end136
+	JMP     end204
 
-else135:
-	VMOVUPS    (CX), Y4
-	VMASKMOVPD Y0, Y4, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       AX, SI
+else203:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+48(FP)
+	JZ           skip205
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end136:
+skip205:
+	TESTQ     $0x00000001, width+48(FP)
+	JZ        skip206
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip206:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+48(FP)
+	JZ           skip207
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip207:
+	TESTQ     $0x00000001, width+48(FP)
+	JZ        skip208
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip208:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+48(FP)
+	JZ           skip209
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip209:
+	TESTQ     $0x00000001, width+48(FP)
+	JZ        skip210
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip210:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+48(FP)
+	JZ           skip211
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip211:
+	TESTQ     $0x00000001, width+48(FP)
+	JZ        skip212
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip212:
+	ADDQ AX, SI
+
+end204:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop131
+	JGE  loop199
 
-done132:
+done200:
 	CMPQ DI, $0x01
-	JL   done138
+	JL   done214
 
-loop137:
+loop213:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2251,9 +2841,9 @@ loop137:
 	MOVQ       depth+40(FP), R12
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done140
+	JL         done216
 
-loop139:
+loop215:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPD   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -2268,27 +2858,41 @@ loop139:
 	ADDQ         xStep+72(FP), R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop139
+	JGE          loop215
 
-done140:
+done216:
 	CMPQ    width+48(FP), $0x03
-	JLE     else141
+	JLE     else217
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
-	JMP     end142
+	JMP     end218
 
-else141:
-	VMOVUPS    (CX), Y1
-	VMASKMOVPD Y0, Y1, (SI)
-	ADDQ       AX, SI
+else217:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000002, width+48(FP)
+	JZ           skip219
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end142:
+skip219:
+	TESTQ     $0x00000001, width+48(FP)
+	JZ        skip220
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip220:
+	ADDQ AX, SI
+
+end218:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop137
+	JGE  loop213
 
-done138:
+done214:
 	VZEROUPPER
 	RET
 
@@ -2308,9 +2912,9 @@ TEXT ·momentPanel64(SB), NOSPLIT, $0-88
 	MOVQ centre+24(FP), R8
 	MOVQ rows+40(FP), R9
 	CMPQ R9, $0x04
-	JL   done144
+	JL   done222
 
-loop143:
+loop221:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R10), Y0, Y0
@@ -2355,9 +2959,9 @@ loop143:
 	MOVQ       depth+48(FP), R13
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done146
+	JL         done224
 
-loop145:
+loop223:
 	VMOVUPS      (CX), Y12
 	VMASKMOVPD   (R10), Y12, Y12
 	ADDQ         AX, R10
@@ -2385,11 +2989,11 @@ loop145:
 	ADDQ         xStep+80(FP), R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop145
+	JGE          loop223
 
-done146:
+done224:
 	CMPQ    width+56(FP), $0x03
-	JLE     else147
+	JLE     else225
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
 	VMOVUPS Y1, (SI)
@@ -2398,25 +3002,81 @@ done146:
 	ADDQ    AX, SI
 	VMOVUPS Y3, (SI)
 	ADDQ    AX, SI
-	JMP     end148
+	JMP     end226
 
-else147:
-	VMOVUPS    (CX), Y8
-	VMASKMOVPD Y0, Y8, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       AX, SI
+else225:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip227
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end148:
+skip227:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip228
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip228:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip229
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip229:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip230
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip230:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip231
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip231:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip232
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip232:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip233
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip233:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip234
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip234:
+	ADDQ AX, SI
+
+end226:
 	CMPQ    width+56(FP), $0x03
-	JLE     else149
+	JLE     else235
 	VMOVUPS Y4, (DI)
 	ADDQ    AX, DI
 	VMOVUPS Y5, (DI)
@@ -2425,33 +3085,89 @@ end148:
 	ADDQ    AX, DI
 	VMOVUPS Y7, (DI)
 	ADDQ    AX, DI
-	JMP     end150
+	JMP     end236
 
-else149:
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y4, Y0, (DI)
-	ADDQ       AX, DI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y5, Y0, (DI)
-	ADDQ       AX, DI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y6, Y0, (DI)
-	ADDQ       AX, DI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y7, Y0, (DI)
-	ADDQ       AX, DI
+else235:
+	VMOVUPS      Y4, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip237
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end150:
+skip237:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip238
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip238:
+	ADDQ         AX, DI
+	VMOVUPS      Y5, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip239
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip239:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip240
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip240:
+	ADDQ         AX, DI
+	VMOVUPS      Y6, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip241
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip241:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip242
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip242:
+	ADDQ         AX, DI
+	VMOVUPS      Y7, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip243
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip243:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip244
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip244:
+	ADDQ AX, DI
+
+end236:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, R9
 	CMPQ R9, $0x04
-	JGE  loop143
+	JGE  loop221
 
-done144:
+done222:
 	CMPQ R9, $0x01
-	JL   done152
+	JL   done246
 
-loop151:
+loop245:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R10), Y0, Y0
@@ -2469,9 +3185,9 @@ loop151:
 	MOVQ       depth+48(FP), R13
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done154
+	JL         done248
 
-loop153:
+loop247:
 	VMOVUPS      (CX), Y3
 	VMASKMOVPD   (R10), Y3, Y3
 	ADDQ         AX, R10
@@ -2484,39 +3200,67 @@ loop153:
 	ADDQ         xStep+80(FP), R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop153
+	JGE          loop247
 
-done154:
+done248:
 	CMPQ    width+56(FP), $0x03
-	JLE     else155
+	JLE     else249
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
-	JMP     end156
+	JMP     end250
 
-else155:
-	VMOVUPS    (CX), Y2
-	VMASKMOVPD Y0, Y2, (SI)
-	ADDQ       AX, SI
+else249:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip251
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end156:
+skip251:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip252
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip252:
+	ADDQ AX, SI
+
+end250:
 	CMPQ    width+56(FP), $0x03
-	JLE     else157
+	JLE     else253
 	VMOVUPS Y1, (DI)
 	ADDQ    AX, DI
-	JMP     end158
+	JMP     end254
 
-else157:
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD Y1, Y0, (DI)
-	ADDQ       AX, DI
+else253:
+	VMOVUPS      Y1, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000002, width+56(FP)
+	JZ           skip255
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end158:
+skip255:
+	TESTQ     $0x00000001, width+56(FP)
+	JZ        skip256
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip256:
+	ADDQ AX, DI
+
+end254:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  loop151
+	JGE  loop245
 
-done152:
+done246:
 	VZEROUPPER
 	RET
 
@@ -2568,17 +3312,39 @@ loop3:
 	JGE     loop3
 
 done4:
-	CMPQ       AX, $0x00
-	JLE        else5
-	LEAQ       masks32<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*4), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS (SI)(CX*1), Y0, Y1
-	VMASKMOVPS (BX)(CX*1), Y0, Y2
-	VADDPS     Y1, Y2, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
-	JMP        end6
+	CMPQ         AX, $0x00
+	JLE          else5
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (SI)(CX*1), Y0, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip7
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip7:
+	TESTQ     $0x00000002, AX
+	JZ        skip8
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip8:
+	TESTQ  $0x00000001, AX
+	JZ     skip9
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip9:
+	JMP end6
 
 else5:
 end6:
@@ -2604,9 +3370,9 @@ TEXT ·sub32(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x20
-	JL   done8
+	JL   done11
 
-loop7:
+loop10:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPS  Y0, Y1, Y0
@@ -2626,13 +3392,13 @@ loop7:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x20, AX
 	CMPQ    AX, $0x20
-	JGE     loop7
+	JGE     loop10
 
-done8:
+done11:
 	CMPQ AX, $0x08
-	JL   done10
+	JL   done13
 
-loop9:
+loop12:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPS  Y0, Y1, Y0
@@ -2640,23 +3406,45 @@ loop9:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, AX
 	CMPQ    AX, $0x08
-	JGE     loop9
+	JGE     loop12
 
-done10:
-	CMPQ       AX, $0x00
-	JLE        else11
-	LEAQ       masks32<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*4), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS (SI)(CX*1), Y0, Y1
-	VMASKMOVPS (BX)(CX*1), Y0, Y2
-	VSUBPS     Y1, Y2, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
-	JMP        end12
+done13:
+	CMPQ         AX, $0x00
+	JLE          else14
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (SI)(CX*1), Y0, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip16
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else11:
-end12:
+skip16:
+	TESTQ     $0x00000002, AX
+	JZ        skip17
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip17:
+	TESTQ  $0x00000001, AX
+	JZ     skip18
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip18:
+	JMP end15
+
+else14:
+end15:
 	VZEROUPPER
 	RET
 
@@ -2669,89 +3457,24 @@ TEXT ·mul32(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x20
-	JL   done14
-
-loop13:
-	VMOVUPS (SI)(CX*1), Y0
-	VMOVUPS (BX)(CX*1), Y1
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DX)(CX*1)
-	VMOVUPS 32(SI)(CX*1), Y0
-	VMOVUPS 32(BX)(CX*1), Y1
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(DX)(CX*1)
-	VMOVUPS 64(SI)(CX*1), Y0
-	VMOVUPS 64(BX)(CX*1), Y1
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(DX)(CX*1)
-	VMOVUPS 96(SI)(CX*1), Y0
-	VMOVUPS 96(BX)(CX*1), Y1
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(DX)(CX*1)
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x20, AX
-	CMPQ    AX, $0x20
-	JGE     loop13
-
-done14:
-	CMPQ AX, $0x08
-	JL   done16
-
-loop15:
-	VMOVUPS (SI)(CX*1), Y0
-	VMOVUPS (BX)(CX*1), Y1
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DX)(CX*1)
-	ADDQ    $0x00000020, CX
-	SUBQ    $0x08, AX
-	CMPQ    AX, $0x08
-	JGE     loop15
-
-done16:
-	CMPQ       AX, $0x00
-	JLE        else17
-	LEAQ       masks32<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*4), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS (SI)(CX*1), Y0, Y1
-	VMASKMOVPS (BX)(CX*1), Y0, Y2
-	VMULPS     Y1, Y2, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
-	JMP        end18
-
-else17:
-end18:
-	VZEROUPPER
-	RET
-
-// func div32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·div32(SB), NOSPLIT, $0-32
-	MOVQ n+24(FP), AX
-	XORQ CX, CX
-	MOVQ dst+0(FP), DX
-	MOVQ x+8(FP), BX
-	MOVQ y+16(FP), SI
-	CMPQ AX, $0x20
 	JL   done20
 
 loop19:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
-	VDIVPS  Y0, Y1, Y0
+	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, (DX)(CX*1)
 	VMOVUPS 32(SI)(CX*1), Y0
 	VMOVUPS 32(BX)(CX*1), Y1
-	VDIVPS  Y0, Y1, Y0
+	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, 32(DX)(CX*1)
 	VMOVUPS 64(SI)(CX*1), Y0
 	VMOVUPS 64(BX)(CX*1), Y1
-	VDIVPS  Y0, Y1, Y0
+	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, 64(DX)(CX*1)
 	VMOVUPS 96(SI)(CX*1), Y0
 	VMOVUPS 96(BX)(CX*1), Y1
-	VDIVPS  Y0, Y1, Y0
+	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, 96(DX)(CX*1)
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x20, AX
@@ -2765,7 +3488,7 @@ done20:
 loop21:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
-	VDIVPS  Y0, Y1, Y0
+	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, AX
@@ -2773,20 +3496,129 @@ loop21:
 	JGE     loop21
 
 done22:
-	CMPQ       AX, $0x00
-	JLE        else23
-	LEAQ       masks32<>+32(SB), DI
-	NEGQ       AX
-	LEAQ       (DI)(AX*4), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS (SI)(CX*1), Y0, Y1
-	VMASKMOVPS (BX)(CX*1), Y0, Y2
-	VDIVPS     Y1, Y2, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
-	JMP        end24
+	CMPQ         AX, $0x00
+	JLE          else23
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (SI)(CX*1), Y0, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip25
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip25:
+	TESTQ     $0x00000002, AX
+	JZ        skip26
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip26:
+	TESTQ  $0x00000001, AX
+	JZ     skip27
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip27:
+	JMP end24
 
 else23:
 end24:
+	VZEROUPPER
+	RET
+
+// func div32(dst *float32, x *float32, y *float32, n int)
+// Requires: AVX
+TEXT ·div32(SB), NOSPLIT, $0-32
+	MOVQ n+24(FP), AX
+	XORQ CX, CX
+	MOVQ dst+0(FP), DX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), SI
+	CMPQ AX, $0x20
+	JL   done29
+
+loop28:
+	VMOVUPS (SI)(CX*1), Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VDIVPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y0
+	VMOVUPS 32(BX)(CX*1), Y1
+	VDIVPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(DX)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y0
+	VMOVUPS 64(BX)(CX*1), Y1
+	VDIVPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(DX)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y0
+	VMOVUPS 96(BX)(CX*1), Y1
+	VDIVPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(DX)(CX*1)
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x20, AX
+	CMPQ    AX, $0x20
+	JGE     loop28
+
+done29:
+	CMPQ AX, $0x08
+	JL   done31
+
+loop30:
+	VMOVUPS (SI)(CX*1), Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VDIVPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop30
+
+done31:
+	CMPQ         AX, $0x00
+	JLE          else32
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (SI)(CX*1), Y0, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VDIVPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip34
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip34:
+	TESTQ     $0x00000002, AX
+	JZ        skip35
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip35:
+	TESTQ  $0x00000001, AX
+	JZ     skip36
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip36:
+	JMP end33
+
+else32:
+end33:
 	VZEROUPPER
 	RET
 
@@ -2799,9 +3631,9 @@ TEXT ·addProduct32(SB), NOSPLIT, $0-32
 	MOVQ x+8(FP), BX
 	MOVQ y+16(FP), SI
 	CMPQ AX, $0x20
-	JL   done26
+	JL   done38
 
-loop25:
+loop37:
 	VMOVUPS     (DX)(CX*1), Y0
 	VMOVUPS     (BX)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
@@ -2825,13 +3657,13 @@ loop25:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x20, AX
 	CMPQ        AX, $0x20
-	JGE         loop25
+	JGE         loop37
 
-done26:
+done38:
 	CMPQ AX, $0x08
-	JL   done28
+	JL   done40
 
-loop27:
+loop39:
 	VMOVUPS     (DX)(CX*1), Y0
 	VMOVUPS     (BX)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
@@ -2840,24 +3672,46 @@ loop27:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x08, AX
 	CMPQ        AX, $0x08
-	JGE         loop27
+	JGE         loop39
 
-done28:
-	CMPQ        AX, $0x00
-	JLE         else29
-	LEAQ        masks32<>+32(SB), DI
-	NEGQ        AX
-	LEAQ        (DI)(AX*4), DI
-	VMOVUPS     (DI), Y0
-	VMASKMOVPS  (DX)(CX*1), Y0, Y1
-	VMASKMOVPS  (BX)(CX*1), Y0, Y2
-	VMASKMOVPS  (SI)(CX*1), Y0, Y3
-	VFMADD231PS Y2, Y3, Y1
-	VMASKMOVPS  Y1, Y0, (DX)(CX*1)
-	JMP         end30
+done40:
+	CMPQ         AX, $0x00
+	JLE          else41
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (DX)(CX*1), Y0, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y2
+	VMASKMOVPS   (SI)(CX*1), Y0, Y0
+	VFMADD231PS  Y2, Y0, Y1
+	VMOVUPS      Y1, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip43
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else29:
-end30:
+skip43:
+	TESTQ     $0x00000002, AX
+	JZ        skip44
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip44:
+	TESTQ  $0x00000001, AX
+	JZ     skip45
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip45:
+	JMP end42
+
+else41:
+end42:
 	VZEROUPPER
 	RET
 
@@ -2870,9 +3724,9 @@ TEXT ·addScaled32(SB), NOSPLIT, $0-28
 	MOVQ         x+8(FP), BX
 	VBROADCASTSS scale+24(FP), Y0
 	CMPQ         AX, $0x20
-	JL           done32
+	JL           done47
 
-loop31:
+loop46:
 	VMOVUPS     (DX)(CX*1), Y1
 	VMOVUPS     (BX)(CX*1), Y2
 	VFMADD231PS Y2, Y0, Y1
@@ -2892,13 +3746,13 @@ loop31:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x20, AX
 	CMPQ        AX, $0x20
-	JGE         loop31
+	JGE         loop46
 
-done32:
+done47:
 	CMPQ AX, $0x08
-	JL   done34
+	JL   done49
 
-loop33:
+loop48:
 	VMOVUPS     (DX)(CX*1), Y1
 	VMOVUPS     (BX)(CX*1), Y2
 	VFMADD231PS Y2, Y0, Y1
@@ -2906,23 +3760,45 @@ loop33:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x08, AX
 	CMPQ        AX, $0x08
-	JGE         loop33
+	JGE         loop48
 
-done34:
-	CMPQ        AX, $0x00
-	JLE         else35
-	LEAQ        masks32<>+32(SB), SI
-	NEGQ        AX
-	LEAQ        (SI)(AX*4), SI
-	VMOVUPS     (SI), Y1
-	VMASKMOVPS  (DX)(CX*1), Y1, Y2
-	VMASKMOVPS  (BX)(CX*1), Y1, Y3
-	VFMADD231PS Y3, Y0, Y2
-	VMASKMOVPS  Y2, Y1, (DX)(CX*1)
-	JMP         end36
+done49:
+	CMPQ         AX, $0x00
+	JLE          else50
+	LEAQ         masks32<>+32(SB), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*4), SI
+	VMOVUPS      (SI), Y1
+	VMASKMOVPS   (DX)(CX*1), Y1, Y2
+	VMASKMOVPS   (BX)(CX*1), Y1, Y1
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip52
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else35:
-end36:
+skip52:
+	TESTQ     $0x00000002, AX
+	JZ        skip53
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip53:
+	TESTQ  $0x00000001, AX
+	JZ     skip54
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip54:
+	JMP end51
+
+else50:
+end51:
 	VZEROUPPER
 	RET
 
@@ -2936,9 +3812,9 @@ TEXT ·shiftScale32(SB), NOSPLIT, $0-32
 	VBROADCASTSS shift+24(FP), Y0
 	VBROADCASTSS scale+28(FP), Y1
 	CMPQ         AX, $0x20
-	JL           done38
+	JL           done56
 
-loop37:
+loop55:
 	VMOVUPS (BX)(CX*1), Y2
 	VADDPS  Y0, Y2, Y2
 	VMULPS  Y1, Y2, Y2
@@ -2958,13 +3834,13 @@ loop37:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x20, AX
 	CMPQ    AX, $0x20
-	JGE     loop37
+	JGE     loop55
 
-done38:
+done56:
 	CMPQ AX, $0x08
-	JL   done40
+	JL   done58
 
-loop39:
+loop57:
 	VMOVUPS (BX)(CX*1), Y2
 	VADDPS  Y0, Y2, Y2
 	VMULPS  Y1, Y2, Y2
@@ -2972,25 +3848,146 @@ loop39:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, AX
 	CMPQ    AX, $0x08
-	JGE     loop39
+	JGE     loop57
 
-done40:
-	CMPQ       AX, $0x00
-	JLE        else41
-	LEAQ       masks32<>+32(SB), SI
-	NEGQ       AX
-	LEAQ       (SI)(AX*4), SI
-	VMOVUPS    (SI), Y2
-	VMASKMOVPS (BX)(CX*1), Y2, Y3
-	VADDPS     Y0, Y3, Y0
-	VMULPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y2, (DX)(CX*1)
-	JMP        end42
+done58:
+	CMPQ         AX, $0x00
+	JLE          else59
+	LEAQ         masks32<>+32(SB), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*4), SI
+	VMOVUPS      (SI), Y2
+	VMASKMOVPS   (BX)(CX*1), Y2, Y2
+	VADDPS       Y0, Y2, Y0
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip61
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else41:
-end42:
+skip61:
+	TESTQ     $0x00000002, AX
+	JZ        skip62
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip62:
+	TESTQ  $0x00000001, AX
+	JZ     skip63
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip63:
+	JMP end60
+
+else59:
+end60:
 	VZEROUPPER
 	RET
+
+// func gate32(dst *float32, x *float32, signal *float32, n int)
+// Requires: AVX
+TEXT ·gate32(SB), NOSPLIT, $0-32
+	MOVQ n+24(FP), AX
+	XORQ CX, CX
+	MOVQ dst+0(FP), DX
+	MOVQ x+8(FP), BX
+	MOVQ signal+16(FP), SI
+	CMPQ AX, $0x20
+	JL   done65
+
+loop64:
+	VMOVUPS (SI)(CX*1), Y0
+	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y0
+	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
+	VMOVUPS 32(BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(DX)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y0
+	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
+	VMOVUPS 64(BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(DX)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y0
+	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
+	VMOVUPS 96(BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(DX)(CX*1)
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x20, AX
+	CMPQ    AX, $0x20
+	JGE     loop64
+
+done65:
+	CMPQ AX, $0x08
+	JL   done67
+
+loop66:
+	VMOVUPS (SI)(CX*1), Y0
+	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
+	VMOVUPS (BX)(CX*1), Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, AX
+	CMPQ    AX, $0x08
+	JGE     loop66
+
+done67:
+	CMPQ         AX, $0x00
+	JLE          else68
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         AX, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (SI)(CX*1), Y0, Y1
+	VCMPPS       $0x06, const32_0<>+0(SB), Y1, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VANDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip70
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip70:
+	TESTQ     $0x00000002, AX
+	JZ        skip71
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip71:
+	TESTQ  $0x00000001, AX
+	JZ     skip72
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip72:
+	JMP end69
+
+else68:
+end69:
+	VZEROUPPER
+	RET
+
+DATA const32_0<>+0(SB)/8, $0x0000000000000000
+DATA const32_0<>+8(SB)/8, $0x0000000000000000
+DATA const32_0<>+16(SB)/8, $0x0000000000000000
+DATA const32_0<>+24(SB)/8, $0x0000000000000000
+GLOBL const32_0<>(SB), RODATA|NOPTR, $32
 
 // func exp32(dst *float32, x *float32, n int)
 // Requires: AVX, AVX2, FMA3
@@ -3000,27 +3997,27 @@ TEXT ·exp32(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DX
 	MOVQ x+8(FP), BX
 	CMPQ AX, $0x20
-	JL   done44
+	JL   done74
 
-loop43:
+loop73:
 	VMOVUPS      (BX)(CX*1), Y0
-	VCMPPS       $0x05, const32_0<>+0(SB), Y0, Y1
-	VMOVUPS      const32_0<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
+	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
 	VMOVUPS      const32_1<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      const32_2<>+0(SB), Y2
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y2
-	VSUBPS       const32_2<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_4<>+0(SB), Y3, Y0
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      const32_3<>+0(SB), Y2
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
+	VSUBPS       const32_3<>+0(SB), Y2, Y3
 	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
 	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_6<>+0(SB), Y4
-	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
+	VMOVUPS      const32_7<>+0(SB), Y4
 	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VMOVUPS      const32_9<>+0(SB), Y5
-	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
+	VMOVUPS      const32_10<>+0(SB), Y5
 	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
 	VFMADD231PS  Y5, Y0, Y4
 	VFMADD231PS  Y4, Y3, Y0
 	VPSRLD       $0x01, Y2, Y3
@@ -3032,23 +4029,23 @@ loop43:
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (DX)(CX*1)
 	VMOVUPS      32(BX)(CX*1), Y0
-	VCMPPS       $0x05, const32_0<>+0(SB), Y0, Y1
-	VMOVUPS      const32_0<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
+	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
 	VMOVUPS      const32_1<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      const32_2<>+0(SB), Y2
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y2
-	VSUBPS       const32_2<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_4<>+0(SB), Y3, Y0
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      const32_3<>+0(SB), Y2
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
+	VSUBPS       const32_3<>+0(SB), Y2, Y3
 	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
 	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_6<>+0(SB), Y4
-	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
+	VMOVUPS      const32_7<>+0(SB), Y4
 	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VMOVUPS      const32_9<>+0(SB), Y5
-	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
+	VMOVUPS      const32_10<>+0(SB), Y5
 	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
 	VFMADD231PS  Y5, Y0, Y4
 	VFMADD231PS  Y4, Y3, Y0
 	VPSRLD       $0x01, Y2, Y3
@@ -3060,23 +4057,23 @@ loop43:
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 32(DX)(CX*1)
 	VMOVUPS      64(BX)(CX*1), Y0
-	VCMPPS       $0x05, const32_0<>+0(SB), Y0, Y1
-	VMOVUPS      const32_0<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
+	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
 	VMOVUPS      const32_1<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      const32_2<>+0(SB), Y2
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y2
-	VSUBPS       const32_2<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_4<>+0(SB), Y3, Y0
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      const32_3<>+0(SB), Y2
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
+	VSUBPS       const32_3<>+0(SB), Y2, Y3
 	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
 	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_6<>+0(SB), Y4
-	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
+	VMOVUPS      const32_7<>+0(SB), Y4
 	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VMOVUPS      const32_9<>+0(SB), Y5
-	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
+	VMOVUPS      const32_10<>+0(SB), Y5
 	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
 	VFMADD231PS  Y5, Y0, Y4
 	VFMADD231PS  Y4, Y3, Y0
 	VPSRLD       $0x01, Y2, Y3
@@ -3088,23 +4085,23 @@ loop43:
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 64(DX)(CX*1)
 	VMOVUPS      96(BX)(CX*1), Y0
-	VCMPPS       $0x05, const32_0<>+0(SB), Y0, Y1
-	VMOVUPS      const32_0<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
+	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
 	VMOVUPS      const32_1<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      const32_2<>+0(SB), Y2
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y2
-	VSUBPS       const32_2<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_4<>+0(SB), Y3, Y0
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      const32_3<>+0(SB), Y2
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
+	VSUBPS       const32_3<>+0(SB), Y2, Y3
 	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
 	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_6<>+0(SB), Y4
-	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
+	VMOVUPS      const32_7<>+0(SB), Y4
 	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VMOVUPS      const32_9<>+0(SB), Y5
-	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
+	VMOVUPS      const32_10<>+0(SB), Y5
 	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
 	VFMADD231PS  Y5, Y0, Y4
 	VFMADD231PS  Y4, Y3, Y0
 	VPSRLD       $0x01, Y2, Y3
@@ -3118,31 +4115,31 @@ loop43:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x20, AX
 	CMPQ         AX, $0x20
-	JGE          loop43
+	JGE          loop73
 
-done44:
+done74:
 	CMPQ AX, $0x08
-	JL   done46
+	JL   done76
 
-loop45:
+loop75:
 	VMOVUPS      (BX)(CX*1), Y0
-	VCMPPS       $0x05, const32_0<>+0(SB), Y0, Y1
-	VMOVUPS      const32_0<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
+	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
 	VMOVUPS      const32_1<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
+	VMAXPS       Y0, Y2, Y0
 	VMOVUPS      const32_2<>+0(SB), Y2
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y2
-	VSUBPS       const32_2<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_4<>+0(SB), Y3, Y0
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      const32_3<>+0(SB), Y2
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
+	VSUBPS       const32_3<>+0(SB), Y2, Y3
 	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
 	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_6<>+0(SB), Y4
-	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
+	VMOVUPS      const32_7<>+0(SB), Y4
 	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VMOVUPS      const32_9<>+0(SB), Y5
-	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
+	VMOVUPS      const32_10<>+0(SB), Y5
 	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
 	VFMADD231PS  Y5, Y0, Y4
 	VFMADD231PS  Y4, Y3, Y0
 	VPSRLD       $0x01, Y2, Y3
@@ -3156,121 +4153,143 @@ loop45:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x08, AX
 	CMPQ         AX, $0x08
-	JGE          loop45
+	JGE          loop75
 
-done46:
+done76:
 	CMPQ         AX, $0x00
-	JLE          else47
+	JLE          else77
 	LEAQ         masks32<>+32(SB), SI
-	NEGQ         AX
-	LEAQ         (SI)(AX*4), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*4), SI
 	VMOVUPS      (SI), Y0
-	VMASKMOVPS   (BX)(CX*1), Y0, Y1
-	VCMPPS       $0x05, const32_0<>+0(SB), Y1, Y2
-	VMOVUPS      const32_0<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      const32_1<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMOVUPS      const32_2<>+0(SB), Y3
-	VFMADD231PS  const32_3<>+0(SB), Y1, Y3
-	VSUBPS       const32_2<>+0(SB), Y3, Y4
-	VFNMADD231PS const32_4<>+0(SB), Y4, Y1
-	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VMOVUPS      const32_6<>+0(SB), Y5
-	VFMADD213PS  const32_7<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
-	VMOVUPS      const32_9<>+0(SB), Y6
-	VFMADD213PS  const32_10<>+0(SB), Y4, Y6
-	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
-	VFMADD231PS  Y6, Y1, Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VPSRLD       $0x01, Y3, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       Y4, Y3, Y3
-	VPSLLD       $0x17, Y3, Y3
-	VFMADD213PS  Y5, Y5, Y1
-	VANDPS       Y2, Y3, Y2
-	VMULPS       Y2, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (DX)(CX*1)
-	JMP          end48
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
+	VMOVUPS      const32_1<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      const32_2<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      const32_3<>+0(SB), Y2
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
+	VSUBPS       const32_3<>+0(SB), Y2, Y3
+	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
+	VMULPS       Y0, Y0, Y3
+	VMOVUPS      const32_7<>+0(SB), Y4
+	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
+	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
+	VMOVUPS      const32_10<>+0(SB), Y5
+	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VPSRLD       $0x01, Y2, Y3
+	VPSLLD       $0x17, Y3, Y4
+	VPSUBD       Y3, Y2, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VFMADD213PS  Y4, Y4, Y0
+	VANDPS       Y1, Y2, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip79
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else47:
-end48:
+skip79:
+	TESTQ     $0x00000002, AX
+	JZ        skip80
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip80:
+	TESTQ  $0x00000001, AX
+	JZ     skip81
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip81:
+	JMP end78
+
+else77:
+end78:
 	VZEROUPPER
 	RET
 
-DATA const32_0<>+0(SB)/8, $0xc2d20000c2d20000
-DATA const32_0<>+8(SB)/8, $0xc2d20000c2d20000
-DATA const32_0<>+16(SB)/8, $0xc2d20000c2d20000
-DATA const32_0<>+24(SB)/8, $0xc2d20000c2d20000
-GLOBL const32_0<>(SB), RODATA|NOPTR, $32
-
-DATA const32_1<>+0(SB)/8, $0x42b2000042b20000
-DATA const32_1<>+8(SB)/8, $0x42b2000042b20000
-DATA const32_1<>+16(SB)/8, $0x42b2000042b20000
-DATA const32_1<>+24(SB)/8, $0x42b2000042b20000
+DATA const32_1<>+0(SB)/8, $0xc2d20000c2d20000
+DATA const32_1<>+8(SB)/8, $0xc2d20000c2d20000
+DATA const32_1<>+16(SB)/8, $0xc2d20000c2d20000
+DATA const32_1<>+24(SB)/8, $0xc2d20000c2d20000
 GLOBL const32_1<>(SB), RODATA|NOPTR, $32
 
-DATA const32_2<>+0(SB)/8, $0x4b4000fe4b4000fe
-DATA const32_2<>+8(SB)/8, $0x4b4000fe4b4000fe
-DATA const32_2<>+16(SB)/8, $0x4b4000fe4b4000fe
-DATA const32_2<>+24(SB)/8, $0x4b4000fe4b4000fe
+DATA const32_2<>+0(SB)/8, $0x42b2000042b20000
+DATA const32_2<>+8(SB)/8, $0x42b2000042b20000
+DATA const32_2<>+16(SB)/8, $0x42b2000042b20000
+DATA const32_2<>+24(SB)/8, $0x42b2000042b20000
 GLOBL const32_2<>(SB), RODATA|NOPTR, $32
 
-DATA const32_3<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA const32_3<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA const32_3<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA const32_3<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_3<>+0(SB)/8, $0x4b4000fe4b4000fe
+DATA const32_3<>+8(SB)/8, $0x4b4000fe4b4000fe
+DATA const32_3<>+16(SB)/8, $0x4b4000fe4b4000fe
+DATA const32_3<>+24(SB)/8, $0x4b4000fe4b4000fe
 GLOBL const32_3<>(SB), RODATA|NOPTR, $32
 
-DATA const32_4<>+0(SB)/8, $0x3f3180003f318000
-DATA const32_4<>+8(SB)/8, $0x3f3180003f318000
-DATA const32_4<>+16(SB)/8, $0x3f3180003f318000
-DATA const32_4<>+24(SB)/8, $0x3f3180003f318000
+DATA const32_4<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_4<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_4<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_4<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL const32_4<>(SB), RODATA|NOPTR, $32
 
-DATA const32_5<>+0(SB)/8, $0xb95e8083b95e8083
-DATA const32_5<>+8(SB)/8, $0xb95e8083b95e8083
-DATA const32_5<>+16(SB)/8, $0xb95e8083b95e8083
-DATA const32_5<>+24(SB)/8, $0xb95e8083b95e8083
+DATA const32_5<>+0(SB)/8, $0x3f3180003f318000
+DATA const32_5<>+8(SB)/8, $0x3f3180003f318000
+DATA const32_5<>+16(SB)/8, $0x3f3180003f318000
+DATA const32_5<>+24(SB)/8, $0x3f3180003f318000
 GLOBL const32_5<>(SB), RODATA|NOPTR, $32
 
-DATA const32_6<>+0(SB)/8, $0x3ab60b613ab60b61
-DATA const32_6<>+8(SB)/8, $0x3ab60b613ab60b61
-DATA const32_6<>+16(SB)/8, $0x3ab60b613ab60b61
-DATA const32_6<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA const32_6<>+0(SB)/8, $0xb95e8083b95e8083
+DATA const32_6<>+8(SB)/8, $0xb95e8083b95e8083
+DATA const32_6<>+16(SB)/8, $0xb95e8083b95e8083
+DATA const32_6<>+24(SB)/8, $0xb95e8083b95e8083
 GLOBL const32_6<>(SB), RODATA|NOPTR, $32
 
-DATA const32_7<>+0(SB)/8, $0x3d2aaaab3d2aaaab
-DATA const32_7<>+8(SB)/8, $0x3d2aaaab3d2aaaab
-DATA const32_7<>+16(SB)/8, $0x3d2aaaab3d2aaaab
-DATA const32_7<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_7<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA const32_7<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA const32_7<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA const32_7<>+24(SB)/8, $0x3ab60b613ab60b61
 GLOBL const32_7<>(SB), RODATA|NOPTR, $32
 
-DATA const32_8<>+0(SB)/8, $0x3f0000003f000000
-DATA const32_8<>+8(SB)/8, $0x3f0000003f000000
-DATA const32_8<>+16(SB)/8, $0x3f0000003f000000
-DATA const32_8<>+24(SB)/8, $0x3f0000003f000000
+DATA const32_8<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_8<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_8<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_8<>+24(SB)/8, $0x3d2aaaab3d2aaaab
 GLOBL const32_8<>(SB), RODATA|NOPTR, $32
 
-DATA const32_9<>+0(SB)/8, $0x39500d0139500d01
-DATA const32_9<>+8(SB)/8, $0x39500d0139500d01
-DATA const32_9<>+16(SB)/8, $0x39500d0139500d01
-DATA const32_9<>+24(SB)/8, $0x39500d0139500d01
+DATA const32_9<>+0(SB)/8, $0x3f0000003f000000
+DATA const32_9<>+8(SB)/8, $0x3f0000003f000000
+DATA const32_9<>+16(SB)/8, $0x3f0000003f000000
+DATA const32_9<>+24(SB)/8, $0x3f0000003f000000
 GLOBL const32_9<>(SB), RODATA|NOPTR, $32
 
-DATA const32_10<>+0(SB)/8, $0x3c0888893c088889
-DATA const32_10<>+8(SB)/8, $0x3c0888893c088889
-DATA const32_10<>+16(SB)/8, $0x3c0888893c088889
-DATA const32_10<>+24(SB)/8, $0x3c0888893c088889
+DATA const32_10<>+0(SB)/8, $0x39500d0139500d01
+DATA const32_10<>+8(SB)/8, $0x39500d0139500d01
+DATA const32_10<>+16(SB)/8, $0x39500d0139500d01
+DATA const32_10<>+24(SB)/8, $0x39500d0139500d01
 GLOBL const32_10<>(SB), RODATA|NOPTR, $32
 
-DATA const32_11<>+0(SB)/8, $0x3e2aaaab3e2aaaab
-DATA const32_11<>+8(SB)/8, $0x3e2aaaab3e2aaaab
-DATA const32_11<>+16(SB)/8, $0x3e2aaaab3e2aaaab
-DATA const32_11<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_11<>+0(SB)/8, $0x3c0888893c088889
+DATA const32_11<>+8(SB)/8, $0x3c0888893c088889
+DATA const32_11<>+16(SB)/8, $0x3c0888893c088889
+DATA const32_11<>+24(SB)/8, $0x3c0888893c088889
 GLOBL const32_11<>(SB), RODATA|NOPTR, $32
+
+DATA const32_12<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_12<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_12<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_12<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+GLOBL const32_12<>(SB), RODATA|NOPTR, $32
 
 // func expm132(dst *float32, x *float32, n int)
 // Requires: AVX, AVX2, FMA3
@@ -3280,193 +4299,215 @@ TEXT ·expm132(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DX
 	MOVQ x+8(FP), BX
 	CMPQ AX, $0x20
-	JL   done50
+	JL   done83
 
-loop49:
+loop82:
 	VMOVUPS      (BX)(CX*1), Y0
-	VMOVUPS      const32_12<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_1<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
 	VMOVUPS      const32_13<>+0(SB), Y1
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
-	VSUBPS       const32_13<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_14<>+0(SB), Y1
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
+	VSUBPS       const32_14<>+0(SB), Y1, Y2
 	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
 	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_6<>+0(SB), Y3
-	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VMOVUPS      const32_7<>+0(SB), Y3
 	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VMOVUPS      const32_9<>+0(SB), Y4
-	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
+	VMOVUPS      const32_10<>+0(SB), Y4
 	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
 	VFMADD231PS  Y4, Y0, Y3
 	VFMADD231PS  Y3, Y2, Y0
 	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VSUBPS       const32_9<>+0(SB), Y1, Y2
 	VFMADD213PS  Y2, Y1, Y0
 	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, (DX)(CX*1)
 	VMOVUPS      32(BX)(CX*1), Y0
-	VMOVUPS      const32_12<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_1<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
 	VMOVUPS      const32_13<>+0(SB), Y1
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
-	VSUBPS       const32_13<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_14<>+0(SB), Y1
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
+	VSUBPS       const32_14<>+0(SB), Y1, Y2
 	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
 	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_6<>+0(SB), Y3
-	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VMOVUPS      const32_7<>+0(SB), Y3
 	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VMOVUPS      const32_9<>+0(SB), Y4
-	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
+	VMOVUPS      const32_10<>+0(SB), Y4
 	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
 	VFMADD231PS  Y4, Y0, Y3
 	VFMADD231PS  Y3, Y2, Y0
 	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VSUBPS       const32_9<>+0(SB), Y1, Y2
 	VFMADD213PS  Y2, Y1, Y0
 	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 32(DX)(CX*1)
 	VMOVUPS      64(BX)(CX*1), Y0
-	VMOVUPS      const32_12<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_1<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
 	VMOVUPS      const32_13<>+0(SB), Y1
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
-	VSUBPS       const32_13<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_14<>+0(SB), Y1
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
+	VSUBPS       const32_14<>+0(SB), Y1, Y2
 	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
 	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_6<>+0(SB), Y3
-	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VMOVUPS      const32_7<>+0(SB), Y3
 	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VMOVUPS      const32_9<>+0(SB), Y4
-	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
+	VMOVUPS      const32_10<>+0(SB), Y4
 	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
 	VFMADD231PS  Y4, Y0, Y3
 	VFMADD231PS  Y3, Y2, Y0
 	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VSUBPS       const32_9<>+0(SB), Y1, Y2
 	VFMADD213PS  Y2, Y1, Y0
 	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 64(DX)(CX*1)
 	VMOVUPS      96(BX)(CX*1), Y0
-	VMOVUPS      const32_12<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_1<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
 	VMOVUPS      const32_13<>+0(SB), Y1
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
-	VSUBPS       const32_13<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_14<>+0(SB), Y1
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
+	VSUBPS       const32_14<>+0(SB), Y1, Y2
 	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
 	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_6<>+0(SB), Y3
-	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VMOVUPS      const32_7<>+0(SB), Y3
 	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VMOVUPS      const32_9<>+0(SB), Y4
-	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
+	VMOVUPS      const32_10<>+0(SB), Y4
 	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
 	VFMADD231PS  Y4, Y0, Y3
 	VFMADD231PS  Y3, Y2, Y0
 	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VSUBPS       const32_9<>+0(SB), Y1, Y2
 	VFMADD213PS  Y2, Y1, Y0
 	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 96(DX)(CX*1)
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x20, AX
 	CMPQ         AX, $0x20
-	JGE          loop49
+	JGE          loop82
 
-done50:
+done83:
 	CMPQ AX, $0x08
-	JL   done52
+	JL   done85
 
-loop51:
+loop84:
 	VMOVUPS      (BX)(CX*1), Y0
-	VMOVUPS      const32_12<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_1<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
 	VMOVUPS      const32_13<>+0(SB), Y1
-	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
-	VSUBPS       const32_13<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_14<>+0(SB), Y1
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
+	VSUBPS       const32_14<>+0(SB), Y1, Y2
 	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
 	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_6<>+0(SB), Y3
-	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VMOVUPS      const32_7<>+0(SB), Y3
 	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VMOVUPS      const32_9<>+0(SB), Y4
-	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
+	VMOVUPS      const32_10<>+0(SB), Y4
 	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
 	VFMADD231PS  Y4, Y0, Y3
 	VFMADD231PS  Y3, Y2, Y0
 	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VSUBPS       const32_9<>+0(SB), Y1, Y2
 	VFMADD213PS  Y2, Y1, Y0
 	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x08, AX
 	CMPQ         AX, $0x08
-	JGE          loop51
+	JGE          loop84
 
-done52:
+done85:
 	CMPQ         AX, $0x00
-	JLE          else53
+	JLE          else86
 	LEAQ         masks32<>+32(SB), SI
-	NEGQ         AX
-	LEAQ         (SI)(AX*4), SI
+	MOVQ         AX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*4), SI
 	VMOVUPS      (SI), Y0
-	VMASKMOVPS   (BX)(CX*1), Y0, Y1
-	VMOVUPS      const32_12<>+0(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VMOVUPS      const32_13<>+0(SB), Y2
-	VFMADD231PS  const32_3<>+0(SB), Y1, Y2
-	VSUBPS       const32_13<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_4<>+0(SB), Y3, Y1
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y1
-	VMULPS       Y1, Y1, Y3
-	VMOVUPS      const32_6<>+0(SB), Y4
-	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VMOVUPS      const32_9<>+0(SB), Y5
-	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y1, Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VSUBPS       const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  Y3, Y2, Y1
-	VADDPS       Y1, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (DX)(CX*1)
-	JMP          end54
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VMOVUPS      const32_13<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_14<>+0(SB), Y1
+	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
+	VSUBPS       const32_14<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_7<>+0(SB), Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
+	VMOVUPS      const32_10<>+0(SB), Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_9<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip88
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else53:
-end54:
+skip88:
+	TESTQ     $0x00000002, AX
+	JZ        skip89
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip89:
+	TESTQ  $0x00000001, AX
+	JZ     skip90
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip90:
+	JMP end87
+
+else86:
+end87:
 	VZEROUPPER
 	RET
 
-DATA const32_12<>+0(SB)/8, $0xc2480000c2480000
-DATA const32_12<>+8(SB)/8, $0xc2480000c2480000
-DATA const32_12<>+16(SB)/8, $0xc2480000c2480000
-DATA const32_12<>+24(SB)/8, $0xc2480000c2480000
-GLOBL const32_12<>(SB), RODATA|NOPTR, $32
-
-DATA const32_13<>+0(SB)/8, $0x4b40007e4b40007e
-DATA const32_13<>+8(SB)/8, $0x4b40007e4b40007e
-DATA const32_13<>+16(SB)/8, $0x4b40007e4b40007e
-DATA const32_13<>+24(SB)/8, $0x4b40007e4b40007e
+DATA const32_13<>+0(SB)/8, $0xc2480000c2480000
+DATA const32_13<>+8(SB)/8, $0xc2480000c2480000
+DATA const32_13<>+16(SB)/8, $0xc2480000c2480000
+DATA const32_13<>+24(SB)/8, $0xc2480000c2480000
 GLOBL const32_13<>(SB), RODATA|NOPTR, $32
+
+DATA const32_14<>+0(SB)/8, $0x4b40007e4b40007e
+DATA const32_14<>+8(SB)/8, $0x4b40007e4b40007e
+DATA const32_14<>+16(SB)/8, $0x4b40007e4b40007e
+DATA const32_14<>+24(SB)/8, $0x4b40007e4b40007e
+GLOBL const32_14<>(SB), RODATA|NOPTR, $32
 
 // func weightedSquares32(dst *float32, x *float32, centre *float32, weight *float32, n int)
 // Requires: AVX
@@ -3478,9 +4519,9 @@ TEXT ·weightedSquares32(SB), NOSPLIT, $0-40
 	MOVQ centre+16(FP), SI
 	MOVQ weight+24(FP), DI
 	CMPQ AX, $0x20
-	JL   done56
+	JL   done92
 
-loop55:
+loop91:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPS  Y0, Y1, Y0
@@ -3512,13 +4553,13 @@ loop55:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x20, AX
 	CMPQ    AX, $0x20
-	JGE     loop55
+	JGE     loop91
 
-done56:
+done92:
 	CMPQ AX, $0x08
-	JL   done58
+	JL   done94
 
-loop57:
+loop93:
 	VMOVUPS (SI)(CX*1), Y0
 	VMOVUPS (BX)(CX*1), Y1
 	VSUBPS  Y0, Y1, Y0
@@ -3529,26 +4570,48 @@ loop57:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, AX
 	CMPQ    AX, $0x08
-	JGE     loop57
+	JGE     loop93
 
-done58:
-	CMPQ       AX, $0x00
-	JLE        else59
-	LEAQ       masks32<>+32(SB), R8
-	NEGQ       AX
-	LEAQ       (R8)(AX*4), R8
-	VMOVUPS    (R8), Y0
-	VMASKMOVPS (SI)(CX*1), Y0, Y1
-	VMASKMOVPS (BX)(CX*1), Y0, Y2
-	VSUBPS     Y1, Y2, Y1
-	VMASKMOVPS (DI)(CX*1), Y0, Y2
-	VMULPS     Y1, Y1, Y1
-	VMULPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
-	JMP        end60
+done94:
+	CMPQ         AX, $0x00
+	JLE          else95
+	LEAQ         masks32<>+32(SB), R8
+	MOVQ         AX, R9
+	NEGQ         R9
+	LEAQ         (R8)(R9*4), R8
+	VMOVUPS      (R8), Y0
+	VMASKMOVPS   (SI)(CX*1), Y0, Y1
+	VMASKMOVPS   (BX)(CX*1), Y0, Y2
+	VSUBPS       Y1, Y2, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip97
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else59:
-end60:
+skip97:
+	TESTQ     $0x00000002, AX
+	JZ        skip98
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip98:
+	TESTQ  $0x00000001, AX
+	JZ     skip99
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip99:
+	JMP end96
+
+else95:
+end96:
 	VZEROUPPER
 	RET
 
@@ -3564,9 +4627,9 @@ TEXT ·addMoments32(SB), NOSPLIT, $0-52
 	MOVQ         weight+32(FP), R8
 	VBROADCASTSS scale+48(FP), Y0
 	CMPQ         AX, $0x20
-	JL           done62
+	JL           done101
 
-loop61:
+loop100:
 	VMOVUPS     (DI)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
 	VSUBPS      Y1, Y2, Y1
@@ -3618,13 +4681,13 @@ loop61:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x20, AX
 	CMPQ        AX, $0x20
-	JGE         loop61
+	JGE         loop100
 
-done62:
+done101:
 	CMPQ AX, $0x08
-	JL   done64
+	JL   done103
 
-loop63:
+loop102:
 	VMOVUPS     (DI)(CX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
 	VSUBPS      Y1, Y2, Y1
@@ -3640,31 +4703,74 @@ loop63:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x08, AX
 	CMPQ        AX, $0x08
-	JGE         loop63
+	JGE         loop102
 
-done64:
-	CMPQ        AX, $0x00
-	JLE         else65
-	LEAQ        masks32<>+32(SB), R9
-	NEGQ        AX
-	LEAQ        (R9)(AX*4), R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (DI)(CX*1), Y1, Y2
-	VMASKMOVPS  (SI)(CX*1), Y1, Y3
-	VSUBPS      Y2, Y3, Y2
-	VMASKMOVPS  (R8)(CX*1), Y1, Y3
-	VMULPS      Y0, Y3, Y0
-	VMULPS      Y2, Y0, Y0
-	VMASKMOVPS  (DX)(CX*1), Y1, Y3
-	VADDPS      Y0, Y3, Y3
-	VMASKMOVPS  Y3, Y1, (DX)(CX*1)
-	VMASKMOVPS  (BX)(CX*1), Y1, Y3
-	VFMADD231PS Y0, Y2, Y3
-	VMASKMOVPS  Y3, Y1, (BX)(CX*1)
-	JMP         end66
+done103:
+	CMPQ         AX, $0x00
+	JLE          else104
+	LEAQ         masks32<>+32(SB), R9
+	MOVQ         AX, R10
+	NEGQ         R10
+	LEAQ         (R9)(R10*4), R9
+	VMOVUPS      (R9), Y1
+	VMASKMOVPS   (DI)(CX*1), Y1, Y2
+	VMASKMOVPS   (SI)(CX*1), Y1, Y3
+	VSUBPS       Y2, Y3, Y2
+	VMASKMOVPS   (R8)(CX*1), Y1, Y3
+	VMULPS       Y0, Y3, Y0
+	VMULPS       Y2, Y0, Y0
+	VMASKMOVPS   (DX)(CX*1), Y1, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, Y3
+	LEAQ         (DX)(CX*1), DX
+	TESTQ        $0x00000004, AX
+	JZ           skip106
+	VMOVUPS      X3, (DX)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, DX
 
-else65:
-end66:
+skip106:
+	TESTQ     $0x00000002, AX
+	JZ        skip107
+	VMOVSD    X3, (DX)
+	VPERMILPS $0x0e, X3, X3
+	ADDQ      $0x08, DX
+
+skip107:
+	TESTQ  $0x00000001, AX
+	JZ     skip108
+	VMOVSS X3, (DX)
+	ADDQ   $0x04, DX
+
+skip108:
+	VMASKMOVPS   (BX)(CX*1), Y1, Y1
+	VFMADD231PS  Y0, Y2, Y1
+	VMOVUPS      Y1, Y0
+	LEAQ         (BX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip109
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+skip109:
+	TESTQ     $0x00000002, AX
+	JZ        skip110
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip110:
+	TESTQ  $0x00000001, AX
+	JZ     skip111
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip111:
+	JMP end105
+
+else104:
+end105:
 	VZEROUPPER
 	RET
 
@@ -3686,9 +4792,9 @@ TEXT ·adam32(SB), NOSPLIT, $0-72
 	VBROADCASTSS rate+64(FP), Y6
 	VBROADCASTSS keep+68(FP), Y7
 	CMPQ         AX, $0x20
-	JL           done68
+	JL           done113
 
-loop67:
+loop112:
 	VMOVUPS      (DI)(CX*1), Y8
 	VMOVUPS      (BX)(CX*1), Y9
 	VMULPS       Y0, Y9, Y9
@@ -3760,13 +4866,13 @@ loop67:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x20, AX
 	CMPQ         AX, $0x20
-	JGE          loop67
+	JGE          loop112
 
-done68:
+done113:
 	CMPQ AX, $0x08
-	JL   done70
+	JL   done115
 
-loop69:
+loop114:
 	VMOVUPS      (DI)(CX*1), Y8
 	VMOVUPS      (BX)(CX*1), Y9
 	VMULPS       Y0, Y9, Y9
@@ -3787,14 +4893,15 @@ loop69:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x08, AX
 	CMPQ         AX, $0x08
-	JGE          loop69
+	JGE          loop114
 
-done70:
+done115:
 	CMPQ         AX, $0x00
-	JLE          else71
+	JLE          else116
 	LEAQ         masks32<>+32(SB), R8
-	NEGQ         AX
-	LEAQ         (R8)(AX*4), R8
+	MOVQ         AX, R9
+	NEGQ         R9
+	LEAQ         (R8)(R9*4), R8
 	VMOVUPS      (R8), Y8
 	VMASKMOVPS   (DI)(CX*1), Y8, Y9
 	VMASKMOVPS   (BX)(CX*1), Y8, Y10
@@ -3804,36 +4911,99 @@ done70:
 	VMULPS       Y2, Y1, Y1
 	VMULPS       Y9, Y9, Y2
 	VFMADD231PS  Y3, Y2, Y1
-	VMASKMOVPS   Y0, Y8, (BX)(CX*1)
-	VMASKMOVPS   Y1, Y8, (SI)(CX*1)
+	VMOVUPS      Y0, Y2
+	LEAQ         (BX)(CX*1), BX
+	TESTQ        $0x00000004, AX
+	JZ           skip118
+	VMOVUPS      X2, (BX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, BX
+
+skip118:
+	TESTQ     $0x00000002, AX
+	JZ        skip119
+	VMOVSD    X2, (BX)
+	VPERMILPS $0x0e, X2, X2
+	ADDQ      $0x08, BX
+
+skip119:
+	TESTQ  $0x00000001, AX
+	JZ     skip120
+	VMOVSS X2, (BX)
+	ADDQ   $0x04, BX
+
+skip120:
+	VMOVUPS      Y1, Y2
+	LEAQ         (SI)(CX*1), BX
+	TESTQ        $0x00000004, AX
+	JZ           skip121
+	VMOVUPS      X2, (BX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, BX
+
+skip121:
+	TESTQ     $0x00000002, AX
+	JZ        skip122
+	VMOVSD    X2, (BX)
+	VPERMILPS $0x0e, X2, X2
+	ADDQ      $0x08, BX
+
+skip122:
+	TESTQ  $0x00000001, AX
+	JZ     skip123
+	VMOVSS X2, (BX)
+	ADDQ   $0x04, BX
+
+skip123:
 	VSQRTPS      Y1, Y1
 	VFMADD213PS  Y5, Y4, Y1
 	VMASKMOVPS   (DX)(CX*1), Y8, Y2
 	VMULPS       Y7, Y2, Y2
 	VDIVPS       Y1, Y0, Y0
 	VFNMADD231PS Y6, Y0, Y2
-	VMASKMOVPS   Y2, Y8, (DX)(CX*1)
-	JMP          end72
+	VMOVUPS      Y2, Y0
+	LEAQ         (DX)(CX*1), CX
+	TESTQ        $0x00000004, AX
+	JZ           skip124
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
 
-else71:
-end72:
+skip124:
+	TESTQ     $0x00000002, AX
+	JZ        skip125
+	VMOVSD    X0, (CX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, CX
+
+skip125:
+	TESTQ  $0x00000001, AX
+	JZ     skip126
+	VMOVSS X0, (CX)
+	ADDQ   $0x04, CX
+
+skip126:
+	JMP end117
+
+else116:
+end117:
 	VZEROUPPER
 	RET
 
 // func sum32(x *float32, n int) (total float32)
 // Requires: AVX
 TEXT ·sum32(SB), NOSPLIT, $0-20
-	VMOVUPS const32_14<>+0(SB), Y0
-	VMOVUPS const32_14<>+0(SB), Y1
-	VMOVUPS const32_14<>+0(SB), Y2
-	VMOVUPS const32_14<>+0(SB), Y3
+	VMOVUPS const32_0<>+0(SB), Y0
+	VMOVUPS const32_0<>+0(SB), Y1
+	VMOVUPS const32_0<>+0(SB), Y2
+	VMOVUPS const32_0<>+0(SB), Y3
 	MOVQ    n+8(FP), AX
 	XORQ    CX, CX
 	MOVQ    x+0(FP), DX
 	CMPQ    AX, $0x20
-	JL      done74
+	JL      done128
 
-loop73:
+loop127:
 	VMOVUPS (DX)(CX*1), Y4
 	VADDPS  Y4, Y0, Y0
 	VMOVUPS 32(DX)(CX*1), Y4
@@ -3845,33 +5015,33 @@ loop73:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x20, AX
 	CMPQ    AX, $0x20
-	JGE     loop73
+	JGE     loop127
 
-done74:
+done128:
 	CMPQ AX, $0x08
-	JL   done76
+	JL   done130
 
-loop75:
+loop129:
 	VMOVUPS (DX)(CX*1), Y4
 	VADDPS  Y4, Y0, Y0
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, AX
 	CMPQ    AX, $0x08
-	JGE     loop75
+	JGE     loop129
 
-done76:
+done130:
 	CMPQ       AX, $0x00
-	JLE        else77
+	JLE        else131
 	LEAQ       masks32<>+32(SB), BX
 	NEGQ       AX
 	LEAQ       (BX)(AX*4), BX
 	VMOVUPS    (BX), Y4
 	VMASKMOVPS (DX)(CX*1), Y4, Y4
 	VADDPS     Y4, Y0, Y0
-	JMP        end78
+	JMP        end132
 
-else77:
-end78:
+else131:
+end132:
 	VADDPS     Y0, Y1, Y0
 	VADDPS     Y2, Y3, Y1
 	VADDPS     Y0, Y1, Y0
@@ -3885,27 +5055,21 @@ end78:
 	VZEROUPPER
 	RET
 
-DATA const32_14<>+0(SB)/8, $0x0000000000000000
-DATA const32_14<>+8(SB)/8, $0x0000000000000000
-DATA const32_14<>+16(SB)/8, $0x0000000000000000
-DATA const32_14<>+24(SB)/8, $0x0000000000000000
-GLOBL const32_14<>(SB), RODATA|NOPTR, $32
-
 // func dot32(x *float32, y *float32, n int) (total float32)
 // Requires: AVX, FMA3
 TEXT ·dot32(SB), NOSPLIT, $0-28
-	VMOVUPS const32_14<>+0(SB), Y0
-	VMOVUPS const32_14<>+0(SB), Y1
-	VMOVUPS const32_14<>+0(SB), Y2
-	VMOVUPS const32_14<>+0(SB), Y3
+	VMOVUPS const32_0<>+0(SB), Y0
+	VMOVUPS const32_0<>+0(SB), Y1
+	VMOVUPS const32_0<>+0(SB), Y2
+	VMOVUPS const32_0<>+0(SB), Y3
 	MOVQ    n+16(FP), AX
 	XORQ    CX, CX
 	MOVQ    x+0(FP), DX
 	MOVQ    y+8(FP), BX
 	CMPQ    AX, $0x20
-	JL      done80
+	JL      done134
 
-loop79:
+loop133:
 	VMOVUPS     (DX)(CX*1), Y4
 	VMOVUPS     (BX)(CX*1), Y5
 	VFMADD231PS Y4, Y5, Y0
@@ -3921,24 +5085,24 @@ loop79:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x20, AX
 	CMPQ        AX, $0x20
-	JGE         loop79
+	JGE         loop133
 
-done80:
+done134:
 	CMPQ AX, $0x08
-	JL   done82
+	JL   done136
 
-loop81:
+loop135:
 	VMOVUPS     (DX)(CX*1), Y4
 	VMOVUPS     (BX)(CX*1), Y5
 	VFMADD231PS Y4, Y5, Y0
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x08, AX
 	CMPQ        AX, $0x08
-	JGE         loop81
+	JGE         loop135
 
-done82:
+done136:
 	CMPQ        AX, $0x00
-	JLE         else83
+	JLE         else137
 	LEAQ        masks32<>+32(SB), SI
 	NEGQ        AX
 	LEAQ        (SI)(AX*4), SI
@@ -3946,10 +5110,10 @@ done82:
 	VMASKMOVPS  (DX)(CX*1), Y4, Y5
 	VMASKMOVPS  (BX)(CX*1), Y4, Y4
 	VFMADD231PS Y5, Y4, Y0
-	JMP         end84
+	JMP         end138
 
-else83:
-end84:
+else137:
+end138:
 	VADDPS     Y0, Y1, Y0
 	VADDPS     Y2, Y3, Y1
 	VADDPS     Y0, Y1, Y0
@@ -3978,9 +5142,9 @@ TEXT ·minMax32(SB), NOSPLIT, $0-24
 	XORQ    CX, CX
 	MOVQ    x+0(FP), DX
 	CMPQ    AX, $0x20
-	JL      done86
+	JL      done140
 
-loop85:
+loop139:
 	VMOVUPS (DX)(CX*1), Y8
 	VMINPS  Y0, Y8, Y0
 	VMAXPS  Y4, Y8, Y4
@@ -3996,24 +5160,24 @@ loop85:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x20, AX
 	CMPQ    AX, $0x20
-	JGE     loop85
+	JGE     loop139
 
-done86:
+done140:
 	CMPQ AX, $0x08
-	JL   done88
+	JL   done142
 
-loop87:
+loop141:
 	VMOVUPS (DX)(CX*1), Y8
 	VMINPS  Y0, Y8, Y0
 	VMAXPS  Y4, Y8, Y4
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x08, AX
 	CMPQ    AX, $0x08
-	JGE     loop87
+	JGE     loop141
 
-done88:
+done142:
 	CMPQ       AX, $0x00
-	JLE        else89
+	JLE        else143
 	LEAQ       masks32<>+32(SB), BX
 	NEGQ       AX
 	LEAQ       (BX)(AX*4), BX
@@ -4025,10 +5189,10 @@ done88:
 	VMOVUPS    const32_16<>+0(SB), Y10
 	VBLENDVPS  Y8, Y9, Y10, Y10
 	VMAXPS     Y4, Y10, Y4
-	JMP        end90
+	JMP        end144
 
-else89:
-end90:
+else143:
+end144:
 	VMINPS     Y0, Y1, Y0
 	VMINPS     Y2, Y3, Y1
 	VMINPS     Y0, Y1, Y0
@@ -4068,7 +5232,7 @@ GLOBL const32_16<>(SB), RODATA|NOPTR, $32
 // Requires: AVX, FMA3
 TEXT ·productPanel32(SB), NOSPLIT, $0-72
 	CMPQ width+40(FP), $0x10
-	JLE  else91
+	JLE  else145
 	MOVQ width+40(FP), AX
 	SUBQ $0x10, AX
 	LEAQ masks32<>+32(SB), CX
@@ -4080,9 +5244,9 @@ TEXT ·productPanel32(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done94
+	JL   done148
 
-loop93:
+loop147:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -4110,9 +5274,9 @@ loop93:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done96
+	JL         done150
 
-loop95:
+loop149:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VMOVUPS      (CX), Y14
@@ -4138,11 +5302,11 @@ loop95:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop95
+	JGE          loop149
 
-done96:
+done150:
 	CMPQ    width+40(FP), $0x17
-	JLE     else97
+	JLE     else151
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
@@ -4159,41 +5323,121 @@ done96:
 	VMOVUPS Y10, 32(SI)
 	VMOVUPS Y11, 64(SI)
 	ADDQ    AX, SI
-	JMP     end98
+	JMP     end152
 
-else97:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    Y1, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y2, Y0, 64(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y3, (SI)
-	VMOVUPS    Y4, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y5, Y0, 64(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y6, (SI)
-	VMOVUPS    Y7, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y8, Y0, 64(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y9, (SI)
-	VMOVUPS    Y10, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y11, Y0, 64(SI)
-	ADDQ       AX, SI
+else151:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip153
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end98:
+skip153:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip154
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip154:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip155
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip155:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y5, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip156
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip156:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip157
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip157:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip158
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip158:
+	ADDQ         AX, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, 32(SI)
+	VMOVUPS      Y8, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip159
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip159:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip160
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip160:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip161
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip161:
+	ADDQ         AX, SI
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y10, 32(SI)
+	VMOVUPS      Y11, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip162
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip162:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip163
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip163:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip164
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip164:
+	ADDQ AX, SI
+
+end152:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop93
+	JGE  loop147
 
-done94:
+done148:
 	CMPQ DI, $0x01
-	JL   done100
+	JL   done166
 
-loop99:
+loop165:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -4206,9 +5450,9 @@ loop99:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done102
+	JL         done168
 
-loop101:
+loop167:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (CX), Y5
@@ -4222,36 +5466,56 @@ loop101:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop101
+	JGE          loop167
 
-done102:
+done168:
 	CMPQ    width+40(FP), $0x17
-	JLE     else103
+	JLE     else169
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	ADDQ    AX, SI
-	JMP     end104
+	JMP     end170
 
-else103:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    Y1, 32(SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y2, Y0, 64(SI)
-	ADDQ       AX, SI
+else169:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip171
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end104:
+skip171:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip172
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip172:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip173
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip173:
+	ADDQ AX, SI
+
+end170:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop99
+	JGE  loop165
 
-done100:
-	JMP end92
+done166:
+	JMP end146
 
-else91:
+else145:
 	CMPQ width+40(FP), $0x08
-	JLE  else105
+	JLE  else174
 	MOVQ width+40(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks32<>+32(SB), CX
@@ -4263,9 +5527,9 @@ else91:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done108
+	JL   done177
 
-loop107:
+loop176:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -4289,9 +5553,9 @@ loop107:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done110
+	JL         done179
 
-loop109:
+loop178:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPS   32(R8), Y9, Y9
@@ -4312,11 +5576,11 @@ loop109:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop109
+	JGE          loop178
 
-done110:
+done179:
 	CMPQ    width+40(FP), $0x0f
-	JLE     else111
+	JLE     else180
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    AX, SI
@@ -4329,37 +5593,117 @@ done110:
 	VMOVUPS Y6, (SI)
 	VMOVUPS Y7, 32(SI)
 	ADDQ    AX, SI
-	JMP     end112
+	JMP     end181
 
-else111:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y1, Y0, 32(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y2, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y3, Y0, 32(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y4, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y5, Y0, 32(SI)
-	ADDQ       AX, SI
-	VMOVUPS    Y6, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y7, Y0, 32(SI)
-	ADDQ       AX, SI
+else180:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip182
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end112:
+skip182:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip183
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip183:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip184
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip184:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip185
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip185:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip186
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip186:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip187
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip187:
+	ADDQ         AX, SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip188
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip188:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip189
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip189:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip190
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip190:
+	ADDQ         AX, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip191
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip191:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip192
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip192:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip193
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip193:
+	ADDQ AX, SI
+
+end181:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop107
+	JGE  loop176
 
-done108:
+done177:
 	CMPQ DI, $0x01
-	JL   done114
+	JL   done195
 
-loop113:
+loop194:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -4371,9 +5715,9 @@ loop113:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done116
+	JL         done197
 
-loop115:
+loop196:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPS   32(R8), Y3, Y3
@@ -4385,32 +5729,52 @@ loop115:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop115
+	JGE          loop196
 
-done116:
+done197:
 	CMPQ    width+40(FP), $0x0f
-	JLE     else117
+	JLE     else198
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    AX, SI
-	JMP     end118
+	JMP     end199
 
-else117:
-	VMOVUPS    Y0, (SI)
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y1, Y0, 32(SI)
-	ADDQ       AX, SI
+else198:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip200
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end118:
+skip200:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip201
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip201:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip202
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip202:
+	ADDQ AX, SI
+
+end199:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop113
+	JGE  loop194
 
-done114:
-	JMP end106
+done195:
+	JMP end175
 
-else105:
+else174:
 	MOVQ width+40(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks32<>+32(SB), CX
@@ -4422,9 +5786,9 @@ else105:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done120
+	JL   done204
 
-loop119:
+loop203:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -4444,9 +5808,9 @@ loop119:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done122
+	JL         done206
 
-loop121:
+loop205:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPS   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -4462,11 +5826,11 @@ loop121:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop121
+	JGE          loop205
 
-done122:
+done206:
 	CMPQ    width+40(FP), $0x07
-	JLE     else123
+	JLE     else207
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
 	VMOVUPS Y1, (SI)
@@ -4475,33 +5839,113 @@ done122:
 	ADDQ    AX, SI
 	VMOVUPS Y3, (SI)
 	ADDQ    AX, SI
-	JMP     end124
+	JMP     end208
 
-else123:
-	VMOVUPS    (CX), Y4
-	VMASKMOVPS Y0, Y4, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       AX, SI
+else207:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip209
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end124:
+skip209:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip210
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip210:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip211
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip211:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip212
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip212:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip213
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip213:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip214
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip214:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip215
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip215:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip216
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip216:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip217
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip217:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip218
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip218:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip219
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip219:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip220
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip220:
+	ADDQ AX, SI
+
+end208:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop119
+	JGE  loop203
 
-done120:
+done204:
 	CMPQ DI, $0x01
-	JL   done126
+	JL   done222
 
-loop125:
+loop221:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -4512,9 +5956,9 @@ loop125:
 	MOVQ       depth+32(FP), R11
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done128
+	JL         done224
 
-loop127:
+loop223:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPS   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -4524,29 +5968,49 @@ loop127:
 	ADDQ         xStep+64(FP), R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop127
+	JGE          loop223
 
-done128:
+done224:
 	CMPQ    width+40(FP), $0x07
-	JLE     else129
+	JLE     else225
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
-	JMP     end130
+	JMP     end226
 
-else129:
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS Y0, Y1, (SI)
-	ADDQ       AX, SI
+else225:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip227
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end130:
+skip227:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip228
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip228:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip229
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip229:
+	ADDQ AX, SI
+
+end226:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop125
+	JGE  loop221
 
-done126:
-end106:
-end92:
+done222:
+end175:
+end146:
 	VZEROUPPER
 	RET
 
@@ -4564,9 +6028,9 @@ TEXT ·distancePanel32(SB), NOSPLIT, $0-80
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done132
+	JL   done231
 
-loop131:
+loop230:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -4587,9 +6051,9 @@ loop131:
 	MOVQ       depth+40(FP), R12
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done134
+	JL         done233
 
-loop133:
+loop232:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPS   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -4616,11 +6080,11 @@ loop133:
 	ADDQ         xStep+72(FP), R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop133
+	JGE          loop232
 
-done134:
+done233:
 	CMPQ    width+48(FP), $0x07
-	JLE     else135
+	JLE     else234
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
 	VMOVUPS Y1, (SI)
@@ -4629,33 +6093,113 @@ done134:
 	ADDQ    AX, SI
 	VMOVUPS Y3, (SI)
 	ADDQ    AX, SI
-	JMP     end136
+	JMP     end235
 
-else135:
-	VMOVUPS    (CX), Y4
-	VMASKMOVPS Y0, Y4, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       AX, SI
+else234:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+48(FP)
+	JZ           skip236
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end136:
+skip236:
+	TESTQ     $0x00000002, width+48(FP)
+	JZ        skip237
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip237:
+	TESTQ  $0x00000001, width+48(FP)
+	JZ     skip238
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip238:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+48(FP)
+	JZ           skip239
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip239:
+	TESTQ     $0x00000002, width+48(FP)
+	JZ        skip240
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip240:
+	TESTQ  $0x00000001, width+48(FP)
+	JZ     skip241
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip241:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+48(FP)
+	JZ           skip242
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip242:
+	TESTQ     $0x00000002, width+48(FP)
+	JZ        skip243
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip243:
+	TESTQ  $0x00000001, width+48(FP)
+	JZ     skip244
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip244:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+48(FP)
+	JZ           skip245
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip245:
+	TESTQ     $0x00000002, width+48(FP)
+	JZ        skip246
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip246:
+	TESTQ  $0x00000001, width+48(FP)
+	JZ     skip247
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip247:
+	ADDQ AX, SI
+
+end235:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop131
+	JGE  loop230
 
-done132:
+done231:
 	CMPQ DI, $0x01
-	JL   done138
+	JL   done249
 
-loop137:
+loop248:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -4667,9 +6211,9 @@ loop137:
 	MOVQ       depth+40(FP), R12
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done140
+	JL         done251
 
-loop139:
+loop250:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPS   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -4684,27 +6228,47 @@ loop139:
 	ADDQ         xStep+72(FP), R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop139
+	JGE          loop250
 
-done140:
+done251:
 	CMPQ    width+48(FP), $0x07
-	JLE     else141
+	JLE     else252
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
-	JMP     end142
+	JMP     end253
 
-else141:
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS Y0, Y1, (SI)
-	ADDQ       AX, SI
+else252:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+48(FP)
+	JZ           skip254
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end142:
+skip254:
+	TESTQ     $0x00000002, width+48(FP)
+	JZ        skip255
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip255:
+	TESTQ  $0x00000001, width+48(FP)
+	JZ     skip256
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip256:
+	ADDQ AX, SI
+
+end253:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop137
+	JGE  loop248
 
-done138:
+done249:
 	VZEROUPPER
 	RET
 
@@ -4724,9 +6288,9 @@ TEXT ·momentPanel32(SB), NOSPLIT, $0-88
 	MOVQ centre+24(FP), R8
 	MOVQ rows+40(FP), R9
 	CMPQ R9, $0x04
-	JL   done144
+	JL   done258
 
-loop143:
+loop257:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R10), Y0, Y0
@@ -4771,9 +6335,9 @@ loop143:
 	MOVQ       depth+48(FP), R13
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done146
+	JL         done260
 
-loop145:
+loop259:
 	VMOVUPS      (CX), Y12
 	VMASKMOVPS   (R10), Y12, Y12
 	ADDQ         AX, R10
@@ -4801,11 +6365,11 @@ loop145:
 	ADDQ         xStep+80(FP), R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop145
+	JGE          loop259
 
-done146:
+done260:
 	CMPQ    width+56(FP), $0x07
-	JLE     else147
+	JLE     else261
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
 	VMOVUPS Y1, (SI)
@@ -4814,25 +6378,105 @@ done146:
 	ADDQ    AX, SI
 	VMOVUPS Y3, (SI)
 	ADDQ    AX, SI
-	JMP     end148
+	JMP     end262
 
-else147:
-	VMOVUPS    (CX), Y8
-	VMASKMOVPS Y0, Y8, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       AX, SI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       AX, SI
+else261:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip263
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end148:
+skip263:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip264
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip264:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip265
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip265:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip266
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip266:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip267
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip267:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip268
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip268:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip269
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip269:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip270
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip270:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip271
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip271:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip272
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip272:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip273
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip273:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip274
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip274:
+	ADDQ AX, SI
+
+end262:
 	CMPQ    width+56(FP), $0x07
-	JLE     else149
+	JLE     else275
 	VMOVUPS Y4, (DI)
 	ADDQ    AX, DI
 	VMOVUPS Y5, (DI)
@@ -4841,33 +6485,113 @@ end148:
 	ADDQ    AX, DI
 	VMOVUPS Y7, (DI)
 	ADDQ    AX, DI
-	JMP     end150
+	JMP     end276
 
-else149:
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y4, Y0, (DI)
-	ADDQ       AX, DI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y5, Y0, (DI)
-	ADDQ       AX, DI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y6, Y0, (DI)
-	ADDQ       AX, DI
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y7, Y0, (DI)
-	ADDQ       AX, DI
+else275:
+	VMOVUPS      Y4, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip277
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end150:
+skip277:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip278
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip278:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip279
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip279:
+	ADDQ         AX, DI
+	VMOVUPS      Y5, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip280
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip280:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip281
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip281:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip282
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip282:
+	ADDQ         AX, DI
+	VMOVUPS      Y6, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip283
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip283:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip284
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip284:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip285
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip285:
+	ADDQ         AX, DI
+	VMOVUPS      Y7, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip286
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip286:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip287
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip287:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip288
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip288:
+	ADDQ AX, DI
+
+end276:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, R9
 	CMPQ R9, $0x04
-	JGE  loop143
+	JGE  loop257
 
-done144:
+done258:
 	CMPQ R9, $0x01
-	JL   done152
+	JL   done290
 
-loop151:
+loop289:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R10), Y0, Y0
@@ -4885,9 +6609,9 @@ loop151:
 	MOVQ       depth+48(FP), R13
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done154
+	JL         done292
 
-loop153:
+loop291:
 	VMOVUPS      (CX), Y3
 	VMASKMOVPS   (R10), Y3, Y3
 	ADDQ         AX, R10
@@ -4900,38 +6624,78 @@ loop153:
 	ADDQ         xStep+80(FP), R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop153
+	JGE          loop291
 
-done154:
+done292:
 	CMPQ    width+56(FP), $0x07
-	JLE     else155
+	JLE     else293
 	VMOVUPS Y0, (SI)
 	ADDQ    AX, SI
-	JMP     end156
+	JMP     end294
 
-else155:
-	VMOVUPS    (CX), Y2
-	VMASKMOVPS Y0, Y2, (SI)
-	ADDQ       AX, SI
+else293:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip295
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end156:
+skip295:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip296
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip296:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip297
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip297:
+	ADDQ AX, SI
+
+end294:
 	CMPQ    width+56(FP), $0x07
-	JLE     else157
+	JLE     else298
 	VMOVUPS Y1, (DI)
 	ADDQ    AX, DI
-	JMP     end158
+	JMP     end299
 
-else157:
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS Y1, Y0, (DI)
-	ADDQ       AX, DI
+else298:
+	VMOVUPS      Y1, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip300
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end158:
+skip300:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip301
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip301:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip302
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip302:
+	ADDQ AX, DI
+
+end299:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  loop151
+	JGE  loop289
 
-done152:
+done290:
 	VZEROUPPER
 	RET

@@ -74,6 +74,16 @@ func shiftScaleAVX2[T Float](dst []T, x []T, shift T, scale T) {
 	}
 }
 
+func gateAVX2[T Float](dst []T, x []T, signal []T) {
+	_ = x[:len(dst)]
+	_ = signal[:len(dst)]
+	if unsafe.Sizeof(T(0)) == 8 {
+		gate64(first[float64](dst), first[float64](x), first[float64](signal), len(dst))
+	} else {
+		gate32(first[float32](dst), first[float32](x), first[float32](signal), len(dst))
+	}
+}
+
 func expAVX2[T Float](dst []T, x []T) {
 	_ = x[:len(dst)]
 	if unsafe.Sizeof(T(0)) == 8 {

@@ -18,6 +18,8 @@ func addScaledAVX2[T Float](dst []T, x []T, scale T) { panic("kernel: built with
 
 func shiftScaleAVX2[T Float](dst []T, x []T, shift T, scale T) { panic("kernel: built without AVX2") }
 
+func gateAVX2[T Float](dst []T, x []T, signal []T) { panic("kernel: built without AVX2") }
+
 func expAVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }
 
 func expm1AVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }

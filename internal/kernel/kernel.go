@@ -100,6 +100,21 @@ func ShiftScale[T Float](dst, x []T, shift, scale T) {
 	}
 }
 
+// Gate sets dst = 0 where signal <= 0, and dst = x elsewhere.
+func Gate[T Float](dst, x, signal []T) {
+	if vectorised {
+		gateAVX2(dst, x, signal)
+		return
+	}
+	for i := range dst {
+		if signal[i] <= 0 {
+			dst[i] = 0
+		} else {
+			dst[i] = x[i]
+		}
+	}
+}
+
 // Exp sets dst = e^x, to within two units in the last place.
 func Exp[T Float](dst, x []T) {
 	if vectorised {
@@ -195,6 +210,15 @@ func Convert[T, U Float](dst []T, src []U) {
 	for i := range dst {
 		dst[i] = T(src[i])
 	}
+}
+
+// Scratch returns *buffer, which it makes on first use. An op holds a kernel
+// for each precision, and only the one that runs should take memory.
+func Scratch[T any](buffer *[]T, size int) []T {
+	if *buffer == nil {
+		*buffer = make([]T, size)
+	}
+	return *buffer
 }
 
 // Fill sets every element of dst to v.

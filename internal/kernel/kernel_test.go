@@ -70,6 +70,10 @@ func testStreams[T Float](t *testing.T) {
 		"ShiftScale": {func(s [5][]T) { ShiftScale(s[0], s[1], 2, -3) }, func(v *values) { v[0] = -3 * (v[1] + 2) }},
 		"Exp":        {func(s [5][]T) { Exp(s[0], s[1]) }, func(v *values) { v[0] = math.Exp(v[1]) }},
 		"Expm1":      {func(s [5][]T) { Expm1(s[0], s[1]) }, func(v *values) { v[0] = math.Expm1(v[1]) }},
+		"Gate": {
+			func(s [5][]T) { ShiftScale(s[2], s[2], -1, 1); Gate(s[0], s[1], s[2]) },
+			func(v *values) { v[2]--; v[0] = v[1] * math.Ceil(v[2]) },
+		},
 		"WeightedSquares": {
 			func(s [5][]T) { WeightedSquares(s[0], s[1], s[2], s[3]) },
 			func(v *values) { v[0] = v[3] * math.Pow(v[1]-v[2], 2) },

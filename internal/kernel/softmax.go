@@ -3,9 +3,9 @@ package kernel
 import "math"
 
 // Softmax sets each row of dst to e^x / Σ e^x over the same row of x, and
-// logSum, which has one element a row, to ln Σ e^(x - peak), where peak is the
+// logSum, unless it is nil, to ln Σ e^(x - peak), where peak is the
 // row's greatest value. Keeping peak apart keeps small terms exact beside a
-// huge one. A row of -Inf alone gets zeros and a logSum of -Inf.
+// huge one. A row of -Inf alone gets NaN and a logSum of -Inf.
 func Softmax[T Float](dst, peak, logSum, x []T) {
 	n := len(x) / len(peak)
 	for i := range peak {
@@ -19,9 +19,7 @@ func Softmax[T Float](dst, peak, logSum, x []T) {
 	for i := range peak {
 		row := dst[i*n:][:n]
 		sum := Sum(row)
-		if sum != 0 {
-			ShiftScale(row, row, 0, 1/sum)
-		}
+		ShiftScale(row, row, 0, 1/sum)
 		if logSum != nil {
 			logSum[i] = T(math.Log(float64(sum)))
 		}

@@ -148,6 +148,29 @@ func (p *precision) loadMasked(source, mask op) reg.VecVirtual {
 	return result
 }
 
+// storePart stores the first count mod lanes values of a vector, in pieces of
+// 16, 8 and 4 bytes. A masked store would do, but is very slow on AMD processors.
+func (p *precision) storePart(v op, at operand.Mem, count op) {
+	rest, to := load(v), asm.GP64()
+	asm.LEAQ(at, to)
+	for _, piece := range []struct {
+		bytes       int
+		store, drop instruction
+	}{
+		{16, asm.VMOVUPS, func(...op) { asm.VEXTRACTF128(operand.U8(1), rest, rest.AsX()) }},
+		{8, asm.VMOVSD, func(...op) { asm.VPERMILPS(operand.U8(0b11_10), rest.AsX(), rest.AsX()) }},
+		{4, asm.VMOVSS, func(...op) {}},
+	}[:3-p.size()/8] {
+		skip := p.label("skip")
+		asm.TESTQ(operand.U32(piece.bytes/p.size()), count)
+		asm.JZ(operand.LabelRef(skip))
+		piece.store(rest.AsX(), operand.Mem{Base: to})
+		piece.drop()
+		asm.ADDQ(operand.U8(piece.bytes), to)
+		asm.Label(skip)
+	}
+}
+
 func argument(name string) reg.Register { return asm.Load(asm.Param(name), asm.GP64()) }
 
 // address returns where an argument or result lies on the stack.

@@ -16,6 +16,7 @@ type cursor struct {
 	scalars map[string]op
 	slot    int // which of the unrolled copies of the body this is
 	mask    op  // nil for a whole vector
+	left    op  // the number of values from here on
 }
 
 const unroll = 4
@@ -31,7 +32,7 @@ func (c cursor) get(name string) reg.VecVirtual {
 func (c cursor) set(name string, v op) {
 	at := c.slices[name].Offset(c.slot * vectorBytes)
 	if c.mask != nil {
-		c.moveMasked(v, c.mask, at)
+		c.storePart(v, at, c.left)
 		return
 	}
 	asm.VMOVUPS(v, at)
@@ -42,6 +43,7 @@ func sweep(p *precision, r routine, body func(cursor)) {
 	c := cursor{precision: p, slices: map[string]operand.Mem{}, scalars: map[string]op{}}
 	n, offset := argument("n"), asm.GP64()
 	asm.XORQ(offset, offset)
+	c.left = n
 	for _, name := range r.slices {
 		c.slices[name] = operand.Mem{Base: argument(name), Index: offset, Scale: 1}
 	}
@@ -120,6 +122,11 @@ func streams() []routine {
 		}),
 		stream("shiftScale", names{"dst", "x"}, names{"shift", "scale"}, func(c cursor) {
 			c.set("dst", apply(c.mul, c.scalars["scale"], apply(c.add, c.scalars["shift"], c.get("x"))))
+		}),
+		stream("gate", names{"dst", "x", "signal"}, nil, func(c cursor) {
+			const notLessOrEqual = 6
+			open := apply(c.compare, operand.U8(notLessOrEqual), c.constant(0), c.get("signal"))
+			c.set("dst", apply(asm.VANDPS, open, c.get("x")))
 		}),
 		stream("exp", names{"dst", "x"}, nil, func(c cursor) { c.set("dst", c.exponential(c.get("x"))) }),
 		stream("expm1", names{"dst", "x"}, nil, func(c cursor) { c.set("dst", c.exponentialLessOne(c.get("x"))) }),

@@ -88,14 +88,14 @@ func (p panel) nextRows(row reg.Register, rows int) [][]op {
 	return values
 }
 
-// put is the reverse of nextRows. It avoids masked stores, which are slow, where it can.
+// put is the reverse of nextRows.
 func (p panel) put(row reg.Register, values [][]op) {
-	store := func(masked bool) {
+	store := func(partial bool) {
 		for _, vectors := range values {
 			for v, value := range vectors {
 				at := operand.Mem{Base: row, Disp: v * vectorBytes}
-				if masked && v == p.vectors-1 {
-					p.moveMasked(value, load(p.mask), at)
+				if partial && v == p.vectors-1 {
+					p.storePart(value, at, address(asm.Param("width")))
 				} else {
 					asm.VMOVUPS(value, at)
 				}
