@@ -1,0 +1,90 @@
+package layers
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+)
+
+// BatchNorm standardises the terms of a consequent during training (Cui, Wu and
+// Huang, 2020):
+//
+//	x' = Scale (x - mean) / √(variance + 1e-5) + Offset
+//
+// Afterwards it can be folded into the consequent, which leaves plain rules.
+type BatchNorm struct {
+	Scale, Offset  *graph.Param // [P], learnt
+	Mean, Variance *graph.Param // [P], running averages
+	Batches        *graph.Param // a scalar: how many the averages have seen
+}
+
+const (
+	batchNormEpsilon  = 1e-5
+	batchNormMomentum = 0.1
+)
+
+// NewBatchNorm returns a layer for the given number of terms.
+func NewBatchNorm(terms int) *BatchNorm {
+	return &BatchNorm{
+		Scale:    graph.NewParam("batch scale", graph.Slope, terms).Fill(1),
+		Offset:   graph.NewParam("batch offset", graph.Bias, terms),
+		Mean:     graph.NewParam("batch mean", graph.State, terms),
+		Variance: graph.NewParam("batch variance", graph.State, terms).Fill(1),
+		Batches:  graph.NewParam("batches", graph.State),
+	}
+}
+
+// Train normalises x [N,P] by its own mean and biased variance, and updates the
+// running averages, which take the unbiased one. The t-th batch enters them
+// with weight max(0.1, 1/t), so they owe nothing to their starting values.
+// A batch of one row has no variance and is treated as by [BatchNorm.Predict].
+func (b *BatchNorm) Train(x graph.Expr) graph.Expr {
+	g, rows := x.Graph(), float64(x.Dim(0))
+	if rows == 1 {
+		return b.Predict(x)
+	}
+	mean := x.Mean(0)
+	centred := x.Sub(mean)
+	variance := centred.Square().Mean(0)
+
+	batches := g.Param(b.Batches).Shift(1)
+	g.Update(b.Batches, batches)
+	weight := batches.Reciprocal().Clamp(batchNormMomentum, 1)
+	blend := func(p *graph.Param, latest graph.Expr) {
+		g.Update(p, latest.Sub(g.Param(p)).Mul(weight).Add(g.Param(p)))
+	}
+	blend(b.Mean, mean)
+	blend(b.Variance, variance.Scale(rows/(rows-1)))
+	return b.rescale(centred, variance)
+}
+
+// Predict normalises x [N,P] by the running averages.
+func (b *BatchNorm) Predict(x graph.Expr) graph.Expr {
+	g := x.Graph()
+	return b.rescale(x.Sub(g.Param(b.Mean)), g.Param(b.Variance))
+}
+
+func (b *BatchNorm) rescale(centred, variance graph.Expr) graph.Expr {
+	g := centred.Graph()
+	factor := g.Param(b.Scale).Div(variance.Shift(batchNormEpsilon).Sqrt())
+	return centred.Mul(factor).Add(g.Param(b.Offset))
+}
+
+// Fold changes c so that it gives for raw terms what it gave for
+// [BatchNorm.Predict] of them.
+func (b *BatchNorm) Fold(c *Consequent) error {
+	terms := len(b.Scale.Data)
+	if c.Slope == nil || c.Bias == nil || len(c.Slope.Data) != len(c.Bias.Data)*terms {
+		return errors.New("layers: the batch normalisation and the consequent have different terms")
+	}
+	for i, slopes := range slices.Collect(slices.Chunk(c.Slope.Data, terms)) {
+		for p := range slopes {
+			factor := b.Scale.Data[p] / math.Sqrt(b.Variance.Data[p]+batchNormEpsilon)
+			c.Bias.Data[i] += slopes[p] * (b.Offset.Data[p] - factor*b.Mean.Data[p])
+			slopes[p] *= factor
+		}
+	}
+	return nil
+}

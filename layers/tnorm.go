@@ -1,0 +1,94 @@
+package layers
+
+import (
+	"math"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+)
+
+// A TNorm is the AND that joins the conditions of a rule.
+type TNorm interface {
+	// LogFiring returns ln(firing strength) [N,R] from ln(membership) [N,R,D].
+	LogFiring(logDegree graph.Expr) graph.Expr
+}
+
+// Product multiplies the memberships.
+type Product struct{}
+
+// LogFiring implements [TNorm].
+func (Product) LogFiring(l graph.Expr) graph.Expr { return l.Sum(-1) }
+
+// GeometricMean is the D-th root of the product, with which several rules keep
+// firing in any dimension: the HTSK of Cui, Wu and Xu (2021).
+type GeometricMean struct{}
+
+// LogFiring implements [TNorm].
+func (GeometricMean) LogFiring(l graph.Expr) graph.Expr { return l.Mean(-1) }
+
+// Minimum takes the least membership. In a tie, the first gets the gradient.
+type Minimum struct{}
+
+// LogFiring implements [TNorm].
+func (Minimum) LogFiring(l graph.Expr) graph.Expr { return l.Min(-1) }
+
+// AdaSoftmin is the power mean (mean μ^q)^(1/q) of Xue et al. (2023), with
+//
+//	q = ceil(690 / min ln μ), kept in [-1000, -1].
+//
+// The backward pass treats q as a constant.
+type AdaSoftmin struct{}
+
+const (
+	adaReach    = 690
+	adaSteepest = -1000
+	belowZero   = -1e-30 // stands in for ln μ = 0, whose sign would decide q
+)
+
+// LogFiring implements [TNorm].
+func (AdaSoftmin) LogFiring(l graph.Expr) graph.Expr {
+	lo := l.Min(-1).StopGradient()
+	q := l.Graph().Scalar(adaReach).Div(lo.Clamp(math.Inf(-1), belowZero)).Ceil().Clamp(adaSteepest, -1)
+	return logPowerMean(l, lo, q)
+}
+
+func (AdaSoftmin) index(lo, _, _ float64) float64 {
+	return min(max(math.Ceil(adaReach/min(lo, belowZero)), adaSteepest), -1)
+}
+
+// ADPSoftmin is the power mean (mean μ^q)^(1/q) of Ma et al. (2025), with
+//
+//	q = min(-1, -(Kappa - ln D + Xi) / (max ln μ - min ln μ)).
+//
+// The article has Kappa = 690 and Xi = 730. Its second parameter, which scales
+// the memberships, cancels in the log domain. The backward pass treats q as a
+// constant.
+type ADPSoftmin struct {
+	Kappa float64 `json:"kappa"`
+	Xi    float64 `json:"xi"`
+}
+
+// adpSteepest keeps q finite when all memberships are equal; any q is then right.
+const adpSteepest = -1e18
+
+// LogFiring implements [TNorm].
+func (a ADPSoftmin) LogFiring(l graph.Expr) graph.Expr {
+	if !a.valid() {
+		return l.Graph().Errorf("layers: Kappa and Xi of ADP-softmin must be positive, not %v and %v", a.Kappa, a.Xi)
+	}
+	lo, hi := l.Min(-1).StopGradient(), l.Max(-1).StopGradient()
+	reach := l.Graph().Scalar(math.Log(float64(l.Dim(-1))) - a.Kappa - a.Xi)
+	return logPowerMean(l, lo, reach.Div(hi.Sub(lo).Abs()).Clamp(adpSteepest, -1))
+}
+
+func (a ADPSoftmin) valid() bool { return positive(a.Kappa) && positive(a.Xi) }
+
+func (a ADPSoftmin) index(lo, hi, logD float64) float64 {
+	return min(max((logD-a.Kappa-a.Xi)/math.Abs(hi-lo), adpSteepest), -1)
+}
+
+// logPowerMean returns (LSE(q l) - ln D) / q. Taking out lo first spares the
+// differences between the l from the rounding of a large q l.
+func logPowerMean(l, lo, q graph.Expr) graph.Expr {
+	logSum := l.Sub(lo.Unsqueeze(-1)).Mul(q.Unsqueeze(-1)).LogSumExp(-1)
+	return logSum.Shift(-math.Log(float64(l.Dim(-1)))).Div(q).Add(lo)
+}

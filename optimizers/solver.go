@@ -1,0 +1,127 @@
+// Package optimizers holds gradient descent, Adam and AdamW as Gorgonia
+// solvers, with rate schedules and gradient clipping.
+//
+// Their steps equal PyTorch's. Unlike Gorgonia's own solvers they only read the
+// gradients, which two parameters may share, and they allocate only in their
+// first step. A solver keeps its state by position, so it must be given the same
+// weights in the same order each time.
+package optimizers
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/value"
+)
+
+// A Method is the settings of an optimizer. It holds no state, so one value can
+// start any number of solvers.
+type Method interface {
+	// Solver returns a new solver that takes its learning rate from a schedule.
+	Solver(rate Schedule) (gorgonia.Solver, error)
+}
+
+// A step is what an update needs to know besides the arrays.
+type step struct {
+	count int // from 1
+	rate  float64
+	role  graph.Role
+}
+
+// An update moves the weights w, given the gradient and arrays of its own.
+type update[T graph.Float] func(s step, w, grad []T, memory [2][]T)
+
+type solver struct {
+	rate   Schedule
+	steps  int
+	double update[float64]
+	single update[float32]
+	slots  []slot
+}
+
+// A slot is the state of one array of weights.
+type slot interface {
+	// read takes in the weights and their gradient.
+	read(gorgonia.ValueGrad) error
+	move(step)
+}
+
+func newSolver(rate Schedule, double update[float64], single update[float32]) (gorgonia.Solver, error) {
+	if rate == nil {
+		return nil, errors.New("optimizers: the schedule is nil")
+	}
+	return &solver{rate: rate, double: double, single: single}, nil
+}
+
+// Step moves all the weights or, if it returns an error, none.
+func (s *solver) Step(weights []gorgonia.ValueGrad) error {
+	rate := s.rate(s.steps)
+	if !(rate >= 0) || math.IsInf(rate, 1) {
+		return fmt.Errorf("optimizers: the learning rate of step %d is %v", s.steps, rate)
+	}
+	if s.steps == 0 {
+		s.slots = s.slots[:0]
+		for _, w := range weights {
+			if isSingle(w.Value()) {
+				s.slots = append(s.slots, &typedSlot[float32]{update: s.single})
+			} else {
+				s.slots = append(s.slots, &typedSlot[float64]{update: s.double})
+			}
+		}
+	}
+	if len(weights) != len(s.slots) {
+		return fmt.Errorf("optimizers: the solver started with %d arrays of weights and is now given %d", len(s.slots), len(weights))
+	}
+	for i, w := range weights {
+		if err := s.slots[i].read(w); err != nil {
+			return fmt.Errorf("optimizers: weights %d: %w", i, err)
+		}
+	}
+	s.steps++
+	for i, w := range weights {
+		s.slots[i].move(step{s.steps, rate, roleOf(w)})
+	}
+	return nil
+}
+
+func isSingle(v gorgonia.Value) bool { return v != nil && v.Dtype() == tensor.Float32 }
+
+func roleOf(w gorgonia.ValueGrad) graph.Role {
+	if r, ok := w.(interface{ Role() graph.Role }); ok {
+		return r.Role()
+	}
+	return ""
+}
+
+type typedSlot[T graph.Float] struct {
+	update  update[T]
+	w, grad []T
+	memory  [2][]T
+}
+
+func (t *typedSlot[T]) read(weights gorgonia.ValueGrad) error {
+	v := weights.Value()
+	if dense, ok := v.(*tensor.Dense); v == nil || ok && dense.IsMaterializable() {
+		return errors.New("they have no value, or are a view of another tensor")
+	}
+	if t.memory[0] == nil {
+		size := max(1, v.Size())
+		t.memory = [2][]T{make([]T, size), make([]T, size)}
+	}
+	grad, err := weights.Grad()
+	if err != nil {
+		return err
+	}
+	if t.w, err = value.Elements[T](v, len(t.memory[0])); err != nil {
+		return err
+	}
+	t.grad, err = value.Elements[T](grad, len(t.w))
+	return err
+}
+
+func (t *typedSlot[T]) move(s step) { t.update(s, t.w, t.grad, t.memory) }
