@@ -1,0 +1,74 @@
+// Package rowwise evaluates an expression of a graph, whose shapes are fixed,
+// on any number of rows.
+package rowwise
+
+import (
+	"math/bits"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+)
+
+const (
+	sizes    = 9       // graphs are built for 1, 2, 4, ... 256 rows
+	nodeSize = 1 << 20 // or fewer, to keep their nodes below this many values
+)
+
+// A Func maps each row to a row. It is safe for concurrent use.
+type Func struct {
+	build     func(x graph.Expr) graph.Expr
+	precision graph.Precision
+	maxRows   int
+	idle      [sizes]sync.Pool // of *compiled
+}
+
+type compiled struct {
+	input  []float64
+	runner *graph.Runner
+}
+
+// New returns the function that build describes. Row i of its result must
+// depend only on row i of x, and no node may have many more than width values
+// for each row.
+func New(p graph.Precision, width int, build func(x graph.Expr) graph.Expr) *Func {
+	return &Func{build: build, precision: p, maxRows: 1 << min(sizes-1, bits.Len(uint(nodeSize/width/2)))}
+}
+
+// Apply returns the result, flattened to a row for each row of x. All calls
+// must have the same number of columns.
+func (f *Func) Apply(x *mat.Dense) (result *mat.Dense, err error) {
+	defer guard.Recover("evaluating the network", &err)
+	rows, columns := x.Dims()
+	for start := 0; start < rows; start += f.maxRows {
+		n := min(f.maxRows, rows-start)
+		size := bits.Len(uint(n - 1))
+		c, ok := f.idle[size].Get().(*compiled)
+		if !ok {
+			if c, err = f.compile(1<<size, columns); err != nil {
+				return nil, err
+			}
+		}
+		for i := range n { // what the rows beyond n hold does not matter
+			copy(c.input[i*columns:], x.RawRowView(start+i))
+		}
+		if err := c.runner.Run(); err != nil {
+			return nil, err
+		}
+		width := len(c.runner.Output(0)) >> size
+		if result == nil {
+			result = mat.NewDense(rows, width, nil)
+		}
+		copy(result.RawMatrix().Data[start*width:], c.runner.Output(0)[:n*width])
+		f.idle[size].Put(c)
+	}
+	return result, nil
+}
+
+func (f *Func) compile(rows, columns int) (*compiled, error) {
+	g, input := graph.New(f.precision), make([]float64, rows*columns)
+	runner, err := g.Compile(f.build(g.Input(input, rows, columns)))
+	return &compiled{input, runner}, err
+}

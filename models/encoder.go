@@ -1,0 +1,145 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+)
+
+// An encoder turns tables into a network's inputs and targets.
+type encoder struct {
+	schema          datasets.Schema
+	inputs, outputs []prep.Coding
+}
+
+// labelled checks a table to learn from, and returns its rows that have a target.
+func labelled(data *datasets.Table) (*datasets.Table, []string, error) {
+	if err := data.Validate(); err != nil {
+		return nil, nil, err
+	}
+	if len(data.Targets) == 0 {
+		return nil, nil, errors.New("models: the table has no target")
+	}
+	rows := slices.DeleteFunc(indices(data.Rows()), func(row int) bool {
+		return slices.ContainsFunc(data.Targets, func(c datasets.Column) bool { return math.IsNaN(c.Values[row]) })
+	})
+	switch len(rows) {
+	case data.Rows():
+		return data, nil, nil
+	case 0:
+		return nil, nil, errors.New("models: no row has a target")
+	}
+	return data.Subset(rows), []string{fmt.Sprintf("left out %d rows with no target", data.Rows()-len(rows))}, nil
+}
+
+// newEncoder fits an encoder to labelled rows. Categories that they lack count
+// as missing later, and features that do not vary in them are not used.
+func newEncoder(data *datasets.Table, inputs, targets Scaling) (*encoder, []string, error) {
+	if classes := data.Classes(); classes != nil && len(occurring(data.Targets[0])) < 2 {
+		return nil, nil, fmt.Errorf("models: all rows have one class, %q; classification needs two or more", classes[data.Labels()[0]])
+	}
+	e := &encoder{schema: data.Schema()}
+	for j, column := range data.Features {
+		if levels := occurring(column); levels != nil {
+			e.schema.Features[j].Levels = levels
+		}
+	}
+	data, err := data.Conform(e.schema)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.inputs, err = prep.Fit(data.Features, inputs.scaler()); err == nil {
+		e.outputs, err = prep.Fit(data.Targets, targets.scaler())
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("models: %w", err)
+	}
+	// Of two categories, the second says it all.
+	e.inputs = slices.DeleteFunc(e.inputs, func(c prep.Coding) bool {
+		return c.Constant() || c.Level == 0 && len(e.schema.Features[c.Column].Levels) == 2
+	})
+	switch unused := e.unused(); {
+	case len(e.inputs) == 0:
+		return nil, nil, errors.New("models: no feature varies between the rows")
+	case len(unused) > 0:
+		return e, []string{"not using the features that do not vary: " + abridge(unused)}, nil
+	}
+	return e, nil, nil
+}
+
+// occurring returns the levels that a categorical column really holds.
+func occurring(c datasets.Column) (levels []string) {
+	if c.Levels == nil {
+		return nil
+	}
+	seen := make([]bool, len(c.Levels))
+	for _, v := range c.Values {
+		if !math.IsNaN(v) {
+			seen[int(v)] = true
+		}
+	}
+	for i, level := range c.Levels {
+		if seen[i] {
+			levels = append(levels, level)
+		}
+	}
+	return levels
+}
+
+// unused returns the names of the features that no input reads.
+func (e *encoder) unused() (names []string) {
+	used := make([]bool, len(e.schema.Features))
+	for _, c := range e.inputs {
+		used[c.Column] = true
+	}
+	for j, f := range e.schema.Features {
+		if !used[j] {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+func abridge(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// features checks a table and returns its features, as the schema has them.
+func (e *encoder) features(data *datasets.Table) (*datasets.Table, error) {
+	if err := data.Validate(); err != nil {
+		return nil, err
+	}
+	return (&datasets.Table{Features: data.Features}).Conform(e.schema)
+}
+
+// examples returns the inputs and targets of labelled rows.
+func (e *encoder) examples(data *datasets.Table) (x, y *mat.Dense, err error) {
+	if data, err = data.Conform(e.schema); err != nil {
+		return nil, nil, err
+	}
+	if len(data.Targets) == 0 {
+		return nil, nil, errors.New("models: the table lacks the target")
+	}
+	if unknown := data.Classes()[len(e.classes()):]; len(unknown) > 0 && slices.Max(data.Labels()) >= len(e.classes()) {
+		return nil, nil, fmt.Errorf("models: the training rows know nothing of the class %s", abridge(unknown))
+	}
+	return prep.Encode(e.inputs, data.Features), prep.Encode(e.outputs, data.Targets), nil
+}
+
+func (e *encoder) classes() []string {
+	if e.schema.Task() != datasets.Classification {
+		return nil
+	}
+	return e.schema.Targets[0].Levels
+}

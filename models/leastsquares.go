@@ -1,0 +1,231 @@
+package models
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/poly"
+	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
+	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/split"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+)
+
+// LeastSquares fits the rules' polynomials by ridge regression, also known as
+// the Least Learning Machine. Classes become the targets one-hot - 1/C.
+//
+// The regression has a column for each rule and monomial, scaled so that two
+// rows have the inner product (w·w')(1 + g x·x')^order, where w holds their rule
+// weights. It is solved over those columns or over the rows, whichever are
+// fewer. If even one rule has more monomials than there are rows, the model
+// keeps the training rows instead of coefficients; see [layers.Consequent].
+type LeastSquares struct {
+	// Ridges holds the penalty, or candidates for it. The best is the one with
+	// the least leave-one-out error: log loss for classes, squared for values.
+	Ridges []float64
+	// Averaged sets g = 1/D, which suits standardised inputs. Otherwise g = 1.
+	Averaged bool
+	// MaxSize bounds the system, whose memory grows with its square. With more
+	// rows and more columns than this, it takes a stratified sample of the rows.
+	MaxSize int
+}
+
+// DefaultLeastSquares chooses the ridge among 10^-4, 10^-3.5, ... 100, with
+// g = 1/D and a system of at most 4,000.
+func DefaultLeastSquares() *LeastSquares {
+	return &LeastSquares{Ridges: floats.LogSpan(make([]float64, 13), 1e-4, 100), Averaged: true, MaxSize: 4000}
+}
+
+func (ls *LeastSquares) validate() error {
+	if len(ls.Ridges) == 0 || !(slices.Min(ls.Ridges) > 0) || notFinite(slices.Max(ls.Ridges)) {
+		return fmt.Errorf("models: least squares needs one or more positive ridges, not %v", ls.Ridges)
+	}
+	if ls.MaxSize < 2 {
+		return fmt.Errorf("models: least squares needs a MaxSize of at least 2, not %d", ls.MaxSize)
+	}
+	return nil
+}
+
+// A regression is the least-squares problem of one draft.
+type regression struct {
+	*Draft
+	x, y, weights *mat.Dense // of the rows that take part
+	labels        []int      // nil for values
+	gain          float64
+	terms         float64 // monomials of a rule, the constant included
+}
+
+func (s Spec) solve(ctx context.Context, data *datasets.Table) (*Model, error) {
+	s.Validation = 0
+	d, err := s.draft(data, nil)
+	if err != nil {
+		return nil, err
+	}
+	r, err := d.regression()
+	if err != nil {
+		return nil, err
+	}
+	solve, form := r.primal, "primal"
+	if float64(d.Network.rules())*r.terms > float64(rowsOf(r.x)) {
+		solve, form = r.dual, "dual"
+	}
+	fit, err := solve(ctx, ridge.Choice{Ridges: s.LeastSquares.Ridges, Cost: r.cost})
+	if err != nil {
+		return nil, fmt.Errorf("models: %w", err)
+	}
+	var logitScale float64
+	if r.labels != nil && fit.LeftOut != nil {
+		logitScale, _ = calibrateLeftOut(fit.LeftOut, r.labels)
+	}
+	return d.finish(Record{Optimizer: "least squares (" + form + ")", Ridge: fit.Ridge}, History{}, logitScale)
+}
+
+func (d *Draft) regression() (_ *regression, err error) {
+	ls, rows, inputs := d.spec.LeastSquares, rowsOf(d.x), columnsOf(d.x)
+	r := &regression{Draft: d, x: d.x, y: mat.DenseCopyOf(d.y), gain: 1, terms: poly.Count(inputs, d.spec.Order) + 1}
+	if ls.Averaged {
+		r.gain /= float64(inputs)
+	}
+	rules := float64(d.Network.rules())
+	if min(float64(rows), rules*r.terms) > float64(ls.MaxSize) {
+		sample := split.Holdout(rows, d.Rows.Labels(), float64(ls.MaxSize)/float64(rows), d.spec.random(streamHoldout))
+		if r.x, r.y, err = d.encoder.examples(d.Rows.Subset(sample)); err != nil {
+			return nil, err
+		}
+		d.notes = append(d.notes, fmt.Sprintf("least squares uses a sample of %d of the %d rows", len(sample), rows))
+	}
+	if err := d.spec.checkSize(rules * float64(columnsOf(r.y)) * min(r.terms, float64(max(inputs, rowsOf(r.x))+1))); err != nil {
+		return nil, err
+	}
+	if d.encoder.classes() != nil {
+		r.labels = argmax(r.y)
+		floats.AddConst(-1/float64(columnsOf(r.y)), r.y.RawMatrix().Data)
+	}
+	r.weights, err = finite(rowwise.New(graph.Float64, d.Network.width(), d.Network.Antecedent.Weights).Apply(r.x))
+	return r, err
+}
+
+func (r *regression) cost(leftOut *mat.Dense) float64 {
+	if r.labels == nil {
+		return metric.MeanSquare(r.y.RawMatrix().Data, leftOut.RawMatrix().Data)
+	}
+	_, loss := calibrateLeftOut(leftOut, r.labels)
+	return loss
+}
+
+// monomials gives the network a polynomial consequent. It returns the function
+// from x to the scaled monomials, the constant first, and their scales.
+func (r *regression) monomials() (*rowwise.Func, []float64, error) {
+	c, err := layers.NewConsequent(r.Network.rules(), columnsOf(r.x), columnsOf(r.y), r.spec.Order)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Network.Consequent = *c
+	scales := []float64{1}
+	for _, weight := range poly.Weights(columnsOf(r.x), c.Order, r.gain) {
+		scales = append(scales, math.Sqrt(weight))
+	}
+	return rowwise.New(graph.Float64, len(scales), func(x graph.Expr) graph.Expr {
+		g := x.Graph()
+		terms := g.Zeros(x.Dim(0), 1).Shift(1)
+		if c.Order > 0 {
+			terms = terms.Concat(1, c.Terms(x))
+		}
+		return terms.Mul(g.Input(scales, len(scales)))
+	}), scales, nil
+}
+
+// setCoefficients sets the polynomials from the coefficients of the scaled monomials.
+func (r *regression) setCoefficients(scales []float64, at func(rule, output, term int) float64) {
+	c, outputs := r.Network.Consequent, columnsOf(r.y)
+	for i := range c.Bias.Data {
+		c.Bias.Data[i] = at(i/outputs, i%outputs, 0)
+		for p, scale := range scales[1:] {
+			c.Slope.Data[i*(len(scales)-1)+p] = scale * at(i/outputs, i%outputs, p+1)
+		}
+	}
+}
+
+func (r *regression) primal(ctx context.Context, choice ridge.Choice) (ridge.Fit, error) {
+	monomials, scales, err := r.monomials()
+	if err != nil {
+		return ridge.Fit{}, err
+	}
+	blocks := func(visit func(int, *mat.Dense)) error {
+		const blockRows = 256
+		for start := 0; start < rowsOf(r.x) && ctx.Err() == nil; start += blockRows {
+			m, err := finite(monomials.Apply(rowRange(r.x, start, blockRows)))
+			if err != nil {
+				return err
+			}
+			visit(start, rowProducts(rowRange(r.weights, start, blockRows), m))
+		}
+		return ctx.Err()
+	}
+	fit, err := ridge.Primal(ctx, blocks, r.Network.rules()*len(scales), r.y, choice)
+	if err == nil {
+		r.setCoefficients(scales, func(rule, output, term int) float64 { return fit.Coefficients.At(rule*len(scales)+term, output) })
+	}
+	return fit, err
+}
+
+func (r *regression) dual(ctx context.Context, choice ridge.Choice) (ridge.Fit, error) {
+	rows, inputs, rules, outputs := rowsOf(r.x), columnsOf(r.x), r.Network.rules(), columnsOf(r.y)
+	c := layers.Consequent{Order: r.spec.Order, Support: graph.NewParam("support", graph.State, rows, inputs)}
+	floats.ScaleTo(c.Support.Data, r.gain, r.x.RawMatrix().Data)
+	gram := ridge.Product(r.weights, mat.DenseCopyOf(r.weights.T()))
+	if c.Order > 0 {
+		polynomial, err := finite(rowwise.New(graph.Float64, rows, c.Terms).Apply(r.x))
+		if err != nil {
+			return ridge.Fit{}, err
+		}
+		gram.MulElem(gram, polynomial)
+	}
+	if err := ctx.Err(); err != nil {
+		return ridge.Fit{}, err
+	}
+	fit, err := ridge.Dual(ctx, gram, r.y, choice)
+	if err != nil {
+		return fit, err
+	}
+
+	// Rule r says Σ_i w[i,r] α[i,c] (1 + g x·x_i)^order.
+	shares := mat.DenseCopyOf(rowProducts(r.weights, fit.Coefficients).T()) // [RC,N]
+	if r.terms-1 > float64(max(rows, inputs)) {
+		c.Bias, c.Slope = graph.NewParam("bias", graph.Bias, rules, outputs), graph.NewParam("slope", graph.Slope, rules, outputs, rows)
+		copy(c.Slope.Data, shares.RawMatrix().Data)
+		r.Network.Consequent = c
+		return fit, nil
+	}
+	monomials, scales, err := r.monomials()
+	if err != nil {
+		return fit, err
+	}
+	m, err := monomials.Apply(r.x)
+	if err != nil {
+		return fit, err
+	}
+	coefficients := ridge.Product(shares, m)
+	r.setCoefficients(scales, func(rule, output, term int) float64 { return coefficients.At(rule*outputs+output, term) })
+	return fit, nil
+}
+
+// rowProducts returns the Kronecker product of each row of a with that of b.
+func rowProducts(a, b *mat.Dense) *mat.Dense {
+	width := columnsOf(b)
+	products := mat.NewDense(rowsOf(a), columnsOf(a)*width, nil)
+	for i := range rowsOf(a) {
+		for j, v := range a.RawRowView(i) {
+			floats.ScaleTo(products.RawRowView(i)[j*width:][:width], v, b.RawRowView(i))
+		}
+	}
+	return products
+}

@@ -1,0 +1,47 @@
+package models
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+func rowsOf(m *mat.Dense) int    { return m.RawMatrix().Rows }
+func columnsOf(m *mat.Dense) int { return m.RawMatrix().Cols }
+
+// rowRange returns a view of at most n rows, from start on.
+func rowRange(m *mat.Dense, start, n int) *mat.Dense {
+	return m.Slice(start, min(start+n, rowsOf(m)), 0, columnsOf(m)).(*mat.Dense)
+}
+
+func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+
+// firstNonFinite returns the first row with a NaN or an infinity, or -1.
+func firstNonFinite(m *mat.Dense) int {
+	for i := range rowsOf(m) {
+		if slices.ContainsFunc(m.RawRowView(i), notFinite) {
+			return i
+		}
+	}
+	return -1
+}
+
+// argmax returns the column of the first greatest value in each row.
+func argmax(m *mat.Dense) []int {
+	best := make([]int, rowsOf(m))
+	for i := range best {
+		best[i] = floats.MaxIdx(m.RawRowView(i))
+	}
+	return best
+}
+
+// indices returns 0, 1, ..., n-1.
+func indices(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

@@ -1,0 +1,120 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+)
+
+// A Spec describes a network and how to fit it. Start from a preset and change
+// what you like: a zero is never replaced by a default. A Spec holds no fitted
+// state, so it can be used again, and by several goroutines at once.
+type Spec struct {
+	// Name is shown in the summary. Nothing depends on it.
+	Name string
+
+	InputScaling  Scaling // of numeric features
+	TargetScaling Scaling // of regression targets
+
+	Rules       int
+	Initialiser layers.Initialiser
+	Membership  layers.Membership
+	TNorm       layers.TNorm
+	Normaliser  layers.Normaliser
+	// Order is the degree of the rules' polynomials.
+	Order int
+	// BatchNorm normalises the polynomials' terms during training. The fitted
+	// model has it folded into the rules.
+	BatchNorm bool
+	// LogSpread trains the logarithms of the spreads. The fitted model holds the
+	// spreads themselves.
+	LogSpread bool
+
+	ClassLoss, RegressionLoss losses.Loss
+	Training
+	// Validation is the share of the rows that is set aside to choose the best
+	// epoch by. With fewer than 50 rows, none is.
+	Validation float64
+
+	// LeastSquares, if not nil, leaves the sets where they start and solves for
+	// the polynomials in closed form. Of the training settings, only Seed and
+	// Precision then matter.
+	LeastSquares *LeastSquares
+
+	// MaxParameters makes Fit refuse a larger network before allocating it.
+	MaxParameters int
+}
+
+const (
+	minRowsToValidate = 50
+	maxOrder          = 100 // far beyond where x^order has any digits left
+)
+
+// A Scaling is a way to bring a numeric column to a common size. It is fitted
+// on the training rows; later rows are not clipped.
+type Scaling string
+
+// The scalings.
+const (
+	Standardised Scaling = "standardised" // to mean 0 and deviation 1
+	UnitRange    Scaling = "unit-range"   // to [0, 1]
+	Unscaled     Scaling = "unscaled"
+)
+
+func (s Scaling) scaler() prep.Scaler {
+	return map[Scaling]prep.Scaler{Standardised: prep.Standard, UnitRange: prep.UnitRange, Unscaled: prep.Identity}[s]
+}
+
+// Fit trains a model on the rows of data. If ctx ends first, it returns ctx's error.
+func (s Spec) Fit(ctx context.Context, data *datasets.Table) (*Model, error) {
+	return s.FitValidated(ctx, data, nil)
+}
+
+// FitValidated is like [Spec.Fit], but chooses the best epoch by the rows of
+// validation, unless that is nil, instead of setting some of data's aside.
+func (s Spec) FitValidated(ctx context.Context, data, validation *datasets.Table) (*Model, error) {
+	if s.LeastSquares != nil {
+		return s.solve(ctx, data)
+	}
+	d, err := s.Prepare(data, validation)
+	if err != nil {
+		return nil, err
+	}
+	return d.Fit(ctx, d.Problem())
+}
+
+// Validate reports the first setting of s itself that makes no sense. Those of
+// its components are checked when they are used.
+func (s Spec) Validate() error {
+	switch {
+	case s.Initialiser == nil || s.Membership == nil || s.TNorm == nil || s.Normaliser == nil:
+		return errors.New("models: the spec needs an initialiser, a membership, a t-norm and a normaliser; start from a preset")
+	case s.InputScaling.scaler() == nil || s.TargetScaling.scaler() == nil:
+		return fmt.Errorf("models: the scalings %q and %q are not both one of %s, %s and %s",
+			s.InputScaling, s.TargetScaling, Standardised, UnitRange, Unscaled)
+	case s.Rules < 1:
+		return fmt.Errorf("models: there must be at least one rule, not %d", s.Rules)
+	case s.Order < 0 || s.Order > maxOrder:
+		return fmt.Errorf("models: the order must be from 0 to %d, not %d", maxOrder, s.Order)
+	case s.LeastSquares != nil:
+		return errors.Join(s.LeastSquares.validate(), checkPrecision(s.Precision))
+	case s.ClassLoss == nil || s.RegressionLoss == nil:
+		return errors.New("models: the spec needs a loss for each task")
+	case !(s.Validation >= 0 && s.Validation < 1):
+		return fmt.Errorf("models: the validation share must be in [0, 1), not %v", s.Validation)
+	}
+	return s.validate()
+}
+
+func (s Spec) checkSize(parameters float64) error {
+	if parameters > float64(s.MaxParameters) {
+		return fmt.Errorf("models: %d rules of order %d need %.4g parameters or more, above the limit of %d; "+
+			"use fewer rules or a lower order, or raise MaxParameters (--limit parameters=N)", s.Rules, s.Order, parameters, s.MaxParameters)
+	}
+	return nil
+}

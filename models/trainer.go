@@ -1,0 +1,268 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gorgonia.org/gorgonia"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/optimizers"
+)
+
+// A Trainer is the loop behind [Spec.Fit]. It changes in place the parameters
+// that its problem's loss uses, and belongs to one goroutine.
+type Trainer struct {
+	problem  Problem
+	settings Training
+	solver   gorgonia.Solver
+	rng      *rand.Rand
+
+	rate            float64
+	batch           int
+	perEpoch, steps int // the steps of an epoch, and of the whole run
+	taken           int
+	order           []int // of the rows in this epoch
+
+	params, trained      []*graph.Param
+	training, validating map[int]*batchGraph // by the number of rows
+}
+
+// A batchGraph is the loss, compiled for one number of rows.
+type batchGraph struct {
+	buffers  [][]float64 // one for each matrix
+	backprop *graph.Backprop
+	runner   *graph.Runner // for validation
+}
+
+func (b *batchGraph) load(data []*mat.Dense, rows []int) {
+	for j, m := range data {
+		buffer := b.buffers[j]
+		for _, row := range rows {
+			buffer = buffer[copy(buffer, m.RawRowView(row)):]
+		}
+	}
+}
+
+// NewTrainer checks the problem and the settings, and builds the first graph.
+// The number of inputs, on which the rate may depend, is that of the columns of
+// the first matrix.
+func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
+	defer guard.Recover("models: building the loss", &err)
+	if err := errors.Join(p.validate(), settings.validate()); err != nil {
+		return nil, err
+	}
+	rows := rowsOf(p.Data[0])
+	t := &Trainer{
+		problem: p, settings: settings, rng: settings.random(streamBatches),
+		rate: settings.Rate(columnsOf(p.Data[0])), batch: settings.Batch(rows),
+		training: map[int]*batchGraph{}, validating: map[int]*batchGraph{},
+	}
+	if !(t.rate > 0) || notFinite(t.rate) {
+		return nil, fmt.Errorf("models: the learning rate must be positive, not %v", t.rate)
+	}
+	if t.batch < 1 {
+		return nil, fmt.Errorf("models: a batch must have at least one row, not %d", t.batch)
+	}
+	if p.Draw == nil {
+		t.batch = min(t.batch, rows)
+	}
+	t.order = indices(max(rows, t.batch))
+	t.perEpoch = (rows + t.batch - 1) / t.batch
+	t.steps = settings.Epochs*t.perEpoch + settings.Steps
+
+	schedule := optimizers.Constant(t.rate)
+	if settings.Schedule != nil {
+		schedule = settings.Schedule(t.rate, t.steps)
+	}
+	if t.solver, err = settings.Optimizer.Solver(schedule); err != nil {
+		return nil, err
+	}
+	if _, err := t.graphFor(t.batch, true); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
+	cache, data := t.training, t.problem.Data
+	if !training {
+		cache, data = t.validating, t.problem.Validation
+	}
+	if b, ok := cache[rows]; ok {
+		return b, nil
+	}
+	b, g := &batchGraph{}, graph.New(t.settings.Precision)
+	inputs := make([]graph.Expr, len(data))
+	for j, m := range data {
+		b.buffers = append(b.buffers, make([]float64, rows*columnsOf(m)))
+		inputs[j] = g.Input(b.buffers[j], rows, columnsOf(m))
+	}
+	loss := t.problem.Loss(inputs, training)
+	if t.params == nil {
+		t.params = g.Params()
+		t.trained = slices.DeleteFunc(g.Params(), func(p *graph.Param) bool {
+			return p.Role == graph.State || slices.Contains(t.settings.Frozen, p.Role)
+		})
+	}
+	switch {
+	case g.Err() != nil:
+		err = g.Err()
+	case len(t.trained) == 0:
+		err = errors.New("models: the loss has no parameter that is not frozen")
+	case slices.ContainsFunc(g.Params(), func(p *graph.Param) bool { return !slices.Contains(t.params, p) }):
+		err = errors.New("models: the loss uses other parameters for another batch; make them outside it")
+	case training:
+		b.backprop, err = g.Backprop(loss, t.trained...)
+	default:
+		b.runner, err = g.Compile(loss)
+	}
+	if err != nil {
+		return nil, err
+	}
+	cache[rows] = b
+	return b, nil
+}
+
+// Step trains on the next batch and returns its loss before the update. Once it
+// has met each size of batch, it allocates nothing.
+func (t *Trainer) Step() (loss float64, err error) {
+	loss, _, err = t.step()
+	return loss, err
+}
+
+func (t *Trainer) step() (loss float64, size int, err error) {
+	defer guard.Recover("models: training", &err)
+	rows, changed := t.nextRows()
+	b, err := t.graphFor(len(rows), true)
+	if err != nil {
+		return 0, 0, err
+	}
+	if changed {
+		b.load(t.problem.Data, rows)
+	}
+	if loss, err = b.backprop.Run(); err != nil {
+		return 0, 0, err
+	}
+	t.taken++
+	if notFinite(loss) && t.taken == 1 {
+		return 0, 0, fmt.Errorf("models: the loss is %v before the first step; check the components and the size of the inputs", loss)
+	}
+	if notFinite(loss) {
+		return 0, 0, t.diverged(loss)
+	}
+	return loss, len(rows), t.solver.Step(b.backprop.Weights())
+}
+
+// nextRows returns the next batch, and whether it differs from the last.
+func (t *Trainer) nextRows() (rows []int, changed bool) {
+	start := t.taken % t.perEpoch * t.batch
+	switch {
+	case t.problem.Draw != nil:
+		t.problem.Draw(t.order[:t.batch], t.rng)
+		return t.order[:t.batch], true
+	case t.perEpoch == 1:
+		return t.order, t.taken == 0
+	case start == 0:
+		t.rng.Shuffle(len(t.order), func(i, j int) { t.order[i], t.order[j] = t.order[j], t.order[i] })
+	}
+	return t.order[start:min(start+t.batch, len(t.order))], true
+}
+
+// epochsIn returns the number of epochs that some steps reach into.
+func (t *Trainer) epochsIn(steps int) int { return (steps + t.perEpoch - 1) / t.perEpoch }
+
+func (t *Trainer) diverged(loss float64) error {
+	return &DivergenceError{Epoch: t.epochsIn(t.taken), Loss: loss, Rate: t.rate}
+}
+
+// Run takes the remaining steps, or stops early as [Training.Patience] says.
+// With an error it returns the history so far.
+func (t *Trainer) Run(ctx context.Context) (h History, err error) {
+	defer guard.Recover("models: training", &err)
+	var first float64
+	best, least := make([][]float64, len(t.params)), math.Inf(1)
+	for t.taken < t.steps && len(h.Loss)-h.BestEpoch < max(1, t.settings.Patience) {
+		start, mean, err := t.epoch(ctx)
+		if err != nil {
+			return h, err
+		}
+		if h.Loss = append(h.Loss, mean); len(h.Loss) == 1 {
+			first = start
+		}
+		if t.problem.Validation == nil {
+			h.BestEpoch = len(h.Loss)
+		} else {
+			loss, err := t.validationLoss()
+			if err != nil {
+				return h, err
+			}
+			if h.ValidationLoss = append(h.ValidationLoss, loss); loss < least {
+				least, h.BestEpoch = loss, len(h.Loss)
+				for i, p := range t.params {
+					best[i] = append(best[i][:0], p.Data...)
+				}
+			}
+		}
+		if t.settings.Progress != nil {
+			t.settings.Progress(Progress{Epoch: t.epochsIn(t.taken), Epochs: t.epochsIn(t.steps), Loss: mean})
+		}
+	}
+	for i, p := range t.params {
+		if copy(p.Data, best[i]); slices.ContainsFunc(p.Data, notFinite) {
+			return h, t.diverged(math.NaN())
+		}
+	}
+	const blownUp = 1000
+	if h.BestEpoch > 0 && first > 0 && h.Loss[h.BestEpoch-1] > blownUp*first {
+		at := slices.IndexFunc(h.Loss, func(loss float64) bool { return loss > blownUp*first })
+		return h, &DivergenceError{Epoch: at + 1, Loss: h.Loss[at], Rate: t.rate}
+	}
+	return h, nil
+}
+
+// epoch steps to the end of the epoch, and returns the first loss and the mean one.
+func (t *Trainer) epoch(ctx context.Context) (first, mean float64, err error) {
+	rows := 0
+	for end := min(t.steps, t.epochsIn(t.taken+1)*t.perEpoch); t.taken < end; {
+		if err := ctx.Err(); err != nil {
+			return 0, 0, err
+		}
+		loss, size, err := t.step()
+		if err != nil {
+			return 0, 0, err
+		}
+		if rows == 0 {
+			first = loss
+		}
+		rows += size
+		mean += (loss - mean) * (float64(size) / float64(rows))
+	}
+	return first, mean, nil
+}
+
+func (t *Trainer) validationLoss() (mean float64, err error) {
+	const atOnce = 512
+	all := indices(rowsOf(t.problem.Validation[0]))
+	for rows := range slices.Chunk(all, atOnce) {
+		b, err := t.graphFor(len(rows), false)
+		if err != nil {
+			return 0, err
+		}
+		b.load(t.problem.Validation, rows)
+		if err := b.runner.Run(); err != nil {
+			return 0, err
+		}
+		mean += b.runner.Output(0)[0] * (float64(len(rows)) / float64(len(all)))
+	}
+	if notFinite(mean) {
+		return 0, t.diverged(mean)
+	}
+	return mean, nil
+}

@@ -1,0 +1,138 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/optimizers"
+)
+
+// Training holds the settings of the training loop.
+type Training struct {
+	Optimizer optimizers.Method
+	// Rate gives the learning rate for a number of inputs. See [FixedRate].
+	Rate func(inputs int) float64
+	// Schedule, such as optimizers.Linear, varies the rate over all the steps.
+	// With nil it stays constant.
+	Schedule func(rate float64, steps int) optimizers.Schedule
+	// Batch gives the rows per step for a number of training rows. The last
+	// batch of an epoch takes what is left. See [FixedBatch] and [FullBatch].
+	Batch func(rows int) int
+	// Training lasts for Epochs passes over the rows and then Steps more
+	// batches. Usually one of them is zero.
+	Epochs, Steps int
+	// Patience ends it sooner, if there are validation rows: once that many
+	// epochs in a row have not lowered their loss, or at the first if it is
+	// zero. The best epoch's parameters are then restored.
+	Patience int
+	// Frozen lists the roles of the parameters that are not trained.
+	Frozen    []graph.Role
+	Precision graph.Precision
+	// Seed decides every random choice. On one machine, equal seeds give equal models.
+	Seed uint64
+	// Progress, unless nil, is called after each epoch.
+	Progress func(Progress)
+}
+
+// FixedRate returns a [Training.Rate] that does not depend on the data.
+func FixedRate(rate float64) func(inputs int) float64 { return func(int) float64 { return rate } }
+
+// FixedBatch returns a [Training.Batch] that does not depend on the data.
+func FixedBatch(size int) func(rows int) int { return func(int) int { return size } }
+
+// FullBatch is the [Training.Batch] that takes all the rows in each step.
+func FullBatch(rows int) int { return rows }
+
+// The streams of random numbers that one seed gives.
+const (
+	streamBatches = iota + 1
+	streamSets
+	streamHoldout
+)
+
+func (t Training) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(t.Seed, stream)) }
+
+func (t Training) validate() error {
+	const mostSteps = 1 << 30 // so that epochs times batches cannot overflow
+	switch {
+	case t.Optimizer == nil || t.Rate == nil || t.Batch == nil:
+		return errors.New("models: training needs an optimizer, a rate and a batch size")
+	case min(t.Epochs, t.Steps) < 0 || max(t.Epochs, t.Steps) < 1 || max(t.Epochs, t.Steps) > mostSteps:
+		return fmt.Errorf("models: training cannot last for %d epochs and %d steps", t.Epochs, t.Steps)
+	case t.Patience < 0:
+		return fmt.Errorf("models: the patience must not be negative, not %d", t.Patience)
+	}
+	return checkPrecision(t.Precision)
+}
+
+func checkPrecision(p graph.Precision) error { return graph.New(p).Err() }
+
+// Progress tells how far training has come.
+type Progress struct {
+	Epoch, Epochs int // from 1; training may stop before Epochs
+	Loss          float64
+}
+
+// History is the course of one training run.
+type History struct {
+	// Loss has, for each epoch, the mean loss of its batches before their steps.
+	Loss []float64 `json:"loss,omitempty"`
+	// ValidationLoss has the loss on the validation rows after each epoch.
+	ValidationLoss []float64 `json:"validation_loss,omitempty"`
+	// BestEpoch, from 1, is the one whose parameters were kept: without
+	// validation rows, the last.
+	BestEpoch int `json:"best_epoch"`
+}
+
+// A DivergenceError tells that the loss has become infinite or NaN, or has
+// ended at over a thousand times its first value.
+type DivergenceError struct {
+	Epoch      int
+	Loss, Rate float64
+}
+
+func (e *DivergenceError) Error() string {
+	return fmt.Sprintf("models: training diverged in epoch %d, where the loss was %.3g; lower the learning rate (--lr) from %g", e.Epoch, e.Loss, e.Rate)
+}
+
+// A Problem is what a [Trainer] minimises.
+type Problem struct {
+	// Name describes the loss in a model's summary.
+	Name string
+	// Data holds matrices with one row per example: the inputs, then targets or
+	// whatever else the loss needs. Validation, if not nil, holds the same.
+	Data, Validation []*mat.Dense
+	// Loss builds the mean loss of a batch, which has an expression for each
+	// matrix. It is called once for each size of batch, and must use the same
+	// parameters each time. For validation rows, training is false.
+	Loss func(batch []graph.Expr, training bool) graph.Expr
+	// Draw, unless nil, chooses the rows of each batch, in place of a pass over
+	// all rows in random order.
+	Draw func(rows []int, rng *rand.Rand)
+}
+
+func (p Problem) validate() error {
+	if p.Loss == nil || len(p.Data) == 0 {
+		return errors.New("models: a problem needs data and a loss")
+	}
+	if p.Validation != nil && len(p.Validation) != len(p.Data) {
+		return fmt.Errorf("models: there are %d matrices of data but %d of validation", len(p.Data), len(p.Validation))
+	}
+	for _, group := range [][]*mat.Dense{p.Data, p.Validation} {
+		for i, m := range group {
+			switch {
+			case m == nil || m.IsEmpty():
+				return fmt.Errorf("models: matrix %d of the problem is empty", i)
+			case rowsOf(m) != rowsOf(group[0]):
+				return fmt.Errorf("models: matrix %d of the problem has %d rows, and the first %d", i, rowsOf(m), rowsOf(group[0]))
+			case firstNonFinite(m) >= 0:
+				return fmt.Errorf("models: row %d of matrix %d of the problem is not finite", firstNonFinite(m), i)
+			}
+		}
+	}
+	return nil
+}
