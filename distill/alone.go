@@ -1,0 +1,77 @@
+package distill
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
+)
+
+// Alone trains the recipe's student with no teacher, on plain cross-entropy.
+func (r Recipe) Alone(ctx context.Context, data *datasets.Table) (*models.Model, error) {
+	return r.regularised(ctx, data, remedy{})
+}
+
+// A remedy is an ordinary way to keep a student from overfitting.
+type remedy struct {
+	penalty    float64 // on the sum of the squared slopes
+	smoothing  float64 // of the labels
+	frozenSets bool
+}
+
+// Tuned trains the student with no teacher, in whichever of four ways does best
+// on a held-out quarter of data: plainly; with a penalty of 0.01 on the squared
+// slopes; with labels smoothed by 0.1; or with frozen sets and a penalty of
+// 0.001. Much of what distillation gains is regularisation, so this is the fair
+// baseline.
+func (r Recipe) Tuned(ctx context.Context, data *datasets.Table) (*models.Model, error) {
+	if err := checkClasses(data); err != nil {
+		return nil, err
+	}
+	train, test := r.holdOut(data, 0.25)
+	if test.Rows() == 0 {
+		return r.Alone(ctx, data)
+	}
+	var best remedy
+	var top evaluate.Scores
+	for i, candidate := range []remedy{{}, {penalty: 0.01}, {smoothing: 0.1}, {penalty: 0.001, frozenSets: true}} {
+		m, err := r.regularised(ctx, train, candidate)
+		if err != nil {
+			return nil, err
+		}
+		s, err := evaluate.Score(m, test)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 || s.Accuracy > top.Accuracy || s.Accuracy == top.Accuracy && s.LogLoss < top.LogLoss {
+			best, top = candidate, s
+		}
+	}
+	return r.regularised(ctx, data, best)
+}
+
+func (r Recipe) regularised(ctx context.Context, data *datasets.Table, with remedy) (*models.Model, error) {
+	if with.frozenSets {
+		r.Student.Frozen = slices.Concat(r.Student.Frozen, []graph.Role{graph.Centre, graph.Spread})
+	}
+	d, p, err := r.draft(data, 0)
+	if err != nil {
+		return nil, err
+	}
+	p.Loss = func(batch []graph.Expr, training bool) graph.Expr {
+		x, y := batch[0], batch[1]
+		if training && with.smoothing > 0 {
+			y = y.Scale(1 - with.smoothing).Shift(with.smoothing / float64(y.Dim(1)))
+		}
+		loss := losses.CrossEntropy{}.Of(d.Network.Output(x, training), y)
+		if slope := d.Network.Consequent.Slope; training && with.penalty > 0 && slope != nil {
+			loss = loss.Add(x.Graph().Param(slope).Square().SumAll().Scale(with.penalty))
+		}
+		return loss
+	}
+	return d.Fit(ctx, p)
+}

@@ -1,0 +1,135 @@
+package distill
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/optimizers"
+)
+
+const (
+	firstFilters, secondFilters = 8, 16
+	filterWidth, poolWidth      = 3, 2
+)
+
+// A ConvNet is a small one-dimensional convolutional network that reads a row
+// as one channel: 8 filters, ReLU, 16 filters, ReLU, max-pooling by 2 and a
+// dense layer. The filters are 3 wide and padded with zeros.
+type ConvNet struct{ first, second, last *layers.Dense }
+
+// NewConvNet returns a network with random weights.
+func NewConvNet(inputs, classes int, rng *rand.Rand) *ConvNet {
+	return &ConvNet{
+		layers.NewDense(filterWidth, firstFilters, rng),
+		layers.NewDense(filterWidth*firstFilters, secondFilters, rng),
+		layers.NewDense((inputs+poolWidth-1)/poolWidth*secondFilters, classes, rng),
+	}
+}
+
+// Logits returns [N,C] for x [N,D].
+func (n *ConvNet) Logits(x graph.Expr) graph.Expr {
+	h := maxPool(convolve(n.second, convolve(n.first, x.Unsqueeze(2)).ReLU())).ReLU() // pooling commutes with ReLU
+	return n.last.Output(h.Reshape(h.Dim(0), h.Dim(1)*h.Dim(2)))
+}
+
+// convolve applies a dense layer to each window of x [N,L,channels].
+func convolve(filters *layers.Dense, x graph.Expr) graph.Expr {
+	rows, length, channels := x.Dim(0), x.Dim(1), x.Dim(2)
+	pad := x.Graph().Zeros(rows, filterWidth/2, channels)
+	var windows []int
+	for i := range length * filterWidth {
+		windows = append(windows, i/filterWidth+i%filterWidth)
+	}
+	y := filters.Output(pad.Concat(1, x, pad).Gather(1, windows).Reshape(rows*length, filterWidth*channels))
+	return y.Reshape(rows, length, y.Dim(1))
+}
+
+// maxPool halves the length of x [N,L,channels], keeping an odd tail.
+func maxPool(x graph.Expr) graph.Expr {
+	length := x.Dim(1)
+	pools := (length + poolWidth - 1) / poolWidth
+	if pools*poolWidth > length {
+		x = x.Concat(1, x.Gather(1, slices.Repeat([]int{length - 1}, pools*poolWidth-length)))
+	}
+	return x.Reshape(x.Dim(0), pools, poolWidth, x.Dim(2)).Max(2)
+}
+
+// CNN is the source that trains a [ConvNet] on standardised rows, by cross-entropy.
+type CNN struct{ Training models.Training }
+
+// DefaultCNN trains with Adam at 0.01 on 300 batches of 64.
+func DefaultCNN() CNN {
+	return CNN{models.Training{
+		Optimizer: optimizers.DefaultAdam(), Rate: models.FixedRate(0.01),
+		Batch: models.FixedBatch(64), Steps: 300, Precision: graph.Float64,
+	}}
+}
+
+// Teacher implements [Source].
+func (c CNN) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (Teacher, error) {
+	if err := checkClasses(train); err != nil {
+		return nil, err
+	}
+	inputs, inputErr := prep.Fit(train.Features, prep.Standard)
+	outputs, outputErr := prep.Fit(train.Targets, prep.Identity)
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	train = train.Subset(labelledRows(train))
+	if err := train.Validate(); err != nil {
+		return nil, err
+	}
+	net := NewConvNet(len(inputs), len(outputs), rand.New(rand.NewPCG(seed, streamWeights)))
+	c.Training.Seed = seed
+	trainer, err := models.NewTrainer(models.Problem{
+		Data: []*mat.Dense{prep.Encode(inputs, train.Features), prep.Encode(outputs, train.Targets)},
+		Draw: drawFrom(train.Rows(), 0),
+		Loss: func(batch []graph.Expr, _ bool) graph.Expr {
+			return losses.CrossEntropy{}.Of(net.Logits(batch[0]), batch[1])
+		},
+	}, c.Training)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := trainer.Run(ctx); err != nil {
+		return nil, err
+	}
+	width := len(inputs) * filterWidth * firstFilters
+	return cnnTeacher{train.Schema(), inputs, rowwise.New(c.Training.Precision, width, net.Logits)}, nil
+}
+
+func labelledRows(data *datasets.Table) (rows []int) {
+	for row, label := range data.Labels() {
+		if label >= 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+type cnnTeacher struct {
+	schema datasets.Schema
+	inputs []prep.Coding
+	logits *rowwise.Func
+}
+
+func (t cnnTeacher) Classes() []string { return slices.Clone(t.schema.Targets[0].Levels) }
+
+func (t cnnTeacher) Logits(rows *datasets.Table) (*mat.Dense, error) {
+	rows, err := conform(rows, t.schema)
+	if err != nil {
+		return nil, err
+	}
+	return t.logits.Apply(prep.Encode(t.inputs, rows.Features))
+}

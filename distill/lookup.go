@@ -1,0 +1,107 @@
+package distill
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+)
+
+// FromLogits returns a teacher that knows only the rows of data, whose logits
+// [N,C] follow the order of data.Classes. It finds a row by its features, and
+// gives rows with equal features their mean. It cannot label a transfer set.
+func FromLogits(data *datasets.Table, logits *mat.Dense) (Teacher, error) {
+	if err := checkClasses(data); err != nil {
+		return nil, err
+	}
+	if err := checkLogits(logits, data.Rows(), len(data.Classes())); err != nil {
+		return nil, err
+	}
+	t := lookup{data.Schema(), map[string][]float64{}}
+	seen := map[string]float64{}
+	for row := range data.Rows() {
+		key := keyOf(data, row)
+		if seen[key]++; seen[key] == 1 {
+			t.logits[key] = make([]float64, len(data.Classes()))
+		}
+		for c, z := range logits.RawRowView(row) {
+			t.logits[key][c] += (z - t.logits[key][c]) / seen[key]
+		}
+	}
+	return t, nil
+}
+
+// ReadLogits is [FromLogits] for a CSV file with a line for each row of data.
+// Its header names the classes, in any order; without one, the columns follow
+// data.Classes.
+func ReadLogits(r io.Reader, data *datasets.Table) (Teacher, error) {
+	if err := checkClasses(data); err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	var schema datasets.Schema
+	for _, class := range data.Classes() {
+		schema.Features = append(schema.Features, datasets.Field{Name: class})
+	}
+	// Labels are often numbers, so a header cannot be told by its look.
+	table, err := datasets.Read(bytes.NewReader(content), datasets.WithSchema(schema), datasets.Header(true))
+	if err != nil {
+		table, err = datasets.Read(bytes.NewReader(content), datasets.WithSchema(schema))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("distill: the logits need a column for each of the classes %q: %w", data.Classes(), err)
+	}
+	logits := mat.NewDense(table.Rows(), len(table.Features), nil)
+	for j, column := range table.Features {
+		logits.SetCol(j, column.Values)
+	}
+	return FromLogits(data, logits)
+}
+
+type lookup struct {
+	schema datasets.Schema
+	logits map[string][]float64
+}
+
+func keyOf(data *datasets.Table, row int) string {
+	var key []byte
+	for _, column := range data.Features {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(column.Values[row]))
+	}
+	return string(key)
+}
+
+func (t lookup) Classes() []string { return slices.Clone(t.schema.Targets[0].Levels) }
+
+func (t lookup) Logits(rows *datasets.Table) (*mat.Dense, error) {
+	rows, err := conform(rows, t.schema)
+	if err != nil {
+		return nil, err
+	}
+	logits := mat.NewDense(rows.Rows(), len(t.Classes()), nil)
+	for row := range rows.Rows() {
+		known, ok := t.logits[keyOf(rows, row)]
+		if !ok {
+			return nil, fmt.Errorf("the given logits do not cover row %d", row+1)
+		}
+		logits.SetRow(row, known)
+	}
+	return logits, nil
+}
+
+// conform checks a table and returns its features as the schema has them.
+func conform(rows *datasets.Table, schema datasets.Schema) (*datasets.Table, error) {
+	if err := rows.Validate(); err != nil {
+		return nil, err
+	}
+	return rows.Conform(datasets.Schema{Features: schema.Features})
+}

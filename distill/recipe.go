@@ -1,0 +1,103 @@
+package distill
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/optimizers"
+)
+
+// A Recipe describes a distillation. Like a models.Spec, it holds no fitted
+// state, and a zero in it is never replaced by a default.
+type Recipe struct {
+	Teacher Source
+	// Student gives the network, its training and the seed of the whole recipe.
+	// Its ClassLoss is not used. Batches smaller than the table are drawn with
+	// replacement.
+	Student models.Spec
+	Loss    losses.Distillation
+
+	// Copies of each training row, with normal Noise of that many standard
+	// deviations on each numeric feature, make a transfer set that only the
+	// teacher labels. Each batch then has as many of those rows as real ones.
+	Copies int
+	Noise  float64
+
+	// Guard, unless zero, is the share of the rows held out in a trial run. If
+	// the student does clearly better there without the teacher, it is kept so.
+	Guard float64
+}
+
+// The streams of random numbers that one seed gives, apart from those of package models.
+const (
+	streamWeights = iota + 101
+	streamNoise
+	streamHoldout
+)
+
+// Recommended returns a student of three HTSK rules, taught by a third-order
+// teacher of ten whose ridge and temperature are chosen by leave-one-out, with
+// KD, a transfer set and a guard.
+func Recommended() Recipe {
+	student := models.HTSK()
+	student.Initialiser = layers.KMeans{Iterations: 15, Spread: layers.SpreadPolicy{Scale: 1}}
+
+	teacher := student
+	teacher.Name, teacher.Rules, teacher.Order = "teacher", 10, 3
+	teacher.LeastSquares = models.DefaultLeastSquares()
+
+	student.Name, student.Rules, student.LogSpread, student.Validation = "student", 3, true, 0
+	student.Training = models.Training{
+		Optimizer: optimizers.DefaultAdam(), Rate: models.FixedRate(0.03), Schedule: optimizers.Linear,
+		Batch: models.FixedBatch(64), Steps: 800, Precision: graph.Float64,
+	}
+	return Recipe{
+		Teacher: TSK{teacher},
+		Student: student,
+		Loss:    losses.Distillation{Form: losses.FormKD, Tau: 1, Zeta: 1, Lambda: 1, Phi: 0.1, TauSquared: true},
+		Copies:  8, Noise: 0.3,
+		Guard: 0.25,
+	}
+}
+
+// Article returns HTSK-LLM-DKD, as far as it can be reconstructed without the
+// article's method section. Teacher and student each have eight rules of fixed
+// sets, drawn from five levels. The teacher is of third order and [Ordinal].
+func Article() Recipe {
+	student := models.TSK()
+	student.InputScaling, student.Rules = models.UnitRange, 8
+	student.Initialiser = layers.RandomGrid{Levels: 5, Spread: layers.SpreadPolicy{Scale: 1}}
+
+	teacher := student
+	teacher.Name, teacher.Order, teacher.TargetScaling = "teacher", 3, models.Unscaled
+	teacher.LeastSquares = &models.LeastSquares{Ridges: []float64{0.01}, MaxSize: 4000}
+
+	student.Name, student.Validation = "student", 0
+	student.Training = models.Training{
+		Optimizer: optimizers.DefaultAdam(), Rate: models.FixedRate(0.1), Batch: models.FullBatch, Epochs: 300,
+		Frozen: []graph.Role{graph.Centre, graph.Spread}, Precision: graph.Float64,
+	}
+	return Recipe{
+		Teacher: Ordinal{teacher},
+		Student: student,
+		Loss:    losses.Distillation{Form: losses.FormDKD, Tau: 2, Zeta: 1, Lambda: 2, Phi: 5},
+	}
+}
+
+// Validate reports the first setting that makes no sense.
+func (r Recipe) Validate() error {
+	switch {
+	case r.Teacher == nil:
+		return errors.New("distill: the recipe has no teacher")
+	case r.Copies < 0 || !(r.Noise >= 0) || math.IsInf(r.Noise, 1):
+		return fmt.Errorf("distill: a transfer set cannot have %d copies and a noise of %v", r.Copies, r.Noise)
+	case !(r.Guard >= 0 && r.Guard < 1):
+		return fmt.Errorf("distill: the guard's share must be in [0, 1), not %v", r.Guard)
+	}
+	return errors.Join(r.Student.Validate(), r.Loss.Validate())
+}

@@ -1,0 +1,142 @@
+package distill
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+	"github.com/fuzzygrad/fuzzygrad/models"
+)
+
+// draft prepares the student and its problem under cross-entropy, for some
+// copies of each row in a transfer set.
+func (r Recipe) draft(data *datasets.Table, copies int) (*models.Draft, models.Problem, error) {
+	if err := errors.Join(checkClasses(data), r.Student.Validate()); err != nil {
+		return nil, models.Problem{}, err
+	}
+	spec := r.Student
+	spec.ClassLoss = losses.CrossEntropy{}
+	if copies > 0 {
+		spec.Batch = func(rows int) int {
+			given := rows / (1 + copies)
+			return 2 * min(given, r.Student.Batch(given))
+		}
+	}
+	d, err := spec.Prepare(data, nil)
+	if err != nil {
+		return nil, models.Problem{}, err
+	}
+	p := d.Problem()
+	if rows := d.Rows.Rows(); copies > 0 || spec.Batch(rows) < rows {
+		p.Draw = drawFrom(rows, rows*copies)
+	}
+	return d, p, nil
+}
+
+// drawFrom draws with replacement from the given rows or, for the second half of
+// a batch, from the transfer rows that follow them, if there are any.
+func drawFrom(given, transfer int) func([]int, *rand.Rand) {
+	return func(rows []int, rng *rand.Rand) {
+		for i := range rows {
+			if transfer > 0 && i >= len(rows)/2 {
+				rows[i] = given + rng.IntN(transfer)
+			} else {
+				rows[i] = rng.IntN(given)
+			}
+		}
+	}
+}
+
+// teach trains the student on the distillation loss.
+func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher) (*models.Model, error) {
+	d, p, err := r.draft(data, r.Copies)
+	if err != nil {
+		return nil, err
+	}
+	logits, err := ask(teacher, d.Rows, data.Classes())
+	if err != nil {
+		return nil, err
+	}
+	p.Data = append(p.Data, logits)
+	if r.Copies > 0 {
+		transfer, err := r.transferSet(d, teacher)
+		if err != nil {
+			return nil, err
+		}
+		for j, more := range transfer {
+			var both mat.Dense
+			both.Stack(p.Data[j], more)
+			p.Data[j] = &both
+		}
+	}
+	if p.Validation != nil { // they are judged by their labels, so any logits will do
+		p.Validation = append(p.Validation, p.Validation[1])
+	}
+
+	p.Name = fmt.Sprintf("%s distillation", strings.ToUpper(string(r.Loss.Form)))
+	plain := p.Loss
+	p.Loss = func(batch []graph.Expr, training bool) graph.Expr {
+		if !training {
+			return plain(batch, false)
+		}
+		z, y, u := d.Network.Output(batch[0], true), batch[1], batch[2]
+		if r.Copies == 0 {
+			return r.Loss.Of(z, u, y)
+		}
+		given := make([]int, z.Dim(0)/2)
+		for i := range given {
+			given[i] = i
+		}
+		return r.Loss.Soft(z, u, y).Add(losses.CrossEntropy{}.Of(z.Gather(0, given), y.Gather(0, given)).Scale(r.Loss.Phi))
+	}
+	return d.Fit(ctx, p)
+}
+
+// transferSet returns the inputs of noisy copies of the training rows, the
+// teacher's classes for them, one-hot, and its logits.
+func (r Recipe) transferSet(d *models.Draft, teacher Teacher) ([]*mat.Dense, error) {
+	const mostCells = 1 << 30
+	if r.Copies > mostCells/d.Rows.Rows()/len(d.Rows.Features) {
+		return nil, fmt.Errorf("distill: %d copies of the table would have more than %d cells; take fewer", r.Copies, mostCells)
+	}
+	rows := make([]int, r.Copies*d.Rows.Rows())
+	for i := range rows {
+		rows[i] = i / r.Copies
+	}
+	noisy, rng := d.Rows.Subset(rows), rand.New(rand.NewPCG(r.Student.Seed, streamNoise))
+	noisy.Targets = nil
+	for j, column := range noisy.Features {
+		known := slices.DeleteFunc(slices.Clone(d.Rows.Features[j].Values), math.IsNaN)
+		if column.Levels != nil || len(known) == 0 {
+			continue
+		}
+		size := r.Noise * stat.PopStdDev(known, nil)
+		for i := range column.Values {
+			column.Values[i] += size * rng.NormFloat64()
+		}
+	}
+	x, err := d.Encode(noisy)
+	if err != nil {
+		return nil, err
+	}
+	logits, err := ask(teacher, noisy, d.Rows.Classes())
+	if err != nil {
+		return nil, err
+	}
+	y := mat.NewDense(len(rows), len(d.Rows.Classes()), nil)
+	for i := range rows {
+		y.Set(i, floats.MaxIdx(logits.RawRowView(i)), 1)
+	}
+	return []*mat.Dense{x, y, logits}, nil
+}
