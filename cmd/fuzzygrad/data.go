@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/datasets/download"
+)
+
+// dataFlags say how to read a table.
+type dataFlags struct {
+	set                                *pflag.FlagSet
+	targets, ignored                   []string
+	task, delimiter, decimal, encoding string
+	header                             bool
+	limits                             map[string]int
+}
+
+// formatFlags adds the flags that describe a file.
+func formatFlags(cmd *cobra.Command) *dataFlags {
+	f := &dataFlags{set: cmd.Flags()}
+	f.set.StringVar(&f.delimiter, "delimiter", "", "the `character` between cells, or tab (default: found out)")
+	f.set.StringVar(&f.decimal, "decimal", "", "the decimal `mark`, . or , (default: found out)")
+	f.set.StringVar(&f.encoding, "encoding", "", "the text encoding, a `name` such as windows-1252 (default: found out)")
+	f.set.BoolVar(&f.header, "header", false, "whether the first row names the columns, as --header=true|false (default: found out)")
+	f.set.StringToIntVar(&f.limits, "limit", nil, "change a limit, as `NAME=N`: bytes, line, columns, cells, categories or parameters")
+	return f
+}
+
+// columnFlags adds the flags of formatFlags and those that give the columns their roles.
+func columnFlags(cmd *cobra.Command) *dataFlags {
+	f := formatFlags(cmd)
+	f.set.StringArrayVar(&f.targets, "target", nil, "the `column` to predict; repeat it for several (default: the last)")
+	f.set.StringArrayVar(&f.ignored, "ignore", nil, "a `column` to leave out; may be repeated")
+	f.set.StringVar(&f.task, "task", "", "classification or regression (default: told by the target)")
+	return f
+}
+
+func (f *dataFlags) options() ([]datasets.Option, error) {
+	limits := datasets.DefaultLimits()
+	places := map[string]*int{
+		"bytes": &limits.Bytes, "line": &limits.Line, "columns": &limits.Columns,
+		"cells": &limits.Cells, "categories": &limits.Categories, "parameters": new(int), // see modelFlags
+	}
+	for name, n := range f.limits {
+		if places[name] == nil || n < 1 {
+			return nil, usagef("--limit %s=%d: give a positive number for one of %s", name, n, strings.Join(slices.Sorted(maps.Keys(places)), ", "))
+		}
+		*places[name] = n
+	}
+	delimiter, delimiterErr := character("delimiter", strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(f.delimiter))
+	decimal, decimalErr := character("decimal", f.decimal)
+	if err := errors.Join(delimiterErr, decimalErr); err != nil {
+		return nil, err
+	}
+	options := []datasets.Option{
+		datasets.WithLimits(limits), datasets.Delimiter(delimiter), datasets.Decimal(decimal),
+		datasets.Target(f.targets...), datasets.Ignore(f.ignored...), datasets.Encoding(f.encoding),
+	}
+	if f.set.Changed("header") {
+		options = append(options, datasets.Header(f.header))
+	}
+	switch task := datasets.Task(f.task); task {
+	case "":
+	case datasets.Classification, datasets.Regression:
+		options = append(options, datasets.WithTask(task))
+	default:
+		return nil, usagef("--task is classification or regression, not %q", task)
+	}
+	return options, nil
+}
+
+// character returns the one character of a flag's value, or 0 if it is empty.
+func character(flag, value string) (rune, error) {
+	switch r, size := utf8.DecodeRuneInString(value); {
+	case value == "":
+		return 0, nil
+	case size == len(value):
+		return r, nil
+	}
+	return 0, usagef("--%s takes one character, not %q", flag, value)
+}
+
+// read returns the table that a DATA operand names, and passes on its warnings.
+func (a *app) read(ctx context.Context, name string, f *dataFlags, more ...datasets.Option) (*datasets.Table, error) {
+	options, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	table, err := a.open(ctx, name, append(options, more...))
+	if err != nil {
+		return nil, err
+	}
+	a.warn(table.Notes)
+	return table, nil
+}
+
+func (a *app) open(ctx context.Context, name string, options []datasets.Option) (*datasets.Table, error) {
+	info, err := os.Stat(name)
+	switch {
+	case name == "-":
+		return datasets.Read(a.stdin, options...)
+	case err == nil && !info.IsDir():
+		return datasets.ReadFile(name, options...)
+	case slices.Contains(datasets.Embedded(), name):
+		return datasets.Load(name, options...)
+	case !slices.Contains(download.Names(), name):
+		return nil, fmt.Errorf("%s is neither a file nor a known data set, such as %s", name, strings.Join(datasets.Embedded(), ", "))
+	}
+	dir, err := download.DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	source := download.New(dir)
+	source.Log = a.say
+	return source.Load(ctx, name, options...)
+}
+
+// checkOut finds out, before any training, whether a model could be saved at
+// path without replacing one of the command's inputs.
+func checkOut(path string, inputs ...string) error {
+	if path == "" {
+		return nil
+	}
+	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
+		return fmt.Errorf("cannot save %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	out, err := os.Stat(path)
+	if err == nil && out.IsDir() {
+		return fmt.Errorf("cannot save %s: it is a folder", path)
+	}
+	for _, input := range inputs {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+			return usagef("--out would replace the input %s", input)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/distill"
+	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
+)
+
+// recipeFlags choose a distillation and change its settings.
+type recipeFlags struct {
+	overrides[distill.Recipe]
+	student                 *overrides[models.Spec]
+	preset, teacher, logits string
+}
+
+func newRecipeFlags(cmd *cobra.Command) *recipeFlags {
+	type recipe = distill.Recipe
+	set := cmd.Flags()
+	f := &recipeFlags{overrides: overrides[recipe]{set: set}, student: trainingFlags(cmd)}
+	set.StringVar(&f.preset, "preset", "recommended", "recommended, or article for a reconstruction of the article's method")
+	set.StringVar(&f.teacher, "teacher", "tsk", "tsk, cnn, or a saved `MODEL`")
+	set.StringVar(&f.logits, "teacher-logits", "", "a CSV `file` with a line for each row of DATA and a column for each class")
+	o := &f.overrides
+	override(o, set.String, "loss", "kd, dkd, mse or js (default: the preset's)", func(r *recipe, v string) { r.Loss.Form = losses.Form(v) })
+	override(o, set.Float64, "tau", "the temperature", func(r *recipe, v float64) { r.Loss.Tau = v })
+	override(o, set.Float64, "zeta", "the weight of the teacher's term; in dkd, of the target class's", func(r *recipe, v float64) { r.Loss.Zeta = v })
+	override(o, set.Float64, "lambda", "in dkd, the weight of the other classes' term", func(r *recipe, v float64) { r.Loss.Lambda = v })
+	override(o, set.Float64, "phi", "the weight of the cross-entropy", func(r *recipe, v float64) { r.Loss.Phi = v })
+	override(o, set.Bool, "tau-squared", "multiply the teacher's terms by tau²", func(r *recipe, v bool) { r.Loss.TauSquared = v })
+	override(o, set.Int, "copies", "noisy copies of each row for the teacher to label", func(r *recipe, v int) { r.Copies = v })
+	override(o, set.Float64, "noise", "their noise, in standard deviations", func(r *recipe, v float64) { r.Noise = v })
+	override(o, set.Float64, "guard", "the `share` of the rows on which the teacher must prove harmless; 0 for no trial", func(r *recipe, v float64) { r.Guard = v })
+	cmd.MarkFlagsMutuallyExclusive("teacher", "teacher-logits")
+	cmd.MarkFlagsMutuallyExclusive("test", "teacher-logits")
+	return f
+}
+
+func (f *recipeFlags) recipe(data *dataFlags) (distill.Recipe, error) {
+	preset, ok := map[string]func() distill.Recipe{"recommended": distill.Recommended, "article": distill.Article}[f.preset]
+	if !ok {
+		return distill.Recipe{}, usagef("--preset is recommended or article, not %q", f.preset)
+	}
+	r := preset()
+	f.apply(&r)
+	f.student.apply(&r.Student)
+	if err := checkTraining(&r.Student, data); err != nil {
+		return r, err
+	}
+	return r, usage(r.Validate())
+}
+
+// source returns the teacher that the flags ask for in place of the preset's.
+func (f *recipeFlags) source(preset distill.Source, data *datasets.Table) (distill.Source, error) {
+	switch {
+	case f.set.Changed("teacher-logits"):
+		content, err := os.ReadFile(f.logits)
+		if err != nil {
+			return nil, err
+		}
+		teacher, err := distill.ReadLogits(bytes.NewReader(content), data)
+		return distill.Given(teacher), err
+	case f.teacher == "tsk":
+		return preset, nil
+	case f.teacher == "cnn":
+		return distill.DefaultCNN(), nil
+	}
+	m, err := models.LoadFile(f.teacher)
+	if err != nil {
+		return nil, fmt.Errorf("--teacher is tsk, cnn or a saved model: %w", err)
+	}
+	teacher, err := distill.FromModel(m)
+	return distill.Given(teacher), err
+}
+
+func (a *app) distill() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "distill DATA", Args: operands,
+		Short: "Teach a small student by a large teacher, and compare them",
+		Long: "Teach a small student by a large teacher, and compare them.\n\n" +
+			"The comparison is by cross-validation, unless --holdout or --test is given. The student\n" +
+			"that is described and saved has learnt from all of DATA. --rules, --lr and the like are its settings.",
+		Example: "  fuzzygrad distill wine --out student.json\n  fuzzygrad distill wine --teacher cnn --loss dkd",
+	}
+	columns, testing, plan := columnFlags(cmd), newTestFlags(cmd), foldFlags(cmd, 5)
+	flags := newRecipeFlags(cmd)
+	out := cmd.Flags().String("out", "", "the `file` to save the student in")
+	cmd.MarkFlagsMutuallyExclusive("folds", "holdout", "test")
+	cmd.MarkFlagsMutuallyExclusive("repeats", "holdout", "test")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		recipe, err := flags.recipe(columns)
+		if err != nil {
+			return err
+		}
+		plan.Seed, plan.Threads = recipe.Student.Seed, a.threads
+		if err := cmp.Or(usage(plan.Validate()), checkOut(*out, args[0], testing.file, flags.teacher, flags.logits)); err != nil {
+			return err
+		}
+		data, err := a.read(ctx, args[0], columns)
+		if err != nil {
+			return err
+		}
+		if recipe.Teacher, err = flags.source(recipe.Teacher, data); err != nil {
+			return err
+		}
+		train, test, err := a.split(ctx, data, testing, columns, plan.Seed)
+		if err != nil {
+			return err
+		}
+		comparison, basis, err := a.compare(ctx, recipe, train, test, *plan)
+		if err != nil {
+			return err
+		}
+		result, err := recipe.Fit(ctx, data)
+		if err != nil {
+			return err
+		}
+		a.warn(slices.Concat(comparison.Notes, result.Notes, result.Student.Summary().Notes))
+		if err := a.save(result.Student, *out); err != nil {
+			return err
+		}
+		return a.printDistilled(result, comparison, basis)
+	}
+	return cmd
+}
+
+// compare uses the test rows or, if there are none, the plan. It says which in words.
+func (a *app) compare(ctx context.Context, r distill.Recipe, train, test *datasets.Table, plan evaluate.Plan) (*distill.Comparison, string, error) {
+	if test != nil {
+		c, err := r.CompareOn(ctx, train, test)
+		return c, fmt.Sprintf("%d test rows", test.Rows()), err
+	}
+	bar := console.NewBar(a.stderr, "folds")
+	defer bar.Close()
+	plan.Progress = bar.Set
+	c, err := r.Compare(ctx, train, plan)
+	return c, describePlan(plan), err
+}
+
+func (a *app) printDistilled(r *distill.Result, c *distill.Comparison, basis string) error {
+	summary, kept := r.Student.Summary(), "distilled"
+	if !r.Distilled {
+		kept = "alone"
+	}
+	result := object{"summary": summary, "rules": summary.Rules, "kept": kept}
+	table := [][]string{{"on " + basis}}
+	for _, f := range figures(summary.Task) {
+		table[0] = append(table[0], f.label)
+	}
+	for _, row := range []struct {
+		key, label string
+		*evaluate.Result
+	}{
+		{"teacher", "teacher", &c.Teacher},
+		{"student", "student alone", &c.Alone},
+		{"tuned", "student alone, tuned", &c.Tuned},
+		{"distilled", "distilled student", &c.Distilled},
+	} {
+		cells := []string{row.label}
+		for _, f := range figures(summary.Task) {
+			cells = append(cells, f.text(row.Stat(f.pick).Mean))
+		}
+		table, result[row.key] = append(table, cells), meanScores(row.Result)
+	}
+	return a.print(console.Table(table)+"\n"+line("student kept", kept)+summary.String(), result)
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
+)
+
+// load returns the model and the rows that the operands MODEL and DATA name.
+func (a *app) load(ctx context.Context, args []string, format *dataFlags) (*models.Model, *datasets.Table, error) {
+	m, err := models.LoadFile(args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := a.read(ctx, args[1], format, datasets.WithSchema(m.Schema()))
+	return m, data, err
+}
+
+func (a *app) eval() *cobra.Command {
+	cmd := &cobra.Command{Use: "eval MODEL DATA", Args: operands, Short: "Score a saved model, with its confusion matrix"}
+	format := formatFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		m, data, err := a.load(cmd.Context(), args, format)
+		if err != nil {
+			return err
+		}
+		if len(data.Targets) == 0 {
+			return fmt.Errorf("%s has no column %q to score against", args[1], m.Schema().Targets[0].Name)
+		}
+		scores, err := evaluate.Score(m, data)
+		if err != nil {
+			return err
+		}
+		a.warn(scores.Notes)
+		text, result := describeScores(scores, "")
+		if scores.Task == datasets.Classification {
+			text += "\n" + confusionTable(scores)
+		}
+		result["rules"] = m.Summary().Rules
+		return a.print(text, result)
+	}
+	return cmd
+}

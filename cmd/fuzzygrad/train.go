@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
+)
+
+// testFlags name rows to score on.
+type testFlags struct {
+	cmd     *cobra.Command
+	holdout float64
+	file    string
+}
+
+func newTestFlags(cmd *cobra.Command) *testFlags {
+	f := &testFlags{cmd: cmd}
+	cmd.Flags().Float64Var(&f.holdout, "holdout", 0, "the `share` of the rows to keep back and score on")
+	cmd.Flags().StringVar(&f.file, "test", "", "other `DATA` to score on")
+	cmd.MarkFlagsMutuallyExclusive("holdout", "test")
+	return f
+}
+
+// split returns the rows to train on and those, if any, to score on.
+func (a *app) split(ctx context.Context, data *datasets.Table, f *testFlags, format *dataFlags, seed uint64) (train, test *datasets.Table, err error) {
+	switch {
+	case f.cmd.Flags().Changed("test"):
+		test, err = a.read(ctx, f.file, format, datasets.WithSchema(data.Schema()))
+		return data, test, err
+	case !f.cmd.Flags().Changed("holdout"):
+		return data, nil, nil
+	case !(f.holdout > 0 && f.holdout < 1):
+		return nil, nil, usagef("--holdout must be between 0 and 1, not %v", f.holdout)
+	}
+	plan := evaluate.Holdout(f.holdout, 1)
+	plan.Seed = seed
+	splits, err := plan.Splits(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return data.Subset(splits[0].Train), data.Subset(splits[0].Test), nil
+}
+
+func (a *app) train() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "train DATA", Args: operands,
+		Short:   "Fit a model, print its summary and scores, and save it",
+		Example: "  fuzzygrad train wine --holdout 0.25\n  fuzzygrad train houses.csv --target price --rules 5 --out houses.json",
+	}
+	columns, model, testing := columnFlags(cmd), newModelFlags(cmd), newTestFlags(cmd)
+	out := cmd.Flags().String("out", "", "the `file` to save the model in")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		spec, err := model.spec(columns)
+		if err != nil {
+			return err
+		}
+		if err := checkOut(*out, args[0], testing.file); err != nil {
+			return err
+		}
+		data, err := a.read(ctx, args[0], columns)
+		if err != nil {
+			return err
+		}
+		train, test, err := a.split(ctx, data, testing, columns, spec.Seed)
+		if err != nil {
+			return err
+		}
+		bar := console.NewBar(a.stderr, "epochs")
+		spec.Progress = func(p models.Progress) { bar.Set(p.Epoch, p.Epochs) }
+		m, err := spec.Fit(ctx, train)
+		bar.Close()
+		if err != nil {
+			return err
+		}
+		a.warn(m.Summary().Notes)
+		if err := a.save(m, *out); err != nil {
+			return err
+		}
+		return a.printTrained(m, test)
+	}
+	return cmd
+}
+
+func (a *app) printTrained(m *models.Model, test *datasets.Table) error {
+	summary := m.Summary()
+	text, result := summary.String(), object{"task": summary.Task}
+	if test != nil {
+		scores, err := evaluate.Score(m, test)
+		if err != nil {
+			return err
+		}
+		a.warn(scores.Notes)
+		var more string
+		more, result = describeScores(scores, "test ")
+		text += "\n" + more
+	}
+	result["summary"], result["rules"] = summary, summary.Rules
+	return a.print(text, result)
+}
