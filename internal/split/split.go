@@ -42,6 +42,25 @@ func Folds(rows int, labels []int, k int, rng *rand.Rand) [][]int {
 // Holdout returns a fraction of the rows, rounded but at least one. Every class
 // keeps a row outside the result, even if that makes it smaller, or empty.
 func Holdout(rows int, labels []int, fraction float64, rng *rand.Rand) []int {
+	return Holdouts(rows, labels, fraction, 1, rng)[0]
+}
+
+// Holdouts returns several results of [Holdout]. Each is as random as a single
+// one, but together they take the rows of a class equally often, give or take
+// one. A mean score over them then owes little to which rows were drawn.
+func Holdouts(rows int, labels []int, fraction float64, repeats int, rng *rand.Rand) [][]int {
+	all, uses := make([][]int, repeats), make([]int, rows)
+	for i := range all {
+		all[i] = leastUsed(uses, labels, fraction, rng)
+		for _, row := range all[i] {
+			uses[row]++
+		}
+	}
+	return all
+}
+
+func leastUsed(uses, labels []int, fraction float64, rng *rand.Rand) []int {
+	rows := len(uses)
 	type claim struct {
 		row      int
 		priority float64
@@ -49,7 +68,8 @@ func Holdout(rows int, labels []int, fraction float64, rng *rand.Rand) []int {
 	// A class's i-th row is due when the fraction passes (i + 1/2) / its size.
 	var claims []claim
 	for _, stratum := range strata(rows, labels, rng) {
-		for i, row := range stratum[1:] {
+		slices.SortStableFunc(stratum, func(a, b int) int { return uses[a] - uses[b] })
+		for i, row := range stratum[:len(stratum)-1] {
 			claims = append(claims, claim{row, (float64(i) + 0.5) / float64(len(stratum))})
 		}
 	}

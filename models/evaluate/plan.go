@@ -19,7 +19,7 @@ import (
 // Splits keep the share of each class.
 type Plan struct {
 	// Each repeat has Folds splits or, if Folds is 0, one with the share Holdout
-	// of the rows as its test part.
+	// of the rows as its test part. Repeated holdouts test all rows about equally often.
 	Folds   int
 	Holdout float64
 	Repeats int
@@ -80,21 +80,20 @@ func (p Plan) Splits(data *datasets.Table) ([]Split, error) {
 	if p.Repeats > maxRows/rows/max(1, p.Folds) {
 		return nil, fmt.Errorf("evaluate: %d repeats on %d rows would not fit in memory", p.Repeats, rows)
 	}
-	var splits []Split
+	var tests [][]int
 	rng := rand.New(rand.NewPCG(p.Seed, 0))
-	for repeat := range p.Repeats {
-		var tests [][]int
-		if p.Folds > 0 {
-			tests = split.Folds(rows, labels, p.Folds, rng)
-		} else {
-			tests = [][]int{split.Holdout(rows, labels, p.Holdout, rng)}
+	if p.Folds == 0 {
+		tests = split.Holdouts(rows, labels, p.Holdout, p.Repeats, rng)
+	}
+	for len(tests) < p.Folds*p.Repeats {
+		tests = append(tests, split.Folds(rows, labels, p.Folds, rng)...)
+	}
+	splits, folds := make([]Split, len(tests)), max(1, p.Folds)
+	for i, test := range tests {
+		if len(test) == 0 {
+			return nil, errors.New("evaluate: no row can be held out, as each class must keep one for training")
 		}
-		for fold, test := range tests {
-			if len(test) == 0 {
-				return nil, errors.New("evaluate: no row can be held out, as each class must keep one for training")
-			}
-			splits = append(splits, Split{split.Rest(rows, test), test, repeat, fold, rng.Uint64()})
-		}
+		splits[i] = Split{split.Rest(rows, test), test, i / folds, i % folds, rng.Uint64()}
 	}
 	return splits, nil
 }
