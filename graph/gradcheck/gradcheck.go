@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 )
 
 // Tolerance is the error that right gradients stay below.
@@ -47,7 +48,8 @@ func (r Report) String() string {
 // An expression that is not a scalar is reduced to one with fixed, unequal
 // weights. Values behind a stop-gradient are held while the parameters are
 // moved. The parameters are left as they were.
-func Check(build func(*graph.Graph) graph.Expr) (Report, error) {
+func Check(build func(*graph.Graph) graph.Expr) (_ Report, err error) {
+	defer guard.Recover("gradcheck", &err)
 	c, err := compile(build)
 	if err != nil {
 		return Report{}, err

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"io"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
+)
+
+func TestEveryGradientIsRight(t *testing.T) { assert.NoError(t, run(io.Discard, subjects())) }
+
+func TestAWrongGradientFailsTheRun(t *testing.T) {
+	// At a tie, the whole gradient goes to the first; finite differences share it.
+	tie := subject{"tie", func(s *stage) expr {
+		return s.Param(graph.NewParam("zeros", graph.Bias, 2)).Min(0)
+	}}
+	assert.ErrorContains(t, run(io.Discard, []subject{tie}), "tie, ordinary: error 5.0e-01")
+}
+
+func TestEveryOperationIsASubject(t *testing.T) {
+	for method := range reflect.TypeFor[expr]().Methods() {
+		if method.Type.Out(0) == reflect.TypeFor[expr]() {
+			assert.True(t, slices.ContainsFunc(ops(), func(s subject) bool { return s.name == method.Name }), method.Name)
+		}
+	}
+}
+
+// valueAndGradients returns a subject's result, and the gradients of a weighted sum of it.
+func valueAndGradients(t *testing.T, s subject, sc scene, p graph.Precision) []expr {
+	stage := sc.on(graph.New(p))
+	out := s.build(stage)
+	weights := stage.Input(stage.positive(1, out.Shape()...).Data, out.Shape()...)
+	var leaves []expr
+	for _, param := range stage.Params() {
+		leaves = append(leaves, stage.Param(param))
+	}
+	grads, err := stage.Grad(out.Mul(weights).SumAll(), leaves...)
+	require.NoError(t, err)
+	return append(grads, out)
+}
+
+func TestTapeMachineAndFloat32Agree(t *testing.T) {
+	for _, s := range subjects() {
+		t.Run(s.name, func(t *testing.T) {
+			for _, sc := range scenes {
+				want := testkit.OnRunner(t, valueAndGradients(t, s, sc, graph.Float64)...)
+				for i, got := range testkit.OnTape(t, valueAndGradients(t, s, sc, graph.Float64)...) {
+					testkit.Close(t, want[i], got, 0, sc.name+" on the tape")
+				}
+				if sc.reach > 1 {
+					continue
+				}
+				for name, machine := range testkit.Machines() {
+					for i, got := range machine(t, valueAndGradients(t, s, sc, graph.Float32)...) {
+						testkit.Close(t, want[i], got, 1e-3, sc.name+" in float32 on the "+name)
+					}
+				}
+			}
+		})
+	}
+}
