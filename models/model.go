@@ -128,17 +128,21 @@ func (m *Model) Predict(data *datasets.Table) (*Prediction, error) {
 	if far != nil {
 		p.Notes = append(p.Notes, "rows far outside the training range: "+abridge(far))
 	}
-	classes := m.encoder.classes()
-	if classes == nil {
+	result := p.Values
+	if classes := m.encoder.classes(); classes == nil {
 		m.decode(p.Values)
-		return p, nil
+	} else {
+		for _, class := range argmax(p.Values) {
+			p.Labels = append(p.Labels, classes[class])
+		}
+		p.Logits, p.Probabilities = &mat.Dense{}, mat.NewDense(data.Rows(), len(classes), nil)
+		p.Logits.Scale(m.logitScale, p.Values)
+		kernel.Softmax(p.Probabilities.RawMatrix().Data, make([]float64, data.Rows()), nil, p.Logits.RawMatrix().Data)
+		result = p.Logits
 	}
-	for _, class := range argmax(p.Values) {
-		p.Labels = append(p.Labels, classes[class])
+	if _, err := finite(result, nil); err != nil {
+		return nil, err
 	}
-	p.Logits, p.Probabilities = &mat.Dense{}, mat.NewDense(data.Rows(), len(classes), nil)
-	p.Logits.Scale(m.logitScale, p.Values)
-	kernel.Softmax(p.Probabilities.RawMatrix().Data, make([]float64, data.Rows()), nil, p.Logits.RawMatrix().Data)
 	return p, nil
 }
 

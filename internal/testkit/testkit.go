@@ -120,3 +120,12 @@ func OnTape(t *testing.T, outputs ...graph.Expr) [][]float64 {
 	}
 	return results
 }
+
+// Must returns a function that fails the test on an error: Must(f())(t).
+func Must[T any](result T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		require.NoError(t, err)
+		return result
+	}
+}

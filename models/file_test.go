@@ -1,0 +1,122 @@
+package models_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/models"
+)
+
+func saved(t *testing.T, m *models.Model) string {
+	var file bytes.Buffer
+	require.NoError(t, m.Save(&file))
+	return file.String()
+}
+
+func reloaded(t *testing.T, m *models.Model) *models.Model {
+	return testkit.Must(models.Load(strings.NewReader(saved(t, m))))(t)
+}
+
+func TestAFileHoldsTheWholeModelAndTheSeedDecidesIt(t *testing.T) {
+	forEachPreset(t, func(t *testing.T, spec models.Spec) {
+		for name, precision := range map[string]graph.Precision{"wine": graph.Float64, "diabetes": graph.Float32} {
+			spec.Epochs, spec.Precision, spec.Batch, spec.Seed = 5, precision, models.FixedBatch(50), 0
+			data := load(t, name)
+			m := fit(t, spec, data)
+			again := reloaded(t, m)
+			assert.Equal(t, predict(t, m, data), predict(t, again, data))
+			assert.Equal(t, []any{m.Summary(), m.History()}, []any{again.Summary(), again.History()})
+			assert.Equal(t, saved(t, again), saved(t, fit(t, spec, data)))
+			spec.Seed = 1
+			assert.NotEqual(t, m.History(), fit(t, spec, data).History())
+		}
+	})
+}
+
+// The files of testdata/v1 must open in every later release. Never write them again.
+func TestVersion1FilesOpen(t *testing.T) {
+	paths := testkit.Must(filepath.Glob("testdata/v1/*.json"))(t)
+	require.Len(t, paths, 8)
+	for _, path := range paths {
+		m := testkit.Must(models.LoadFile(path))(t)
+		p := predict(t, m, testkit.Must(datasets.ReadFile("testdata/v1/rows.csv", datasets.WithSchema(m.Schema())))(t))
+		got, want := p.Values, testkit.Must(datasets.ReadFile(strings.TrimSuffix(path, "json")+"csv", datasets.WithTask(datasets.Regression)))(t)
+		if p.Probabilities != nil {
+			got = p.Probabilities
+		}
+		_, columns := got.Dims()
+		testkit.Close(t, want.Targets[0].Values, mat.Col(nil, columns-1, got), 1e-5, path)
+	}
+}
+
+func TestDamagedFilesAreRefused(t *testing.T) {
+	spec := models.ADPTSK()
+	spec.Epochs = 1
+	file := saved(t, fit(t, spec, load(t, "iris")))
+	for _, test := range []struct{ pattern, replacement, want string }{
+		{`"bias".*`, ``, "truncated"},
+		{`^.*`, `a,b`, "not a fuzzygrad model"},
+		{`^.*`, `{}`, "not a fuzzygrad model"},
+		{`"version":1`, `"version":2,"novelty":1`, "version 2, newer"},
+		{`"order":1,`, `"order":1,"novelty":1,`, `unknown field "novelty"`},
+		{`"order":1`, `"order":2`, "14 terms"},
+		{`"order":1`, `"order":0`, "do not suit"},
+		{`"logit_scale":[^,]*`, `"logit_scale":0`, "logit scale"},
+		{`"float64"`, `"float16"`, "precision"},
+		{`"softmax"`, `"hardmax"`, `"hardmax" is unknown`},
+		{`"softmax"`, `"product"`, "is not a layers.Normaliser"},
+		{`"k":1`, `"k":-1`, "must be positive"},
+		{`"spread":`, `"spreads":`, "do not suit"},
+		{`"data":\[[^,]*,`, `"data":[`, "values, not"},
+		{`"data":\[[^,]*,`, `"data":[null,`, "null"},
+		{`"shape":\[3,4\]`, `"shape":[3,4000000000000]`, "inconsistent"},
+		{`"column":3`, `"column":4`, "coding 3"},
+		{`"scale":[^,]*`, `"scale":0`, "coding 0"},
+		{`"level":1`, `"level":2`, "out of order"},
+		{`"virginica"`, `"setosa"`, "setosa"},
+		{`"inputs":\[[^\]]*\]`, `"inputs":[]`, "0 inputs"},
+	} {
+		damaged := regexp.MustCompile(test.pattern).ReplaceAllString(file, test.replacement)
+		_, err := models.Load(strings.NewReader(damaged))
+		assert.ErrorContains(t, err, test.want, "%s → %s", test.pattern, test.replacement)
+	}
+}
+
+type secretive struct{ power float64 }
+
+func (s secretive) LogFiring(l graph.Expr) graph.Expr { return l.Mean(-1).Scale(s.power) }
+
+type nameless struct{ layers.Product }
+
+func TestAComponentThatCannotBeSavedLeavesTheOldFile(t *testing.T) {
+	require.NoError(t, models.Register("test.secretive", secretive{}))
+	assert.ErrorContains(t, models.Register("product", nameless{}), `layers.Product is registered as "product"`)
+	path := filepath.Join(t.TempDir(), "model.json")
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	for want, tNorm := range map[string]layers.TNorm{"call models.Register": nameless{}, "export its fields": secretive{2}} {
+		spec := models.HTSK()
+		spec.TNorm, spec.Epochs = tNorm, 1
+		assert.ErrorContains(t, fit(t, spec, load(t, "iris")).SaveFile(path), want)
+		assert.Equal(t, "old", string(testkit.Must(os.ReadFile(path))(t)))
+	}
+}
+
+func TestAModelCannotBeChangedFromOutside(t *testing.T) {
+	m := fit(t, models.HTSK(), load(t, "iris"))
+	before := saved(t, m)
+	m.Classes()[0], m.Schema().Targets[0].Levels[1], m.History().Loss[0] = "x", "y", 0
+	m.Network().Antecedent.Centre.Fill(0)
+	assert.Equal(t, before, saved(t, m))
+}
