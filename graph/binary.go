@@ -69,25 +69,25 @@ func indicator(b bool) float64 {
 
 type add[T Float] struct{}
 
-func (add[T]) value(dst, x, y []T)                 { kernel.Add(dst, x, y) }
-func (add[T]) partial(_ int, dst, _, _, _, up []T) { kernel.Add(dst, dst, up) }
+func (add[T]) Value(dst, x, y []T)                 { kernel.Add(dst, x, y) }
+func (add[T]) Partial(_ int, dst, _, _, _, up []T) { kernel.Add(dst, dst, up) }
 
 type sub[T Float] struct{}
 
-func (sub[T]) value(dst, x, y []T)                 { kernel.Sub(dst, x, y) }
-func (sub[T]) partial(i int, dst, _, _, _, up []T) { kernel.AddScaled(dst, up, T(1-2*i)) }
+func (sub[T]) Value(dst, x, y []T)                 { kernel.Sub(dst, x, y) }
+func (sub[T]) Partial(i int, dst, _, _, _, up []T) { kernel.AddScaled(dst, up, T(1-2*i)) }
 
 type mul[T Float] struct{}
 
-func (mul[T]) value(dst, x, y []T) { kernel.Mul(dst, x, y) }
+func (mul[T]) Value(dst, x, y []T) { kernel.Mul(dst, x, y) }
 
-func (mul[T]) partial(i int, dst, x, y, _, up []T) { kernel.AddProduct(dst, up, [2][]T{y, x}[i]) }
+func (mul[T]) Partial(i int, dst, x, y, _, up []T) { kernel.AddProduct(dst, up, [2][]T{y, x}[i]) }
 
 type div[T Float] struct{ terms []T }
 
-func (*div[T]) value(dst, x, y []T) { kernel.Div(dst, x, y) }
+func (*div[T]) Value(dst, x, y []T) { kernel.Div(dst, x, y) }
 
-func (d *div[T]) partial(i int, dst, _, y, out, up []T) {
+func (d *div[T]) Partial(i int, dst, _, y, out, up []T) {
 	terms := kernel.Scratch(&d.terms, len(dst))
 	kernel.Div(terms, up, y)
 	if i == 1 {
@@ -106,13 +106,13 @@ type scalarPairs[T Float] struct {
 	df func(x, y, out float64) (dx, dy float64)
 }
 
-func (s scalarPairs[T]) value(dst, x, y []T) {
+func (s scalarPairs[T]) Value(dst, x, y []T) {
 	for j := range dst {
 		dst[j] = T(s.f(float64(x[j]), float64(y[j])))
 	}
 }
 
-func (s scalarPairs[T]) partial(i int, dst, x, y, out, up []T) {
+func (s scalarPairs[T]) Partial(i int, dst, x, y, out, up []T) {
 	for j := range dst {
 		dx, dy := s.df(float64(x[j]), float64(y[j]), float64(out[j]))
 		dst[j] += chain(up[j], [2]float64{dx, dy}[i])

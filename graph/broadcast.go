@@ -8,9 +8,9 @@ import (
 
 // A pairwise rule defines a binary operation on slices of one length.
 type pairwise[T Float] interface {
-	value(dst, x, y []T)
-	// partial adds up times the derivative by operand i to dst.
-	partial(i int, dst, x, y, out, up []T)
+	Value(dst, x, y []T)
+	// Partial adds up times the derivative by operand i to dst.
+	Partial(i int, dst, x, y, out, up []T)
 }
 
 // combine applies a rule to x and y, stretching axes of length 1 and missing
@@ -116,7 +116,7 @@ func (b *broadcast[T]) Forward(out []T, in [][]T) {
 	n := b.run.length
 	for i := range len(out) / n {
 		x, y := b.operands(in, b.offsets(i))
-		b.rule.value(out[i*n:][:n], x, y)
+		b.rule.Value(out[i*n:][:n], x, y)
 	}
 }
 
@@ -130,10 +130,10 @@ func (b *broadcast[T]) Backward(grads, in [][]T, out, up []T) {
 			case grad == nil:
 			case b.run.strides[j] == 0:
 				clear(kernel.Scratch(&b.terms, n))
-				b.rule.partial(j, b.terms, x, y, out[i*n:][:n], up[i*n:][:n])
+				b.rule.Partial(j, b.terms, x, y, out[i*n:][:n], up[i*n:][:n])
 				grad[at[j]] += kernel.Sum(b.terms)
 			default:
-				b.rule.partial(j, grad[at[j]:][:n], x, y, out[i*n:][:n], up[i*n:][:n])
+				b.rule.Partial(j, grad[at[j]:][:n], x, y, out[i*n:][:n], up[i*n:][:n])
 			}
 		}
 	}

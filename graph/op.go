@@ -32,7 +32,7 @@ type Kernel[T Float] interface {
 // A Holder is a [Kernel] that derives values from its inputs and treats them
 // as constants in Backward. See [Runner.Hold].
 type Holder interface {
-	// Hold(true) makes Forward reuse those values from its last call.
+	// Hold with true makes Forward reuse those values from its last call.
 	Hold(on bool)
 }
 

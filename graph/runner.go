@@ -120,7 +120,7 @@ func (r *Runner) Output(i int) []float64 {
 	return r.results[i]
 }
 
-// Hold(true) makes later runs reuse, from the last run, every value that the
+// Hold with true makes later runs reuse, from the last run, every value that the
 // backward pass treats as a constant, such as the result of
 // [Expr.StopGradient]. Finite differences agree with the gradients only then.
 func (r *Runner) Hold(on bool) {

@@ -4,7 +4,7 @@ package guard
 
 import "fmt"
 
-// Recover, when deferred, turns a panic into an error that says what was being done.
+// Recover turns a panic into an error that says what was being done. Defer it.
 func Recover(what string, err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("%s: panic: %v", what, r)

@@ -76,11 +76,11 @@ func testStreams[T Float](t *testing.T) {
 		},
 		"WeightedSquares": {
 			func(s [5][]T) { WeightedSquares(s[0], s[1], s[2], s[3]) },
-			func(v *values) { v[0] = v[3] * math.Pow(v[1]-v[2], 2) },
+			func(v *values) { v[0] = v[3] * (v[1] - v[2]) * (v[1] - v[2]) },
 		},
 		"AddMoments": {
 			func(s [5][]T) { AddMoments(s[0], s[1], s[2], s[3], s[4], 3) },
-			func(v *values) { v[0] += 3 * v[4] * (v[2] - v[3]); v[1] += 3 * v[4] * math.Pow(v[2]-v[3], 2) },
+			func(v *values) { v[0] += 3 * v[4] * (v[2] - v[3]); v[1] += 3 * v[4] * (v[2] - v[3]) * (v[2] - v[3]) },
 		},
 		"Adam": {
 			func(s [5][]T) { Adam(s[0], s[1], s[2], s[3], step) },

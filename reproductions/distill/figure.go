@@ -55,7 +55,7 @@ func drawSweep(canvas vg.CanvasSizer, dataset string, curves [][]float64, plain,
 	}
 	page, pad := draw.New(canvas), 5*vg.Millimeter
 	page.SetColor(color.White)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	tiles := draw.Tiles{Rows: len(axes) / columns, Cols: columns, PadX: pad, PadY: pad, PadTop: pad, PadBottom: pad, PadLeft: pad, PadRight: pad}
 	places := plot.Align(slices.Collect(slices.Chunk(panels, columns)), tiles, page)
 	for i, p := range panels {

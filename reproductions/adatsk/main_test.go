@@ -1,0 +1,26 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/fuzzygrad/fuzzygrad/reproductions/internal/study"
+	"github.com/fuzzygrad/fuzzygrad/reproductions/internal/study/studytest"
+)
+
+func TestTheTableMeetsItsFloors(t *testing.T) {
+	rows := studytest.Rows(t, command(), "-data", studytest.Data(t))
+	studytest.CheckFloors(t, rows, study.Figures{
+		"iris": {"short": 93.5, "long": 95.5},
+		"wine": {"short": 95.0, "long": 97.2},
+		"wdbc": {"short": 93.0, "long": 94.3},
+	})
+	assert.Equal(t, 276, rows[studytest.Key("wdbc", "adatsk", "long")].Parameters)
+}
+
+func TestItNeedsNoDownload(t *testing.T) {
+	stdout, stderr, code := studytest.Run(t, command(), "-datasets", "iris", "-repeats", "1")
+	assert.Zero(t, code, stderr)
+	assert.Regexp(t, `iris +adatsk +long +95.50 +9\d`, stdout)
+}
