@@ -33,7 +33,7 @@ func (r Recipe) Tuned(ctx context.Context, data *datasets.Table) (*models.Model,
 		return nil, err
 	}
 	train, test := r.holdOut(data, 0.25)
-	if test.Rows() == 0 {
+	if _, _, err := r.draft(train); err != nil || test.Rows() == 0 { // too few rows to choose by
 		return r.Alone(ctx, data)
 	}
 	var best remedy
@@ -58,7 +58,7 @@ func (r Recipe) regularised(ctx context.Context, data *datasets.Table, with reme
 	if with.frozenSets {
 		r.Student.Frozen = slices.Concat(r.Student.Frozen, []graph.Role{graph.Centre, graph.Spread})
 	}
-	d, p, err := r.draft(data, 0)
+	d, p, err := r.draft(data)
 	if err != nil {
 		return nil, err
 	}

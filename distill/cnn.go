@@ -93,8 +93,8 @@ func (c CNN) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (T
 	net := NewConvNet(len(inputs), len(outputs), rand.New(rand.NewPCG(seed, streamWeights)))
 	c.Training.Seed = seed
 	trainer, err := models.NewTrainer(models.Problem{
-		Data: []*mat.Dense{prep.Encode(inputs, train.Features), prep.Encode(outputs, train.Targets)},
-		Draw: drawFrom(train.Rows(), 0),
+		Data:    []*mat.Dense{prep.Encode(inputs, train.Features), prep.Encode(outputs, train.Targets)},
+		Sampler: withReplacement(train.Rows(), 0),
 		Loss: func(batch []graph.Expr, _ bool) graph.Expr {
 			return losses.CrossEntropy{}.Of(net.Logits(batch[0]), batch[1])
 		},

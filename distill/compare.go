@@ -84,6 +84,9 @@ func (r Recipe) CompareOn(ctx context.Context, train, test *datasets.Table) (_ *
 
 // Score scores a teacher on the labelled rows of data.
 func Score(t Teacher, data *datasets.Table) (evaluate.Scores, error) {
+	if t == nil {
+		return evaluate.Scores{}, errNoTeacher
+	}
 	if err := checkClasses(data); err != nil {
 		return evaluate.Scores{}, err
 	}

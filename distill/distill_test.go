@@ -22,6 +22,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
+	"github.com/fuzzygrad/fuzzygrad/optimizers"
 )
 
 func Example() {
@@ -81,6 +82,30 @@ func TestTheGuardDropsAHarmfulTeacher(t *testing.T) {
 	assert.False(t, result.Distilled)
 	assert.Contains(t, result.Notes[0], "kept the student that learnt alone")
 	assert.Equal(t, testkit.Must(r.Alone(t.Context(), iris(t)))(t).Network(), result.Student.Network())
+}
+
+func TestATransferSetBuysNoExtraSteps(t *testing.T) {
+	r, steps := distill.Recommended(), []int(nil)
+	r.Guard, r.Student.Epochs, r.Student.Steps = 0, 10, 0
+	r.Student.Schedule = func(rate float64, total int) optimizers.Schedule {
+		steps = append(steps, total)
+		return optimizers.Constant(rate)
+	}
+	testkit.Must(r.CompareOn(t.Context(), iris(t), iris(t)))(t)
+	assert.Equal(t, []int{30, 30}, steps[:2], "distilled, then alone")
+}
+
+func TestTablesTooSmallForATrial(t *testing.T) {
+	data := testkit.Must(datasets.Read(strings.NewReader("x,y\n0,a\n0,a\n0,a\n0,b\n0,b\n0,b\n0,b\n1,a\n")))(t)
+	r, skipped := distill.Recommended(), 0
+	r.Student.Steps = 5
+	for r.Student.Seed = range uint64(12) {
+		testkit.Must(r.Tuned(t.Context(), data))(t)
+		if notes := testkit.Must(r.Fit(t.Context(), data))(t).Notes; strings.Contains(fmt.Sprint(notes), "there was no guard") {
+			skipped++
+		}
+	}
+	assert.Positive(t, skipped)
 }
 
 func TestEveryKindOfTeacherTeaches(t *testing.T) {
@@ -177,9 +202,10 @@ func TestReadLogits(t *testing.T) {
 		assert.ErrorContains(t, err, "do not cover row 1")
 	}
 	for text, want := range map[string]string{
-		"0,1\n1,2\n3,4\n":      "logits for 2 rows",
-		"a,b\n1,2\n3,4\n5,6\n": "a column for each",
-		"0,1\n1,2\n3,\n5,6\n":  "row 2 is missing",
+		"0,1\n1,2\n3,4\n":          "logits for 2 rows",
+		"a,b\n1,2\n3,4\n5,6\n":     "a column for each",
+		"0,1\n1,0\n.3,.7\n.1,.9\n": "look like probabilities",
+		"0,1\n1,2\n3,\n5,6\n":      "row 2 is missing",
 	} {
 		_, err := distill.ReadLogits(strings.NewReader(text), data)
 		assert.ErrorContains(t, err, want)

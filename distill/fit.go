@@ -54,8 +54,8 @@ func (r Recipe) Fit(ctx context.Context, data *datasets.Table) (_ *Result, err e
 	}
 	if r.Guard > 0 {
 		alone, taught, err := r.trial(ctx, data)
-		if err != nil {
-			return nil, fmt.Errorf("the guard's trial: %w", err)
+		if err != nil { // a cause that is not just the smaller table will come up again below
+			result.Notes = append(result.Notes, fmt.Sprintf("there was no guard, as its trial failed: %v", err))
 		}
 		// A sign test, at one standard deviation.
 		if float64(alone-taught) > math.Sqrt(float64(alone+taught)) {
@@ -80,7 +80,7 @@ func (r Recipe) Fit(ctx context.Context, data *datasets.Table) (_ *Result, err e
 func (r Recipe) trial(ctx context.Context, data *datasets.Table) (alone, taught int, err error) {
 	train, test := r.holdOut(data, r.Guard)
 	if test.Rows() == 0 {
-		return 0, 0, nil
+		return 0, 0, errors.New("no row can be held out")
 	}
 	r.Guard = 0
 	result, err := r.Fit(ctx, train)

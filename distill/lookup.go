@@ -3,11 +3,13 @@ package distill
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -60,11 +62,27 @@ func ReadLogits(r io.Reader, data *datasets.Table) (Teacher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("distill: the logits need a column for each of the classes %q: %w", data.Classes(), err)
 	}
+	if table.Rows() != data.Rows() {
+		return nil, fmt.Errorf("distill: there are logits for %d rows, but the data has %d; rows with no target are not counted", table.Rows(), data.Rows())
+	}
 	logits := mat.NewDense(table.Rows(), len(table.Features), nil)
 	for j, column := range table.Features {
 		logits.SetCol(j, column.Values)
 	}
+	if areProbabilities(logits) {
+		return nil, errors.New("distill: each row of the logits sums to 1, so they look like probabilities; give their logarithms")
+	}
 	return FromLogits(data, logits)
+}
+
+func areProbabilities(m *mat.Dense) bool {
+	const rounding = 0.02
+	for i := range m.RawMatrix().Rows {
+		if row := m.RawRowView(i); !(slices.Min(row) >= 0 && math.Abs(floats.Sum(row)-1) <= rounding) {
+			return false
+		}
+	}
+	return true
 }
 
 type lookup struct {

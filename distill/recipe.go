@@ -93,7 +93,7 @@ func Article() Recipe {
 func (r Recipe) Validate() error {
 	switch {
 	case r.Teacher == nil:
-		return errors.New("distill: the recipe has no teacher")
+		return errNoTeacher
 	case r.Copies < 0 || !(r.Noise >= 0) || math.IsInf(r.Noise, 1):
 		return fmt.Errorf("distill: a transfer set cannot have %d copies and a noise of %v", r.Copies, r.Noise)
 	case !(r.Guard >= 0 && r.Guard < 1):

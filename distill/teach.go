@@ -2,7 +2,6 @@ package distill
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -19,48 +18,41 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// draft prepares the student and its problem under cross-entropy, for some
-// copies of each row in a transfer set.
-func (r Recipe) draft(data *datasets.Table, copies int) (*models.Draft, models.Problem, error) {
-	if err := errors.Join(checkClasses(data), r.Student.Validate()); err != nil {
+// draft prepares the student and its problem under cross-entropy.
+func (r Recipe) draft(data *datasets.Table) (*models.Draft, models.Problem, error) {
+	if err := checkClasses(data); err != nil {
 		return nil, models.Problem{}, err
 	}
-	spec := r.Student
-	spec.ClassLoss = losses.CrossEntropy{}
-	if copies > 0 {
-		spec.Batch = func(rows int) int {
-			given := rows / (1 + copies)
-			return 2 * min(given, r.Student.Batch(given))
-		}
-	}
-	d, err := spec.Prepare(data, nil)
+	r.Student.ClassLoss = losses.CrossEntropy{}
+	d, err := r.Student.Prepare(data, nil)
 	if err != nil {
 		return nil, models.Problem{}, err
 	}
 	p := d.Problem()
-	if rows := d.Rows.Rows(); copies > 0 || spec.Batch(rows) < rows {
-		p.Draw = drawFrom(rows, rows*copies)
+	if rows := d.Rows.Rows(); r.Student.Batch(rows) < rows {
+		p.Sampler = withReplacement(rows, 0)
 	}
 	return d, p, nil
 }
 
-// drawFrom draws with replacement from the given rows or, for the second half of
-// a batch, from the transfer rows that follow them, if there are any.
-func drawFrom(given, transfer int) func([]int, *rand.Rand) {
-	return func(rows []int, rng *rand.Rand) {
-		for i := range rows {
-			if transfer > 0 && i >= len(rows)/2 {
-				rows[i] = given + rng.IntN(transfer)
-			} else {
-				rows[i] = rng.IntN(given)
-			}
+// withReplacement draws a batch from the given rows, and as many again from the
+// transfer rows that follow them, if there are any. Only the former count
+// towards an epoch, so a student takes the same steps with a teacher as alone.
+func withReplacement(given, transfer int) *models.Sampler {
+	return &models.Sampler{Rows: given, Draw: func(rows []int, size int, rng *rand.Rand) []int {
+		for range size {
+			rows = append(rows, rng.IntN(given))
 		}
-	}
+		for i := 0; i < size && transfer > 0; i++ {
+			rows = append(rows, given+rng.IntN(transfer))
+		}
+		return rows
+	}}
 }
 
 // teach trains the student on the distillation loss.
 func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher) (*models.Model, error) {
-	d, p, err := r.draft(data, r.Copies)
+	d, p, err := r.draft(data)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +62,12 @@ func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher
 	}
 	p.Data = append(p.Data, logits)
 	if r.Copies > 0 {
+		rows, inputs := p.Data[0].Dims()
+		if cells := float64(r.Copies) * float64(rows*(inputs+len(data.Classes()))); cells > float64(r.Student.MaxParameters) {
+			return nil, fmt.Errorf("distill: %d copies of the table have %.3g values, above the limit of %d; "+
+				"take fewer, or raise MaxParameters (--limit parameters=N)", r.Copies, cells, r.Student.MaxParameters)
+		}
+		p.Sampler = withReplacement(rows, r.Copies*rows)
 		transfer, err := r.transferSet(d, teacher)
 		if err != nil {
 			return nil, err
@@ -84,7 +82,7 @@ func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher
 		p.Validation = append(p.Validation, p.Validation[1])
 	}
 
-	p.Name = fmt.Sprintf("%s distillation", strings.ToUpper(string(r.Loss.Form)))
+	p.Name = fmt.Sprintf("%s distillation at τ = %v", strings.ToUpper(string(r.Loss.Form)), r.Loss.Tau)
 	plain := p.Loss
 	p.Loss = func(batch []graph.Expr, training bool) graph.Expr {
 		if !training {
@@ -106,10 +104,6 @@ func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher
 // transferSet returns the inputs of noisy copies of the training rows, the
 // teacher's classes for them, one-hot, and its logits.
 func (r Recipe) transferSet(d *models.Draft, teacher Teacher) ([]*mat.Dense, error) {
-	const mostCells = 1 << 30
-	if r.Copies > mostCells/d.Rows.Rows()/len(d.Rows.Features) {
-		return nil, fmt.Errorf("distill: %d copies of the table would have more than %d cells; take fewer", r.Copies, mostCells)
-	}
 	rows := make([]int, r.Copies*d.Rows.Rows())
 	for i := range rows {
 		rows[i] = i / r.Copies

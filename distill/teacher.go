@@ -27,6 +27,8 @@ type Source interface {
 	Teacher(ctx context.Context, train *datasets.Table, seed uint64) (Teacher, error)
 }
 
+var errNoTeacher = errors.New("distill: there is no teacher")
+
 // A noter is a teacher with warnings for the user.
 type noter interface{ notes() []string }
 
@@ -38,7 +40,7 @@ type given struct{ teacher Teacher }
 
 func (g given) Teacher(context.Context, *datasets.Table, uint64) (Teacher, error) {
 	if g.teacher == nil {
-		return nil, errors.New("distill: the teacher is nil")
+		return nil, errNoTeacher
 	}
 	return g.teacher, nil
 }

@@ -42,22 +42,13 @@ func chosen(x, _, out float64) (dx, dy float64) { return indicator(x == out), in
 
 // Greater returns 1 where x > y and 0 elsewhere. Its gradient is zero.
 func (x Expr) Greater(y Expr) Expr {
-	return x.pairs("Greater", y,
-		func(x, y float64) float64 { return indicator(x > y) },
-		func(_, _, _ float64) (dx, dy float64) { return 0, 0 })
+	return x.combine("Greater", y, greater[float64]{}, greater[float32]{})
 }
 
 // Where returns x where keep is not 0, and otherwise elsewhere. Unlike a
 // product with keep, it is safe when x or otherwise is infinite.
 func (x Expr) Where(keep Expr, otherwise float64) Expr {
-	return x.pairs("Where", keep,
-		func(x, keep float64) float64 {
-			if keep == 0 {
-				return otherwise
-			}
-			return x
-		},
-		func(_, keep, _ float64) (dx, dy float64) { return indicator(keep != 0), 0 })
+	return x.combine("Where", keep, where[float64]{otherwise}, where[float32]{float32(otherwise)})
 }
 
 func indicator(b bool) float64 {
@@ -94,6 +85,34 @@ func (d *div[T]) Partial(i int, dst, _, y, out, up []T) {
 		kernel.Mul(terms, terms, out)
 	}
 	kernel.AddScaled(dst, terms, T(1-2*i))
+}
+
+type greater[T Float] struct{}
+
+func (greater[T]) Value(dst, x, y []T) {
+	for j := range dst {
+		dst[j] = T(indicator(x[j] > y[j]))
+	}
+}
+
+func (greater[T]) Partial(_ int, _, _, _, _, _ []T) {}
+
+type where[T Float] struct{ otherwise T }
+
+func (w where[T]) Value(dst, x, keep []T) {
+	for j := range dst {
+		if dst[j] = x[j]; keep[j] == 0 {
+			dst[j] = w.otherwise
+		}
+	}
+}
+
+func (where[T]) Partial(i int, dst, _, keep, _, up []T) {
+	for j := 0; i == 0 && j < len(dst); j++ {
+		if keep[j] != 0 {
+			dst[j] += up[j]
+		}
+	}
 }
 
 // pairs applies a function of two numbers, given with its partial derivatives.

@@ -14,10 +14,10 @@ type Dense struct {
 }
 
 // NewDense returns a layer with weights drawn uniformly from ±1/√inputs and
-// biases of zero.
+// biases of zero. With a nil rng, the weights are zero too.
 func NewDense(inputs, outputs int, rng *rand.Rand) *Dense {
 	d := &Dense{graph.NewParam("dense weight", graph.Slope, inputs, outputs), graph.NewParam("dense bias", graph.Bias, outputs)}
-	for i := range d.Weight.Data {
+	for i := 0; rng != nil && i < len(d.Weight.Data); i++ {
 		d.Weight.Data[i] = (2*rng.Float64() - 1) / math.Sqrt(float64(inputs))
 	}
 	return d

@@ -53,7 +53,7 @@ type KMeans struct {
 
 // Sets implements [Initialiser].
 func (k KMeans) Sets(x *mat.Dense, rules int, rng *rand.Rand) (Sets, error) {
-	if err := k.Spread.check(x, rules); err != nil {
+	if err := k.Spread.check(x, rules, rng); err != nil {
 		return Sets{}, err
 	}
 	if k.Iterations < 0 {
@@ -93,7 +93,7 @@ func (g RandomGrid) Sets(x *mat.Dense, rules int, rng *rand.Rand) (Sets, error) 
 
 // onGrid centres each set on the level that pick gives for its rule.
 func (p SpreadPolicy) onGrid(x *mat.Dense, rules, levels int, rng *rand.Rand, pick func(rule int) int) (Sets, error) {
-	if err := p.check(x, rules); err != nil {
+	if err := p.check(x, rules, rng); err != nil {
 		return Sets{}, err
 	}
 	_, features := x.Dims()
@@ -116,12 +116,14 @@ func (p SpreadPolicy) onGrid(x *mat.Dense, rules, levels int, rng *rand.Rand, pi
 	return sets, nil
 }
 
-func (p SpreadPolicy) check(x *mat.Dense, rules int) error {
+func (p SpreadPolicy) check(x *mat.Dense, rules int, rng *rand.Rand) error {
 	switch {
 	case x == nil || x.IsEmpty():
 		return errors.New("layers: there are no rows to place the sets by")
 	case !positive(1 + mat.Norm(x, 1)):
 		return errors.New("layers: the rows to place the sets by are not all finite")
+	case rng == nil:
+		return errors.New("layers: there is no source of random numbers")
 	case rules < 1:
 		return fmt.Errorf("layers: there must be at least one rule, not %d", rules)
 	case !positive(p.Scale) || p.Jitter != 0 && !positive(p.Jitter):

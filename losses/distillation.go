@@ -20,10 +20,10 @@ func KD(student, teacher graph.Expr, tau float64) graph.Expr {
 // (Zhao et al., 2022).
 func TCKD(student, teacher, target graph.Expr, tau float64) graph.Expr {
 	z, u := soften("TCKD", matching("TCKD", student, target), teacher, tau)
-	rest := target.Neg().Shift(1)
+	rest := others(target)
 	split := func(logits graph.Expr) graph.Expr {
 		pooled := func(keep graph.Expr) graph.Expr { return only(logits, keep).LogSumExp(1).Unsqueeze(1) }
-		return pooled(target).Concat(1, pooled(rest)).LogSoftmax(1)
+		return pooled(rest.Neg().Shift(1)).Concat(1, pooled(rest)).LogSoftmax(1)
 	}
 	return divergence(split(u), split(z))
 }
@@ -32,7 +32,7 @@ func TCKD(student, teacher, target graph.Expr, tau float64) graph.Expr {
 // al., 2022). With two classes it is exactly 0.
 func NCKD(student, teacher, target graph.Expr, tau float64) graph.Expr {
 	z, u := soften("NCKD", matching("NCKD", student, target), teacher, tau)
-	rest := target.Neg().Shift(1)
+	rest := others(target)
 	among := func(logits graph.Expr) graph.Expr { return only(logits, rest).LogSoftmax(1).Where(rest, 0) }
 	return divergence(among(u), among(z)) // the target's term is e⁰ (0 - 0)
 }
@@ -68,6 +68,10 @@ func checkTemperature(tau float64) error {
 	}
 	return nil
 }
+
+// others marks the classes below the greatest of each row of target, so that
+// smoothed labels serve as well as one-hot ones.
+func others(target graph.Expr) graph.Expr { return target.Max(1).Unsqueeze(1).Greater(target) }
 
 // only takes the other classes out of a softmax. Subtracting a large number
 // instead would let them back in at a larger gap.

@@ -143,6 +143,15 @@ func TestKDSplitsIntoTCKDAndNCKD(t *testing.T) {
 	}
 }
 
+func TestSmoothedTargetsNameTheSameClass(t *testing.T) {
+	for _, term := range []loss{losses.TCKD, losses.NCKD} {
+		smoothed := func(z, u, y expr, tau float64) expr { return term(z, u, y.Scale(0.7).Shift(0.1), tau) }
+		want, _ := oneRow(t, term, numbers{1, 2, 4}, numbers{3, 1, 0}, 1, 2)
+		got, _ := oneRow(t, smoothed, numbers{1, 2, 4}, numbers{3, 1, 0}, 1, 2)
+		assert.Equal(t, want, got)
+	}
+}
+
 func TestHugeLogits(t *testing.T) {
 	got, grad := oneRow(t, losses.TCKD, numbers{800, 0, 0}, numbers{0, 0, 0}, 0, 1)
 	assert.InDelta(t, 532.2347, got, 1e-4)

@@ -2,9 +2,11 @@ package models
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
@@ -35,6 +37,32 @@ func calibrate(outputs *mat.Dense, labels []int) float64 {
 		}
 	}
 	return lo
+}
+
+// faceValue returns the scale that takes the outputs for the probabilities they
+// were fitted to be: outputs in proportion to the classes' shares give about
+// those shares. It is the slope of ln(share) against the share, over the mean
+// sum of a row's outputs, which stays below 1 until training has converged.
+func faceValue(outputs *mat.Dense, labels []int) float64 {
+	total := mat.Sum(outputs) / float64(len(labels))
+	if !(total > 0) {
+		return math.Inf(1)
+	}
+	counts := make([]float64, columnsOf(outputs))
+	for _, label := range labels {
+		counts[label]++
+	}
+	var shares, logs []float64
+	for _, n := range counts {
+		if n > 0 {
+			shares, logs = append(shares, n/float64(len(labels))), append(logs, math.Log(n))
+		}
+	}
+	if slices.Min(shares) == slices.Max(shares) {
+		return 1 / shares[0] / total
+	}
+	_, slope := stat.LinearRegression(shares, logs, nil, false)
+	return slope / total
 }
 
 // calibrateLeftOut returns the best of the scales 1, √2, ... 32 for outputs on

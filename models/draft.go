@@ -50,6 +50,11 @@ func (s Spec) Prepare(data, validation *datasets.Table) (*Draft, error) {
 	if err := s.checkSize(float64(rules) * (2*float64(inputs) + float64(outputs)*(terms+1))); err != nil {
 		return nil, err
 	}
+	rows := rowsOf(d.x)
+	if values := float64(min(rows, s.Batch(rows))) * max(terms, float64(rules*outputs)); values > float64(s.MaxParameters) {
+		return nil, fmt.Errorf("models: a step needs arrays of %.3g values, above the limit of %d; use smaller batches, "+
+			"fewer rules or a lower order, or raise MaxParameters (--limit parameters=N)", values, s.MaxParameters)
+	}
 	consequent, err := layers.NewConsequent(rules, inputs, outputs, s.Order)
 	if err != nil {
 		return nil, err
@@ -137,8 +142,10 @@ func (d *Draft) loss() losses.Loss {
 // Problem returns the spec's own problem. Its matrices are the inputs [N,D] and
 // the targets [N,C], one-hot or scaled, of d.Rows and d.Validation.
 func (d *Draft) Problem() Problem {
+	_, onLogits := d.loss().(losses.OnLogits)
 	return Problem{
 		Name:       describe(d.loss()),
+		OnLogits:   onLogits,
 		Data:       []*mat.Dense{d.x, d.y},
 		Validation: slices.Clone(d.validation),
 		Loss: func(batch []graph.Expr, training bool) graph.Expr {
@@ -170,7 +177,7 @@ func (d *Draft) Fit(ctx context.Context, p Problem) (*Model, error) {
 		r.Notes = []string{fmt.Sprintf("the training loss rose from %.3g to %.3g; a learning rate below %g may do better", r.FirstLoss, r.FinalLoss, r.Rate)}
 	}
 	var logitScale float64
-	if _, ok := d.loss().(losses.OnLogits); ok {
+	if p.OnLogits {
 		logitScale = 1
 	}
 	m, err := d.finish(r, history, logitScale)
@@ -200,6 +207,10 @@ func (d *Draft) finish(r Record, h History, logitScale float64) (*Model, error) 
 		r.TrainingScore = metric.NewConfusion(columnsOf(d.y), labels, argmax(outputs)).Accuracy()
 		if m.logitScale = logitScale; logitScale == 0 {
 			m.logitScale = calibrate(outputs, labels)
+			if c := network.Consequent; count(c.Bias, c.Slope) >= r.Rows*columnsOf(d.y) {
+				// It can fit any labels, so its confidence on these rows proves nothing.
+				m.logitScale = min(m.logitScale, faceValue(outputs, labels))
+			}
 		}
 	}
 	m.record, m.history = r, h

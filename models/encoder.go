@@ -36,7 +36,7 @@ func labelled(data *datasets.Table) (*datasets.Table, []string, error) {
 	case 0:
 		return nil, nil, errors.New("models: no row has a target")
 	}
-	return data.Subset(rows), []string{fmt.Sprintf("left out %d rows with no target", data.Rows()-len(rows))}, nil
+	return data.Subset(rows), []string{fmt.Sprintf("rows left out for having no target: %d", data.Rows()-len(rows))}, nil
 }
 
 // newEncoder fits an encoder to labelled rows. Categories that they lack count

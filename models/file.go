@@ -42,9 +42,16 @@ type file struct {
 	Order      int              `json:"order"`
 	Parameters map[string]array `json:"parameters"`
 	LogitScale float64          `json:"logit_scale"`
-	Record     Record           `json:"record"`
-	History    History          `json:"history"`
+	Record     lenient[Record]  `json:"record"`
+	History    lenient[History] `json:"history"`
 }
+
+// lenient is a part of the file that predictions do not depend on. Later
+// releases may add keys to it without a new version.
+type lenient[T any] struct{ value T }
+
+func (l lenient[T]) MarshalJSON() ([]byte, error)     { return json.Marshal(l.value) }
+func (l *lenient[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &l.value) }
 
 type array struct {
 	Shape []int   `json:"shape"`
@@ -67,7 +74,7 @@ func (m *Model) Save(w io.Writer) error {
 		header: header{formatName, formatVersion}, Name: m.name, Precision: m.precision,
 		Schema: m.encoder.schema, Inputs: m.encoder.inputs, Outputs: m.encoder.outputs,
 		Order: m.network.Consequent.Order, Parameters: map[string]array{},
-		LogitScale: m.logitScale, Record: m.record, History: m.history,
+		LogitScale: m.logitScale, Record: lenient[Record]{m.record}, History: lenient[History]{m.history},
 	}
 	for _, s := range m.network.slots() {
 		if p := *s.param; p != nil {
@@ -92,6 +99,7 @@ func (m *Model) Save(w io.Writer) error {
 func (m *Model) SaveFile(path string) error { return atomicfile.Write(path, m.Save) }
 
 // Load reads a model that [Model.Save] wrote, in this or an earlier release.
+// Its memory grows in proportion to the input, which io.LimitReader can bound.
 func Load(r io.Reader) (*Model, error) {
 	data, err := io.ReadAll(r)
 	if err != nil {
@@ -144,7 +152,7 @@ func (f *file) model() (*Model, error) {
 		return nil, err
 	}
 	m := newModel(f.Name, f.Precision, e, n)
-	m.logitScale, m.record, m.history = f.LogitScale, f.Record, f.History
+	m.logitScale, m.record, m.history = f.LogitScale, f.Record.value, f.History.value
 	// Building the graph checks the remaining shapes and the components' settings.
 	_, err = m.output.Apply(mat.NewDense(1, len(f.Inputs), nil))
 	return m, err
@@ -196,10 +204,8 @@ func (e *encoder) check() error {
 	if len(e.inputs) == 0 || len(e.outputs) == 0 || len(e.outputs) != max(len(e.schema.Targets), len(e.classes())) {
 		return fmt.Errorf("%d inputs and %d outputs do not suit the schema", len(e.inputs), len(e.outputs))
 	}
-	for j, c := range e.outputs {
-		if max(c.Column, c.Level) != j {
-			return errors.New("the outputs are out of order")
-		}
+	if slices.ContainsFunc(e.inputs, prep.Coding.Constant) {
+		return errors.New("an input has no range")
 	}
 	return nil
 }

@@ -84,6 +84,10 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{`"shape":\[3,4\]`, `"shape":[3,4000000000000]`, "inconsistent"},
 		{`"column":3`, `"column":4`, "coding 3"},
 		{`"scale":[^,]*`, `"scale":0`, "coding 0"},
+		{`"offset":[^,]*`, `"offset":null`, "coding 0 is incomplete"},
+		{`"offset":[^,]*,`, ``, "coding 0 is incomplete"},
+		{`"column":3`, `"column":2`, "out of order"},
+		{`"min":4.3`, `"min":7.9`, "no range"},
 		{`"level":1`, `"level":2`, "out of order"},
 		{`"virginica"`, `"setosa"`, "setosa"},
 		{`"inputs":\[[^\]]*\]`, `"inputs":[]`, "0 inputs"},
@@ -92,6 +96,12 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		_, err := models.Load(strings.NewReader(damaged))
 		assert.ErrorContains(t, err, test.want, "%s → %s", test.pattern, test.replacement)
 	}
+}
+
+func TestTheRecordMayGainKeys(t *testing.T) {
+	file := saved(t, fit(t, models.HTSK(), load(t, "iris")))
+	m := testkit.Must(models.Load(strings.NewReader(strings.Replace(file, `"record":{`, `"record":{"novelty":1,`, 1))))(t)
+	assert.Equal(t, file, saved(t, m))
 }
 
 type secretive struct{ power float64 }

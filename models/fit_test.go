@@ -205,7 +205,7 @@ func TestRowsWithoutATargetAreCounted(t *testing.T) {
 	data := load(t, "iris")
 	data.Targets[0].Values[3] = math.NaN()
 	s := fit(t, models.AdaTSK(), data).Summary()
-	assert.Equal(t, []any{149, []string{"left out 1 rows with no target"}}, []any{s.Rows, s.Notes})
+	assert.Equal(t, []any{149, []string{"rows left out for having no target: 1"}}, []any{s.Rows, s.Notes})
 }
 
 func TestLabelsHoldWhenValidationHasOneClass(t *testing.T) {
@@ -219,20 +219,28 @@ func TestLabelsHoldWhenValidationHasOneClass(t *testing.T) {
 	assert.ErrorContains(t, err, "know nothing of the class 9")
 }
 
-func TestSquaredErrorFamiliesGiveHonestProbabilities(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	draw := func() *datasets.Table {
-		x, labels := normalRows(rng, 1000, 3), slices.Repeat([]string{"no"}, 1000)
-		for i := range 110 {
-			x[i][0], labels[i] = x[i][0]+1.5, "yes"
+func TestSquaredErrorFitsGiveHonestProbabilities(t *testing.T) {
+	solved := leastSquares(3, 1)
+	solved.LeastSquares.Ridges = numbers{0.01}
+	// The wide table can be fitted exactly, whatever its labels.
+	for _, size := range []struct{ rows, features, telling int }{{1000, 3, 1}, {100, 200, 10}} {
+		rng := rand.New(rand.NewPCG(1, 1))
+		draw := func(rows int) *datasets.Table {
+			x, labels := normalRows(rng, rows, size.features), slices.Repeat([]string{"no"}, rows)
+			for i := range rows * 11 / 100 {
+				floats.AddConst(1.5, x[i][:size.telling])
+				labels[i] = "yes"
+			}
+			return testkit.Must(datasets.FromLabels(x, labels))(t)
 		}
-		return testkit.Must(datasets.FromLabels(x, labels))(t)
-	}
-	train, test := draw(), draw()
-	for _, spec := range []models.Spec{models.AdaTSK(), models.ADPTSK()} {
-		m := fit(t, spec, train)
-		assert.InDelta(t, 0.11, stat.Mean(mat.Col(nil, 1, predict(t, m, test).Probabilities), nil), 0.02, spec.Name)
-		assert.Less(t, testkit.Must(evaluate.Score(m, test))(t).LogLoss, stat.Entropy(numbers{0.11, 0.89}), spec.Name)
+		train, test := draw(size.rows), draw(1000)
+		for _, spec := range []models.Spec{models.AdaTSK(), models.ADPTSK(), solved} {
+			m := fit(t, spec, train)
+			if size.rows > size.features { // on the wide table, one scale cannot also get the mean right
+				assert.InDelta(t, 0.11, stat.Mean(mat.Col(nil, 1, predict(t, m, test).Probabilities), nil), 0.02, spec.Name)
+			}
+			assert.Less(t, testkit.Must(evaluate.Score(m, test))(t).LogLoss, stat.Entropy(numbers{0.11, 0.89}), "%s, %v", spec.Name, size)
+		}
 	}
 }
 

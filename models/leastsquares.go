@@ -77,12 +77,16 @@ func (s Spec) solve(ctx context.Context, data *datasets.Table) (*Model, error) {
 	if float64(d.Network.rules())*r.terms > float64(rowsOf(r.x)) {
 		solve, form = r.dual, "dual"
 	}
-	fit, err := solve(ctx, ridge.Choice{Ridges: s.LeastSquares.Ridges, Cost: r.cost})
+	choice := ridge.Choice{Ridges: s.LeastSquares.Ridges}
+	if len(choice.Ridges) > 1 || r.labels != nil {
+		choice.Cost = r.cost
+	}
+	fit, err := solve(ctx, choice)
 	if err != nil {
 		return nil, fmt.Errorf("models: %w", err)
 	}
 	var logitScale float64
-	if r.labels != nil && fit.LeftOut != nil {
+	if r.labels != nil {
 		logitScale, _ = calibrateLeftOut(fit.LeftOut, r.labels)
 	}
 	return d.finish(Record{Optimizer: "least squares (" + form + ")", Ridge: fit.Ridge}, History{}, logitScale)

@@ -46,7 +46,8 @@ type Spec struct {
 	// Precision then matter.
 	LeastSquares *LeastSquares
 
-	// MaxParameters makes Fit refuse a larger network before allocating it.
+	// MaxParameters makes Fit refuse a larger network, or a larger array in a
+	// training step, before allocating it.
 	MaxParameters int
 }
 

@@ -28,7 +28,7 @@ type Trainer struct {
 	batch           int
 	perEpoch, steps int // the steps of an epoch, and of the whole run
 	taken           int
-	order           []int // of the rows in this epoch
+	order           []int // the rows of this epoch or, with a sampler, of this batch
 
 	params, trained      []*graph.Param
 	training, validating map[int]*batchGraph // by the number of rows
@@ -59,6 +59,9 @@ func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 		return nil, err
 	}
 	rows := rowsOf(p.Data[0])
+	if p.Sampler != nil {
+		rows = p.Sampler.Rows
+	}
 	t := &Trainer{
 		problem: p, settings: settings, rng: settings.random(streamBatches),
 		rate: settings.Rate(columnsOf(p.Data[0])), batch: settings.Batch(rows),
@@ -70,10 +73,7 @@ func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 	if t.batch < 1 {
 		return nil, fmt.Errorf("models: a batch must have at least one row, not %d", t.batch)
 	}
-	if p.Draw == nil {
-		t.batch = min(t.batch, rows)
-	}
-	t.order = indices(max(rows, t.batch))
+	t.batch, t.order = min(t.batch, rows), indices(rows)
 	t.perEpoch = (rows + t.batch - 1) / t.batch
 	t.steps = settings.Epochs*t.perEpoch + settings.Steps
 
@@ -84,7 +84,11 @@ func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 	if t.solver, err = settings.Optimizer.Solver(schedule); err != nil {
 		return nil, err
 	}
-	if _, err := t.graphFor(t.batch, true); err != nil {
+	size := t.batch
+	if p.Sampler != nil {
+		size = len(p.Sampler.Draw(nil, size, settings.random(streamBatches)))
+	}
+	if _, err := t.graphFor(size, true); err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -164,9 +168,9 @@ func (t *Trainer) step() (loss float64, size int, err error) {
 func (t *Trainer) nextRows() (rows []int, changed bool) {
 	start := t.taken % t.perEpoch * t.batch
 	switch {
-	case t.problem.Draw != nil:
-		t.problem.Draw(t.order[:t.batch], t.rng)
-		return t.order[:t.batch], true
+	case t.problem.Sampler != nil:
+		t.order = t.problem.Sampler.Draw(t.order[:0], t.batch, t.rng)
+		return t.order, true
 	case t.perEpoch == 1:
 		return t.order, t.taken == 0
 	case start == 0:

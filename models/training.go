@@ -101,8 +101,11 @@ func (e *DivergenceError) Error() string {
 
 // A Problem is what a [Trainer] minimises.
 type Problem struct {
-	// Name describes the loss in a model's summary.
-	Name string
+	// Name describes the loss in a model's summary. OnLogits tells that it reads
+	// the outputs as logits, so that they need no calibration. Whoever replaces a
+	// draft's loss should set both.
+	Name     string
+	OnLogits bool
 	// Data holds matrices with one row per example: the inputs, then targets or
 	// whatever else the loss needs. Validation, if not nil, holds the same.
 	Data, Validation []*mat.Dense
@@ -110,14 +113,26 @@ type Problem struct {
 	// matrix. It is called once for each size of batch, and must use the same
 	// parameters each time. For validation rows, training is false.
 	Loss func(batch []graph.Expr, training bool) graph.Expr
-	// Draw, unless nil, chooses the rows of each batch, in place of a pass over
-	// all rows in random order.
-	Draw func(rows []int, rng *rand.Rand)
+	// Sampler, unless nil, chooses the rows of each batch, in place of a pass
+	// over all rows in random order.
+	Sampler *Sampler
+}
+
+// A Sampler draws batches.
+type Sampler struct {
+	// Rows is the number of rows that [Training.Batch] is given and that make an
+	// epoch. The data may have more.
+	Rows int
+	// Draw appends the rows of one batch to dst: size of them, or more.
+	Draw func(dst []int, size int, rng *rand.Rand) []int
 }
 
 func (p Problem) validate() error {
 	if p.Loss == nil || len(p.Data) == 0 {
 		return errors.New("models: a problem needs data and a loss")
+	}
+	if s := p.Sampler; s != nil && (s.Rows < 1 || s.Draw == nil) {
+		return errors.New("models: a sampler needs rows and a way to draw them")
 	}
 	if p.Validation != nil && len(p.Validation) != len(p.Data) {
 		return fmt.Errorf("models: there are %d matrices of data but %d of validation", len(p.Data), len(p.Validation))

@@ -58,11 +58,22 @@ func (f *recipeFlags) recipe(data *dataFlags) (distill.Recipe, error) {
 	if err := checkTraining(&r.Student, data); err != nil {
 		return r, err
 	}
+	if f.set.Changed("lambda") && r.Loss.Form != losses.FormDKD {
+		return r, usagef("--lambda goes with --loss dkd")
+	}
+	switch t := r.Teacher.(type) {
+	case distill.TSK:
+		t.Spec.MaxParameters = r.Student.MaxParameters
+		r.Teacher = t
+	case distill.Ordinal:
+		t.Spec.MaxParameters = r.Student.MaxParameters
+		r.Teacher = t
+	}
 	return r, usage(r.Validate())
 }
 
 // source returns the teacher that the flags ask for in place of the preset's.
-func (f *recipeFlags) source(preset distill.Source, data *datasets.Table) (distill.Source, error) {
+func (f *recipeFlags) source(preset distill.Source, data *datasets.Table, format *dataFlags) (distill.Source, error) {
 	switch {
 	case f.set.Changed("teacher-logits"):
 		content, err := os.ReadFile(f.logits)
@@ -76,7 +87,7 @@ func (f *recipeFlags) source(preset distill.Source, data *datasets.Table) (disti
 	case f.teacher == "cnn":
 		return distill.DefaultCNN(), nil
 	}
-	m, err := models.LoadFile(f.teacher)
+	m, err := format.loadModel(f.teacher)
 	if err != nil {
 		return nil, fmt.Errorf("--teacher is tsk, cnn or a saved model: %w", err)
 	}
@@ -112,7 +123,7 @@ func (a *app) distill() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if recipe.Teacher, err = flags.source(recipe.Teacher, data); err != nil {
+		if recipe.Teacher, err = flags.source(recipe.Teacher, data, columns); err != nil {
 			return err
 		}
 		train, test, err := a.split(ctx, data, testing, columns, plan.Seed)

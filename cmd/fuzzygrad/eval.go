@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +13,18 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
 
+// loadModel reads a model file that is within the limit on bytes.
+func (f *dataFlags) loadModel(path string) (*models.Model, error) {
+	limit := cmp.Or(max(0, f.limits["bytes"]), datasets.DefaultLimits().Bytes)
+	if info, err := os.Stat(path); err == nil && info.Size() > int64(limit) {
+		return nil, fmt.Errorf("%s has %d bytes, above the limit of %d; raise it with --limit bytes=N", path, info.Size(), limit)
+	}
+	return models.LoadFile(path)
+}
+
 // load returns the model and the rows that the operands MODEL and DATA name.
 func (a *app) load(ctx context.Context, args []string, format *dataFlags) (*models.Model, *datasets.Table, error) {
-	m, err := models.LoadFile(args[0])
+	m, err := format.loadModel(args[0])
 	if err != nil {
 		return nil, nil, err
 	}

@@ -139,7 +139,8 @@ func TestDistill(t *testing.T) {
 		"--preset article": "DKD", "--teacher cnn --loss js": "JS", "--teacher student.json --loss mse": "MSE", "--teacher-logits logits.csv": "KD",
 	} {
 		result := s.json("distill iris --holdout 0.3 --guard 0 " + flags)
-		assert.Subset(t, result["summary"], object{"loss": loss + " distillation", "training_rows": 150.0})
+		assert.Subset(t, result["summary"], object{"training_rows": 150.0})
+		assert.Regexp(t, "^"+loss+" distillation", result["summary"].(object)["loss"])
 		for _, who := range []string{"teacher", "student", "tuned", "distilled"} {
 			assert.Greater(t, result[who].(object)["accuracy"], 0.85, "%s: %s", flags, who)
 		}
@@ -162,6 +163,10 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			"train wine --out absent/m.json":                  "no folder absent",
 			"train wine --limit parameters=100":               "--limit parameters=N",
 			"train wine --limit cells=100":                    "cells",
+			"train wine --order 12 --rules 3":                 "smaller batches",
+			"train iris --model adatsk --rules 2000000":       "smaller batches",
+			"eval m.json d.csv --limit bytes=100":             "m.json has",
+			"cv iris --repeats 700000":                        "too many",
 			"cv d.csv":                                        "too few for 10 folds",
 			"predict d.csv d.csv":                             "not a fuzzygrad model",
 			"predict m.json iris":                             `"x"`,
@@ -190,6 +195,7 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			"cv wine --folds 1":                    "at least 2 folds",
 			"predict r.json diabetes --proba":      "needs a classifier",
 			"distill iris --preset best":           "--preset",
+			"distill iris --lambda 2":              "--loss dkd",
 			"distill iris --loss kl":               "none of kd",
 		},
 	} {

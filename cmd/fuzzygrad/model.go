@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -104,8 +103,8 @@ func (f *modelFlags) spec(data *dataFlags) (models.Spec, error) {
 		if _, ok := s.Membership.(layers.BoundedGaussian); !ok {
 			return s, usagef("--k means nothing to the model %s", s.Name)
 		}
-		if !(f.k > 0) {
-			return s, usagef("--k must be positive, not %v", f.k)
+		if !(f.k > 0) || math.IsInf(f.k, 1) {
+			return s, usagef("--k must be positive and finite, not %v", f.k)
 		}
 		s.Membership = layers.BoundedGaussian{K: f.k}
 	}
@@ -129,6 +128,9 @@ func (a *app) save(m *models.Model, path string) error {
 	if err := m.SaveFile(path); err != nil {
 		return err
 	}
-	a.say(fmt.Sprintf("saved the model as %s", path))
+	a.say("saved the model as " + path)
+	if m.Network().Consequent.Support != nil {
+		a.warn([]string{"the file holds the training rows, as the polynomials have too many terms to list"})
+	}
 	return nil
 }

@@ -3,6 +3,8 @@
 package prep
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -25,6 +27,14 @@ type Coding struct {
 	Mean float64 `json:"mean"`
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
+}
+
+// UnmarshalJSON gives an absent or null field a value that [Check] refuses.
+func (c *Coding) UnmarshalJSON(data []byte) error {
+	type plain Coding
+	nan := math.NaN()
+	*c = Coding{Column: -1, Level: -2, Offset: nan, Scale: nan, Mean: nan, Min: nan, Max: nan}
+	return json.Unmarshal(data, (*plain)(c))
 }
 
 // A Scaler chooses the offset and scale for values that are not all equal.
@@ -81,7 +91,7 @@ func (c Coding) Constant() bool { return c.Min == c.Max }
 
 func (c Coding) sound() bool {
 	sum := c.Offset + c.Scale + c.Mean
-	return c.Scale > 0 && !math.IsNaN(sum) && !math.IsInf(sum, 0)
+	return c.Scale > 0 && c.Min <= c.Max && !math.IsNaN(sum) && !math.IsInf(sum, 0)
 }
 
 // Check reports whether codings read from a file suit the fields.
@@ -89,7 +99,10 @@ func Check(codings []Coding, fields []datasets.Field) error {
 	for i, c := range codings {
 		if c.Column < 0 || c.Column >= len(fields) || c.Level < -1 || c.Level >= len(fields[c.Column].Levels) ||
 			(c.Level < 0) != (fields[c.Column].Levels == nil) || !c.sound() {
-			return fmt.Errorf("coding %d does not suit the columns", i)
+			return fmt.Errorf("coding %d is incomplete or does not suit the columns", i)
+		}
+		if i > 0 && cmp.Or(c.Column-codings[i-1].Column, c.Level-codings[i-1].Level) <= 0 {
+			return fmt.Errorf("coding %d is out of order", i)
 		}
 	}
 	return nil

@@ -30,6 +30,9 @@ type point struct {
 
 // newPath overwrites a. It passes over an r that leaves the system singular.
 func newPath(ctx context.Context, a, b, y *mat.Dense, ridges []float64) (*path, error) {
+	if len(ridges) == 1 {
+		return newSinglePath(a, b, y, ridges[0])
+	}
 	var impl lapack.Implementation
 	n, outputs := b.Dims()
 	rows, _ := y.Dims()
@@ -40,9 +43,7 @@ func newPath(ctx context.Context, a, b, y *mat.Dense, ridges []float64) (*path, 
 	}
 	impl.Dorgtr(blas.Upper, n, data(a), n, tau, work, len(work))
 
-	rotated := mat.NewDense(n, outputs, nil)
-	kernel.AddTransMatMul(data(rotated), data(a), data(b), n, n, outputs)
-	p := &path{q: a, y: y}
+	p, rotated := &path{q: a, y: y}, transposedProduct(a, b)
 	for _, r := range ridges {
 		pt := point{r, make([]float64, n), slices.Clone(beside), mat.DenseCopyOf(rotated), mat.NewDense(rows, outputs, nil)}
 		kernel.ShiftScale(pt.d, diagonal, r, 1)
@@ -52,6 +53,33 @@ func newPath(ctx context.Context, a, b, y *mat.Dense, ridges []float64) (*path, 
 		}
 	}
 	return p, ctx.Err()
+}
+
+// newSinglePath is a quicker way to a path of one point. With A + rI = UᵀU, it
+// takes Q = U⁻¹, and so L = D = I.
+func newSinglePath(a, b, y *mat.Dense, r float64) (*path, error) {
+	factor, err := factorise(a, r)
+	if err != nil {
+		return nil, err
+	}
+	var inverse mat.TriDense
+	if inverse.InverseTri(factor.RawU()) != nil {
+		return nil, errSingular
+	}
+	a.Copy(&inverse)
+	n, outputs := b.Dims()
+	rows, _ := y.Dims()
+	only := point{r, slices.Repeat([]float64{1}, n), make([]float64, n-1), transposedProduct(a, b), mat.NewDense(rows, outputs, nil)}
+	return &path{a, y, []point{only}}, nil
+}
+
+// transposedProduct returns aᵀb.
+func transposedProduct(a, b *mat.Dense) *mat.Dense {
+	k, m := a.Dims()
+	_, n := b.Dims()
+	c := mat.NewDense(m, n, nil)
+	kernel.AddTransMatMul(data(c), data(a), data(b), m, k, n)
+	return c
 }
 
 // leaveOut fills in the left-out outputs of the rows from start on. For the row

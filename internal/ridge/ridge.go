@@ -15,6 +15,7 @@ import (
 type Choice struct {
 	Ridges []float64
 	// Cost rates the outputs [N,C] that each row would get from a fit to the others.
+	// With one penalty it may be nil, and those outputs are then not computed.
 	Cost func(leftOut *mat.Dense) float64
 }
 
@@ -22,7 +23,7 @@ type Choice struct {
 type Fit struct {
 	Ridge        float64
 	Coefficients *mat.Dense
-	LeftOut      *mat.Dense // nil if there was one penalty
+	LeftOut      *mat.Dense // nil if there was no Cost
 }
 
 // Blocks calls visit with consecutive rows of H, until all have been seen.
@@ -42,7 +43,7 @@ func Primal(ctx context.Context, blocks Blocks, columns int, y *mat.Dense, choic
 	if err != nil {
 		return Fit{}, err
 	}
-	if len(choice.Ridges) == 1 {
+	if choice.Cost == nil {
 		return solve(gram, moment, choice.Ridges[0])
 	}
 	p, err := newPath(ctx, gram, moment, y, choice.Ridges)
@@ -61,7 +62,7 @@ func Primal(ctx context.Context, blocks Blocks, columns int, y *mat.Dense, choic
 
 // Dual returns α [N,C], for which W = Hᵀα, from G = HHᵀ, which it overwrites.
 func Dual(ctx context.Context, gram, y *mat.Dense, choice Choice) (Fit, error) {
-	if len(choice.Ridges) == 1 {
+	if choice.Cost == nil {
 		return solve(gram, y, choice.Ridges[0])
 	}
 	p, err := newPath(ctx, gram, y, y, choice.Ridges)
@@ -73,18 +74,27 @@ func Dual(ctx context.Context, gram, y *mat.Dense, choice Choice) (Fit, error) {
 	return p.best(choice.Cost)
 }
 
-// solve returns (a + rI)⁻¹ b by Cholesky's method, overwriting a.
-func solve(a, b *mat.Dense, r float64) (Fit, error) {
+// factorise returns the Cholesky factor of a + rI, overwriting a.
+func factorise(a *mat.Dense, r float64) (*mat.Cholesky, error) {
 	n, _ := a.Dims()
 	for i := range n {
 		a.Set(i, i, a.At(i, i)+r)
 	}
 	var factor mat.Cholesky
-	var x mat.Dense
-	if !factor.Factorize(mat.NewSymDense(n, data(a))) || factor.SolveTo(&x, b) != nil {
-		return Fit{}, errSingular
+	if !factor.Factorize(mat.NewSymDense(n, data(a))) || factor.Cond() > mat.ConditionTolerance {
+		return nil, errSingular
 	}
-	return Fit{Ridge: r, Coefficients: &x}, nil
+	return &factor, nil
+}
+
+// solve returns (a + rI)⁻¹ b, overwriting a.
+func solve(a, b *mat.Dense, r float64) (Fit, error) {
+	factor, err := factorise(a, r)
+	if err != nil {
+		return Fit{}, err
+	}
+	fit := Fit{Ridge: r, Coefficients: &mat.Dense{}}
+	return fit, factor.SolveTo(fit.Coefficients, b)
 }
 
 // Product returns ab for contiguous matrices, several times faster than mat's Mul.

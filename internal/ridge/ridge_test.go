@@ -54,15 +54,17 @@ func TestBothFormsEqualRefitting(t *testing.T) {
 			return nil
 		}
 		nearness := func(m *mat.Dense) float64 { return floats.Distance(m.RawMatrix().Data, leftOut.RawMatrix().Data, 2) }
-		for _, ridges := range [][]float64{{0.25}, {0.01, 0.25, 9}} {
-			choice, transposed := ridge.Choice{Ridges: ridges, Cost: nearness}, mat.DenseCopyOf(h.T())
+		for _, choice := range []ridge.Choice{
+			{Ridges: []float64{0.25}}, {Ridges: []float64{0.25}, Cost: nearness}, {Ridges: []float64{0.01, 0.25, 9}, Cost: nearness},
+		} {
+			transposed := mat.DenseCopyOf(h.T())
 			primal := testkit.Must(ridge.Primal(t.Context(), blocks, columns, y, choice))(t)
 			dual := testkit.Must(ridge.Dual(t.Context(), ridge.Product(h, transposed), y, choice))(t)
 			dual.Coefficients = ridge.Product(transposed, dual.Coefficients)
 			for form, fit := range map[string]ridge.Fit{"primal": primal, "dual": dual} {
 				assert.Equal(t, 0.25, fit.Ridge)
 				testkit.Close(t, want, fit.Coefficients.RawMatrix().Data, 1e-10, form)
-				if len(ridges) > 1 {
+				if choice.Cost != nil {
 					testkit.Close(t, leftOut.RawMatrix().Data, fit.LeftOut.RawMatrix().Data, 1e-10, form+", left out")
 				}
 			}

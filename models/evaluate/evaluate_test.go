@@ -51,6 +51,8 @@ func TestClassScores(t *testing.T) {
 
 	_, err := evaluate.ScoreLogits(logits, []string{"b", "a"}, labelled(t, "a"))
 	assert.ErrorContains(t, err, "each of 1 rows")
+	_, err = evaluate.ScoreLogits(mat.NewDense(1, 2, []float64{0, math.NaN()}), []string{"b", "a"}, labelled(t, "a"))
+	assert.ErrorContains(t, err, "row 1 are not finite")
 }
 
 func TestValueScores(t *testing.T) {
@@ -102,7 +104,7 @@ func TestResultsDoNotDependOnThreads(t *testing.T) {
 	one, many := run(1), run(5)
 	assert.Equal(t, one.Runs, many.Runs)
 	assert.Equal(t, one.Last.Network(), many.Last.Network())
-	assert.Contains(t, one.Notes, `class "class_2" has only 2 rows, so some of the 4 folds have none`)
+	assert.Contains(t, one.Notes, `class "class_2" is tested in only 2 of the 4 folds, as it has no more rows`)
 }
 
 func TestStat(t *testing.T) {

@@ -49,7 +49,7 @@ type Split struct {
 }
 
 // maxRows bounds the row numbers that all the splits of a plan hold together.
-const maxRows = 1 << 30
+const maxRows = 1 << 28
 
 // Validate reports the first setting that makes no sense.
 func (p Plan) Validate() error {
@@ -78,7 +78,7 @@ func (p Plan) Splits(data *datasets.Table) ([]Split, error) {
 		return nil, fmt.Errorf("evaluate: %d rows are too few for %d folds", rows, p.Folds)
 	}
 	if p.Repeats > maxRows/rows/max(1, p.Folds) {
-		return nil, fmt.Errorf("evaluate: %d repeats on %d rows would not fit in memory", p.Repeats, rows)
+		return nil, fmt.Errorf("evaluate: %d repeats on %d rows are too many for one plan; spread them over several seeds", p.Repeats, rows)
 	}
 	var tests [][]int
 	rng := rand.New(rand.NewPCG(p.Seed, 0))
@@ -106,7 +106,7 @@ func (p Plan) Notes(data *datasets.Table) (notes []string) {
 	}
 	for label, class := range data.Classes() {
 		if size := sizes[label]; size > 0 && size < p.Folds {
-			notes = append(notes, fmt.Sprintf("class %q has only %d rows, so some of the %d folds have none", class, size, p.Folds))
+			notes = append(notes, fmt.Sprintf("class %q is tested in only %d of the %d folds, as it has no more rows", class, size, p.Folds))
 		}
 	}
 	return notes

@@ -77,6 +77,9 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 	var surprises []float64
 	for _, row := range rows {
 		label, z := int(targets[0].Values[row]), logits.RawRowView(row)
+		if math.IsNaN(floats.Sum(z)) || math.IsInf(floats.Max(z), 0) {
+			return Scores{}, fmt.Errorf("evaluate: the logits of row %d are not finite", row+1)
+		}
 		truth, predicted = append(truth, label), append(predicted, floats.MaxIdx(z))
 		if label < len(classes) {
 			surprises = append(surprises, metric.Surprise(z, 1, label))
@@ -128,7 +131,7 @@ func (s *Scores) targets(data *datasets.Table, fields []datasets.Field) ([]datas
 	}
 	s.Rows, s.Notes = len(rows), conformed.Notes
 	if left := data.Rows() - len(rows); left > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("left out %d rows with no target", left))
+		s.Notes = append(s.Notes, fmt.Sprintf("rows left out for having no target: %d", left))
 	}
 	return conformed.Targets, rows, nil
 }

@@ -16,7 +16,7 @@ const mostRules, innerFolds = 20, 3
 // chooseRules tests the article's claim that a distilled student needs fewer
 // rules. The teacher keeps its eight.
 func chooseRules(ctx context.Context, s *study.Study, data *datasets.Table) error {
-	const setting = "article-selected"
+	const setting = "article"
 	a := distill.Article()
 	var all []contestant
 	for order := range 4 {
@@ -36,6 +36,7 @@ func chooseRules(ctx context.Context, s *study.Study, data *datasets.Table) erro
 		s.Textf("The article reports 8.1 rules and a gain of %+.2f for DKD, and 8.6 and %+.2f for KD.\n", claimedClevelandGain, claimedClevelandKD)
 	}
 	for _, row := range withGains(rows) {
+		row.Model += "-selected"
 		s.Emit(row)
 	}
 	return nil
