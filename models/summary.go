@@ -13,6 +13,7 @@ import (
 type Summary struct {
 	Model        string          `json:"model"`
 	Task         datasets.Task   `json:"task"`
+	Targets      []string        `json:"targets"`
 	FeaturesSeen int             `json:"features_seen"`
 	FeaturesUsed int             `json:"features_used"`
 	Inputs       int             `json:"inputs"` // more than the features used if there are categories
@@ -69,6 +70,9 @@ func (m *Model) Summary() Summary {
 		AntecedentParameters: count(a.Centre, a.Spread), ConsequentParameters: count(c.Bias, c.Slope, c.Support),
 		Record: m.record,
 	}
+	for _, target := range e.schema.Targets {
+		s.Targets = append(s.Targets, target.Name)
+	}
 	s.Parameters, s.Notes = s.AntecedentParameters+s.ConsequentParameters, slices.Clone(s.Notes)
 	return s
 }
@@ -87,7 +91,8 @@ func (s Summary) String() string {
 	}
 	classifies := s.Task == datasets.Classification
 	line("model", "%s, in %s", s.Model, s.Precision)
-	line("task", "%s%s%s", s.Task, when(classifies, ", %d classes", s.Outputs), when(!classifies && s.Outputs > 1, ", %d targets", s.Outputs))
+	line("task", "%s%s", s.Task, when(classifies, ", %d classes", s.Outputs))
+	line("target", "%s", abridge(s.Targets))
 	line("rows", "%d for training%s", s.Rows, when(s.ValidationRows > 0, ", %d for validation", s.ValidationRows))
 	line("features", "%d seen, %d used%s", s.FeaturesSeen, s.FeaturesUsed, when(s.Inputs != s.FeaturesUsed, ", as %d inputs", s.Inputs))
 	line("rules", "%d, of order %d", s.Rules, s.Order)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +56,8 @@ func (a *app) cv() *cobra.Command {
 		}
 		a.warn(r.Notes)
 
-		text := line("model", spec.Name) + line("task", data.Task()) +
+		targets := r.Last.Summary().Targets
+		text := line("model", spec.Name) + line("task", data.Task()) + line("target", strings.Join(targets, ", ")) +
 			line("rows", fmt.Sprintf("%d, in %s", data.Rows(), describePlan(*plan))) + line("rules", fmt.Sprintf("%.4g", r.Rules))
 		for _, f := range figures(data.Task()) {
 			if s := r.Stat(f.pick); math.IsNaN(s.Mean) {
@@ -67,7 +69,8 @@ func (a *app) cv() *cobra.Command {
 		}
 		result := meanScores(r)
 		maps.Copy(result, object{
-			"model": spec.Name, "task": data.Task(), "rows": data.Rows(), "rules": r.Rules, "folds": plan.Folds, "repeats": plan.Repeats,
+			"model": spec.Name, "task": data.Task(), "targets": targets,
+			"rows": data.Rows(), "rules": r.Rules, "folds": plan.Folds, "repeats": plan.Repeats,
 		})
 		return a.print(text, result)
 	}

@@ -58,7 +58,7 @@ func (s *shell) read(name string) string { return string(testkit.Must(os.ReadFil
 
 func TestTrainEvalPredict(t *testing.T) {
 	s := newShell(t)
-	assert.Regexp(t, `(?s)model +htsk.*680: 260 antecedent, 420 consequent.*test rows +45\ntest accuracy +(9\d|100)`,
+	assert.Regexp(t, `(?s)model +htsk.*target +\w+\n.*680: 260 antecedent, 420 consequent.*test rows +45\ntest accuracy +(9\d|100)`,
 		s.run("train wine --holdout 0.25 --out m.json"))
 	assert.Regexp(t, `class_0 +5[89] +[01] +0`, s.run("eval m.json wine"))
 
@@ -115,7 +115,7 @@ func TestRegressionOnSeveralTargetsFromStandardInput(t *testing.T) {
 	assert.Greater(t, s.json("eval m.json -")["r2"], 0.99)
 	s.stdin = "x\n20\n"
 	assert.Regexp(t, `^up,down\n(39|40)\.\d+,-(19|20)\.\d+\n$`, s.run("predict m.json -"))
-	assert.Regexp(t, `R² +0\.4.*\nRMSE +5`, s.run("cv diabetes --folds 3"))
+	assert.Regexp(t, `(?s)task +regression\ntarget +\w.*R² +0\.4.*\nRMSE +5`, s.run("cv diabetes --folds 3"))
 }
 
 func TestLabelsStayText(t *testing.T) {

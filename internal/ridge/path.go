@@ -73,13 +73,9 @@ func newSinglePath(a, b, y *mat.Dense, r float64) (*path, error) {
 	return &path{a, y, []point{only}}, nil
 }
 
-// transposedProduct returns aᵀb.
+// transposedProduct returns aᵀb, as (bᵀa)ᵀ because b is narrow.
 func transposedProduct(a, b *mat.Dense) *mat.Dense {
-	k, m := a.Dims()
-	_, n := b.Dims()
-	c := mat.NewDense(m, n, nil)
-	kernel.AddTransMatMul(data(c), data(a), data(b), m, k, n)
-	return c
+	return mat.DenseCopyOf(Product(mat.DenseCopyOf(b.T()), a).T())
 }
 
 // leaveOut fills in the left-out outputs of the rows from start on. For the row
