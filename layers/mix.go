@@ -62,12 +62,13 @@ func (k *mix[T]) Backward(grads, in [][]T, _, up []T) {
 	clear(kernel.Scratch(&k.dSlope, len(k.slope)))
 	for start := 0; start < k.rows; start += mixRows {
 		rows := min(mixRows, k.rows-start)
-		clear(dLocal[:rows*width])
 		for i := range rows {
 			n := start + i
-			kernel.AddMatMul(dLocal[i*width:], up[n*k.outputs:], w[n*k.rules:], k.outputs, 1, k.rules)
-			if dw != nil {
-				kernel.AddMatMul(dw[n*k.rules:], up[n*k.outputs:], k.local[n*width:], 1, k.outputs, k.rules)
+			for c, g := range up[n*k.outputs:][:k.outputs] {
+				kernel.ShiftScale(dLocal[i*width+c*k.rules:][:k.rules], w[n*k.rules:], 0, g)
+				if dw != nil {
+					kernel.AddScaled(dw[n*k.rules:][:k.rules], k.local[n*width+c*k.rules:], g)
+				}
 			}
 		}
 		if dSlope != nil {

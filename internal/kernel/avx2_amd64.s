@@ -1977,6 +1977,140 @@ GLOBL const64_22<>(SB), RODATA|NOPTR, $32
 TEXT ·productPanel64(SB), NOSPLIT, $0-72
 	CMPQ width+40(FP), $0x08
 	JLE  else129
+	CMPQ width+40(FP), $0x0b
+	JLE  else131
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+56(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x04
+	JL   done134
+
+loop133:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMOVUPS 64(DI), Y8
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y9
+	VMOVUPS 32(DI), Y10
+	VMOVUPS 64(DI), Y11
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done136
+
+loop135:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	ADDQ         AX, DI
+	VBROADCASTSD (R8), Y15
+	VFMADD231PD  Y15, Y12, Y0
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD (R9), Y15
+	VFMADD231PD  Y15, Y12, Y3
+	VFMADD231PD  Y15, Y13, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD (R8)(DX*2), Y15
+	VFMADD231PD  Y15, Y12, Y6
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD (R9)(DX*2), Y15
+	VFMADD231PD  Y15, Y12, Y9
+	VFMADD231PD  Y15, Y13, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop135
+
+done136:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	VMOVUPS Y4, 32(BX)
+	VMOVUPS Y5, 64(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y6, (BX)
+	VMOVUPS Y7, 32(BX)
+	VMOVUPS Y8, 64(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y9, (BX)
+	VMOVUPS Y10, 32(BX)
+	VMOVUPS Y11, 64(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop133
+
+done134:
+	CMPQ SI, $0x01
+	JL   done138
+
+loop137:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done140
+
+loop139:
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VMOVUPS      64(DI), Y5
+	ADDQ         AX, DI
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop139
+
+done140:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop137
+
+done138:
+	JMP end132
+
+else131:
 	MOVQ width+40(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks64<>+32(SB), CX
@@ -1988,9 +2122,9 @@ TEXT ·productPanel64(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done132
+	JL   done142
 
-loop131:
+loop141:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -2016,11 +2150,12 @@ loop131:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done134
+	JL         done144
 
-loop133:
+loop143:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VMOVUPS      (CX), Y14
@@ -2042,165 +2177,73 @@ loop133:
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop133
+	JGE          loop143
 
-done134:
-	CMPQ    width+40(FP), $0x0b
-	JLE     else135
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	VMOVUPS Y4, 32(SI)
-	VMOVUPS Y5, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	VMOVUPS Y8, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y9, (SI)
-	VMOVUPS Y10, 32(SI)
-	VMOVUPS Y11, 64(SI)
-	ADDQ    AX, SI
-	JMP     end136
-
-else135:
+done144:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip137
+	JZ           skip145
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip137:
+skip145:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip138
+	JZ        skip146
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip138:
+skip146:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y4, 32(SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip139
+	JZ           skip147
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip139:
+skip147:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip140
+	JZ        skip148
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip140:
+skip148:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, 32(SI)
 	VMOVUPS      Y8, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip141
+	JZ           skip149
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip141:
+skip149:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip142
+	JZ        skip150
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip142:
+skip150:
 	ADDQ         AX, SI
 	VMOVUPS      Y9, (SI)
 	VMOVUPS      Y10, 32(SI)
 	VMOVUPS      Y11, Y0
-	LEAQ         64(SI), R8
-	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip143
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip143:
-	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip144
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip144:
-	ADDQ AX, SI
-
-end136:
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, DI
-	CMPQ DI, $0x04
-	JGE  loop131
-
-done132:
-	CMPQ DI, $0x01
-	JL   done146
-
-loop145:
-	MOVQ       SI, R8
-	VMOVUPS    (R8), Y0
-	VMOVUPS    32(R8), Y1
-	VMOVUPS    (CX), Y2
-	VMASKMOVPD 64(R8), Y2, Y2
-	ADDQ       AX, R8
-	MOVQ       y+16(FP), R8
-	MOVQ       DX, R9
-	MOVQ       DX, R10
-	MOVQ       depth+32(FP), R11
-	ADDQ       BX, R10
-	CMPQ       R11, $0x01
-	JL         done148
-
-loop147:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VMOVUPS      (CX), Y5
-	VMASKMOVPD   64(R8), Y5, Y5
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y6
-	VFMADD231PD  Y6, Y3, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop147
-
-done148:
-	CMPQ    width+40(FP), $0x0b
-	JLE     else149
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	JMP     end150
-
-else149:
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
 	JZ           skip151
@@ -2217,19 +2260,196 @@ skip151:
 
 skip152:
 	ADDQ AX, SI
+	LEAQ (DX)(BX*4), DX
+	SUBQ $0x04, DI
+	CMPQ DI, $0x04
+	JGE  loop141
 
-end150:
+done142:
+	CMPQ DI, $0x01
+	JL   done154
+
+loop153:
+	MOVQ       SI, R8
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    (CX), Y2
+	VMASKMOVPD 64(R8), Y2, Y2
+	ADDQ       AX, R8
+	MOVQ       y+16(FP), R8
+	MOVQ       DX, R9
+	MOVQ       DX, R10
+	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
+	ADDQ       BX, R10
+	CMPQ       R11, $0x01
+	JL         done156
+
+loop155:
+	VMOVUPS      (R8), Y3
+	VMOVUPS      32(R8), Y4
+	VMOVUPS      (CX), Y5
+	VMASKMOVPD   64(R8), Y5, Y5
+	ADDQ         AX, R8
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop155
+
+done156:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, Y0
+	LEAQ         64(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip157
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip157:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip158
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip158:
+	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop145
+	JGE  loop153
 
-done146:
+done154:
+end132:
 	JMP end130
 
 else129:
 	CMPQ width+40(FP), $0x04
-	JLE  else153
+	JLE  else159
+	CMPQ width+40(FP), $0x07
+	JLE  else161
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+56(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x04
+	JL   done164
+
+loop163:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y2
+	VMOVUPS 32(DI), Y3
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y6
+	VMOVUPS 32(DI), Y7
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done166
+
+loop165:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	ADDQ         AX, DI
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (R8)(DX*2), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (R9)(DX*2), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop165
+
+done166:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y6, (BX)
+	VMOVUPS Y7, 32(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop163
+
+done164:
+	CMPQ SI, $0x01
+	JL   done168
+
+loop167:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done170
+
+loop169:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	ADDQ         AX, DI
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop169
+
+done170:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop167
+
+done168:
+	JMP end162
+
+else161:
 	MOVQ width+40(FP), AX
 	SUBQ $0x04, AX
 	LEAQ masks64<>+32(SB), CX
@@ -2241,9 +2461,9 @@ else129:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done156
+	JL   done172
 
-loop155:
+loop171:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -2265,11 +2485,12 @@ loop155:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done158
+	JL         done174
 
-loop157:
+loop173:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPD   32(R8), Y9, Y9
@@ -2286,150 +2507,13 @@ loop157:
 	VBROADCASTSD (R10)(BX*2), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop157
+	JGE          loop173
 
-done158:
-	CMPQ    width+40(FP), $0x07
-	JLE     else159
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    AX, SI
-	JMP     end160
-
-else159:
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(SI), R8
-	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip161
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip161:
-	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip162
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip162:
-	ADDQ         AX, SI
-	VMOVUPS      Y2, (SI)
-	VMOVUPS      Y3, Y0
-	LEAQ         32(SI), R8
-	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip163
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip163:
-	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip164
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip164:
-	ADDQ         AX, SI
-	VMOVUPS      Y4, (SI)
-	VMOVUPS      Y5, Y0
-	LEAQ         32(SI), R8
-	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip165
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip165:
-	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip166
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip166:
-	ADDQ         AX, SI
-	VMOVUPS      Y6, (SI)
-	VMOVUPS      Y7, Y0
-	LEAQ         32(SI), R8
-	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip167
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip167:
-	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip168
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip168:
-	ADDQ AX, SI
-
-end160:
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, DI
-	CMPQ DI, $0x04
-	JGE  loop155
-
-done156:
-	CMPQ DI, $0x01
-	JL   done170
-
-loop169:
-	MOVQ       SI, R8
-	VMOVUPS    (R8), Y0
-	VMOVUPS    (CX), Y1
-	VMASKMOVPD 32(R8), Y1, Y1
-	ADDQ       AX, R8
-	MOVQ       y+16(FP), R8
-	MOVQ       DX, R9
-	MOVQ       DX, R10
-	MOVQ       depth+32(FP), R11
-	ADDQ       BX, R10
-	CMPQ       R11, $0x01
-	JL         done172
-
-loop171:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      (CX), Y3
-	VMASKMOVPD   32(R8), Y3, Y3
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop171
-
-done172:
-	CMPQ    width+40(FP), $0x07
-	JLE     else173
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	JMP     end174
-
-else173:
+done174:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
@@ -2447,18 +2531,228 @@ skip175:
 	ADDQ      $0x08, R8
 
 skip176:
-	ADDQ AX, SI
+	ADDQ         AX, SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip177
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-end174:
+skip177:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip178
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip178:
+	ADDQ         AX, SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip179
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip179:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip180
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip180:
+	ADDQ         AX, SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip181
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip181:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip182
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip182:
+	ADDQ AX, SI
+	LEAQ (DX)(BX*4), DX
+	SUBQ $0x04, DI
+	CMPQ DI, $0x04
+	JGE  loop171
+
+done172:
+	CMPQ DI, $0x01
+	JL   done184
+
+loop183:
+	MOVQ       SI, R8
+	VMOVUPS    (R8), Y0
+	VMOVUPS    (CX), Y1
+	VMASKMOVPD 32(R8), Y1, Y1
+	ADDQ       AX, R8
+	MOVQ       y+16(FP), R8
+	MOVQ       DX, R9
+	MOVQ       DX, R10
+	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
+	ADDQ       BX, R10
+	CMPQ       R11, $0x01
+	JL         done186
+
+loop185:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      (CX), Y3
+	VMASKMOVPD   32(R8), Y3, Y3
+	ADDQ         AX, R8
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop185
+
+done186:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, Y0
+	LEAQ         32(SI), R8
+	TESTQ        $0x00000002, width+40(FP)
+	JZ           skip187
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip187:
+	TESTQ     $0x00000001, width+40(FP)
+	JZ        skip188
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip188:
+	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop169
+	JGE  loop183
 
-done170:
-	JMP end154
+done184:
+end162:
+	JMP end160
 
-else153:
+else159:
+	CMPQ width+40(FP), $0x03
+	JLE  else189
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+56(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x04
+	JL   done192
+
+loop191:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y1
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y2
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y3
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done194
+
+loop193:
+	VMOVUPS      (DI), Y4
+	ADDQ         AX, DI
+	VBROADCASTSD (R8), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD (R8)(DX*2), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD (R9)(DX*2), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop193
+
+done194:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop191
+
+done192:
+	CMPQ SI, $0x01
+	JL   done196
+
+loop195:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done198
+
+loop197:
+	VMOVUPS      (DI), Y1
+	ADDQ         AX, DI
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop197
+
+done198:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop195
+
+done196:
+	JMP end190
+
+else189:
 	MOVQ width+40(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks64<>+32(SB), CX
@@ -2470,9 +2764,9 @@ else153:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done178
+	JL   done200
 
-loop177:
+loop199:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2490,11 +2784,12 @@ loop177:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done180
+	JL         done202
 
-loop179:
+loop201:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPD   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -2506,106 +2801,91 @@ loop179:
 	VFMADD231PD  Y5, Y4, Y2
 	VBROADCASTSD (R10)(BX*2), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop179
+	JGE          loop201
 
-done180:
-	CMPQ    width+40(FP), $0x03
-	JLE     else181
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	JMP     end182
-
-else181:
+done202:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip183
+	JZ           skip203
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip183:
+skip203:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip184
+	JZ        skip204
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip184:
+skip204:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip185
+	JZ           skip205
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip185:
+skip205:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip186
+	JZ        skip206
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip186:
+skip206:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip187
+	JZ           skip207
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip187:
+skip207:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip188
+	JZ        skip208
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip188:
+skip208:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip189
+	JZ           skip209
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip189:
+skip209:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip190
+	JZ        skip210
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip190:
+skip210:
 	ADDQ AX, SI
-
-end182:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop177
+	JGE  loop199
 
-done178:
+done200:
 	CMPQ DI, $0x01
-	JL   done192
+	JL   done212
 
-loop191:
+loop211:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2614,56 +2894,49 @@ loop191:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done194
+	JL         done214
 
-loop193:
+loop213:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPD   (R8), Y1, Y1
 	ADDQ         AX, R8
 	VBROADCASTSD (R9), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop193
+	JGE          loop213
 
-done194:
-	CMPQ    width+40(FP), $0x03
-	JLE     else195
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	JMP     end196
-
-else195:
+done214:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip197
+	JZ           skip215
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip197:
+skip215:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip198
+	JZ        skip216
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip198:
+skip216:
 	ADDQ AX, SI
-
-end196:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop191
+	JGE  loop211
 
-done192:
-end154:
+done212:
+end190:
+end160:
 end130:
 	VZEROUPPER
 	RET
@@ -2671,6 +2944,122 @@ end130:
 // func distancePanel64(dst *float64, x *float64, centre *float64, weight *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
 // Requires: AVX, FMA3
 TEXT ·distancePanel64(SB), NOSPLIT, $0-80
+	CMPQ width+48(FP), $0x03
+	JLE  else217
+	MOVQ stride+56(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+64(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+32(FP), SI
+	CMPQ SI, $0x04
+	JL   done220
+
+loop219:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y1
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y2
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y3
+	ADDQ    AX, DI
+	MOVQ    centre+16(FP), DI
+	MOVQ    weight+24(FP), R8
+	MOVQ    CX, R9
+	MOVQ    CX, R10
+	MOVQ    depth+40(FP), R11
+	MOVQ    xStep+72(FP), R12
+	ADDQ    DX, R10
+	CMPQ    R11, $0x01
+	JL      done222
+
+loop221:
+	VMOVUPS      (DI), Y4
+	ADDQ         AX, DI
+	VMOVUPS      (R8), Y5
+	ADDQ         AX, R8
+	VBROADCASTSD (R9), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VFMADD231PD  Y6, Y5, Y0
+	VBROADCASTSD (R10), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (R9)(DX*2), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (R10)(DX*2), Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y4, Y4, Y4
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop221
+
+done222:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop219
+
+done220:
+	CMPQ SI, $0x01
+	JL   done224
+
+loop223:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	MOVQ    centre+16(FP), DI
+	MOVQ    weight+24(FP), R8
+	MOVQ    CX, R9
+	MOVQ    CX, R10
+	MOVQ    depth+40(FP), R11
+	MOVQ    xStep+72(FP), R12
+	ADDQ    DX, R10
+	CMPQ    R11, $0x01
+	JL      done226
+
+loop225:
+	VMOVUPS      (DI), Y1
+	ADDQ         AX, DI
+	VMOVUPS      (R8), Y2
+	ADDQ         AX, R8
+	VBROADCASTSD (R9), Y3
+	VSUBPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop225
+
+done226:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop223
+
+done224:
+	JMP end218
+
+else217:
 	MOVQ width+48(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks64<>+32(SB), CX
@@ -2682,9 +3071,9 @@ TEXT ·distancePanel64(SB), NOSPLIT, $0-80
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done200
+	JL   done228
 
-loop199:
+loop227:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2703,11 +3092,12 @@ loop199:
 	MOVQ       DX, R10
 	MOVQ       DX, R11
 	MOVQ       depth+40(FP), R12
+	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done202
+	JL         done230
 
-loop201:
+loop229:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPD   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -2730,106 +3120,91 @@ loop201:
 	VSUBPD       Y4, Y6, Y4
 	VMULPD       Y4, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         xStep+72(FP), R10
-	ADDQ         xStep+72(FP), R11
+	ADDQ         R13, R10
+	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop201
+	JGE          loop229
 
-done202:
-	CMPQ    width+48(FP), $0x03
-	JLE     else203
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	JMP     end204
-
-else203:
+done230:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip205
+	JZ           skip231
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip205:
+skip231:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip206
+	JZ        skip232
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip206:
+skip232:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip207
+	JZ           skip233
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip207:
+skip233:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip208
+	JZ        skip234
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip208:
+skip234:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip209
+	JZ           skip235
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip209:
+skip235:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip210
+	JZ        skip236
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip210:
+skip236:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip211
+	JZ           skip237
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip211:
+skip237:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip212
+	JZ        skip238
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip212:
+skip238:
 	ADDQ AX, SI
-
-end204:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop199
+	JGE  loop227
 
-done200:
+done228:
 	CMPQ DI, $0x01
-	JL   done214
+	JL   done240
 
-loop213:
+loop239:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -2839,11 +3214,12 @@ loop213:
 	MOVQ       DX, R10
 	MOVQ       DX, R11
 	MOVQ       depth+40(FP), R12
+	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done216
+	JL         done242
 
-loop215:
+loop241:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPD   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -2854,51 +3230,192 @@ loop215:
 	VSUBPD       Y1, Y3, Y1
 	VMULPD       Y1, Y1, Y1
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         xStep+72(FP), R10
-	ADDQ         xStep+72(FP), R11
+	ADDQ         R13, R10
+	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop215
+	JGE          loop241
 
-done216:
-	CMPQ    width+48(FP), $0x03
-	JLE     else217
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	JMP     end218
-
-else217:
+done242:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip219
+	JZ           skip243
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip219:
+skip243:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip220
+	JZ        skip244
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip220:
+skip244:
 	ADDQ AX, SI
-
-end218:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop213
+	JGE  loop239
 
-done214:
+done240:
+end218:
 	VZEROUPPER
 	RET
 
 // func momentPanel64(m1 *float64, m2 *float64, x *float64, centre *float64, weight *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
 // Requires: AVX, FMA3
 TEXT ·momentPanel64(SB), NOSPLIT, $0-88
+	CMPQ width+56(FP), $0x03
+	JLE  else245
+	MOVQ stride+64(FP), AX
+	MOVQ x+16(FP), CX
+	MOVQ xRow+72(FP), DX
+	MOVQ m1+0(FP), BX
+	MOVQ m2+8(FP), SI
+	MOVQ centre+24(FP), DI
+	MOVQ rows+40(FP), R8
+	CMPQ R8, $0x04
+	JL   done248
+
+loop247:
+	MOVQ    BX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y2
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y3
+	ADDQ    AX, R9
+	MOVQ    SI, R9
+	VMOVUPS (R9), Y4
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y5
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y6
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y7
+	ADDQ    AX, R9
+	VMOVUPS (DI), Y8
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y9
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y10
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y11
+	ADDQ    AX, DI
+	MOVQ    weight+32(FP), R9
+	MOVQ    CX, R10
+	MOVQ    CX, R11
+	MOVQ    depth+48(FP), R12
+	MOVQ    xStep+80(FP), R13
+	ADDQ    DX, R11
+	CMPQ    R12, $0x01
+	JL      done250
+
+loop249:
+	VMOVUPS      (R9), Y12
+	ADDQ         AX, R9
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y8, Y13, Y13
+	VMULPD       Y13, Y12, Y14
+	VADDPD       Y14, Y0, Y0
+	VFMADD231PD  Y14, Y13, Y4
+	VBROADCASTSD (R11), Y13
+	VSUBPD       Y9, Y13, Y13
+	VMULPD       Y13, Y12, Y14
+	VADDPD       Y14, Y1, Y1
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (R10)(DX*2), Y13
+	VSUBPD       Y10, Y13, Y13
+	VMULPD       Y13, Y12, Y14
+	VADDPD       Y14, Y2, Y2
+	VFMADD231PD  Y14, Y13, Y6
+	VBROADCASTSD (R11)(DX*2), Y13
+	VSUBPD       Y11, Y13, Y13
+	VMULPD       Y13, Y12, Y12
+	VADDPD       Y12, Y3, Y3
+	VFMADD231PD  Y12, Y13, Y7
+	ADDQ         R13, R10
+	ADDQ         R13, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop249
+
+done250:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y4, (SI)
+	ADDQ    AX, SI
+	VMOVUPS Y5, (SI)
+	ADDQ    AX, SI
+	VMOVUPS Y6, (SI)
+	ADDQ    AX, SI
+	VMOVUPS Y7, (SI)
+	ADDQ    AX, SI
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, R8
+	CMPQ    R8, $0x04
+	JGE     loop247
+
+done248:
+	CMPQ R8, $0x01
+	JL   done252
+
+loop251:
+	MOVQ    BX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    AX, R9
+	MOVQ    SI, R9
+	VMOVUPS (R9), Y1
+	ADDQ    AX, R9
+	VMOVUPS (DI), Y2
+	ADDQ    AX, DI
+	MOVQ    weight+32(FP), R9
+	MOVQ    CX, R10
+	MOVQ    CX, R11
+	MOVQ    depth+48(FP), R12
+	MOVQ    xStep+80(FP), R13
+	ADDQ    DX, R11
+	CMPQ    R12, $0x01
+	JL      done254
+
+loop253:
+	VMOVUPS      (R9), Y3
+	ADDQ         AX, R9
+	VBROADCASTSD (R10), Y4
+	VSUBPD       Y2, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y0, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         R13, R10
+	ADDQ         R13, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop253
+
+done254:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (SI)
+	ADDQ    AX, SI
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, R8
+	CMPQ    R8, $0x01
+	JGE     loop251
+
+done252:
+	JMP end246
+
+else245:
 	MOVQ width+56(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks64<>+32(SB), CX
@@ -2912,9 +3429,9 @@ TEXT ·momentPanel64(SB), NOSPLIT, $0-88
 	MOVQ centre+24(FP), R8
 	MOVQ rows+40(FP), R9
 	CMPQ R9, $0x04
-	JL   done222
+	JL   done256
 
-loop221:
+loop255:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R10), Y0, Y0
@@ -2957,11 +3474,12 @@ loop221:
 	MOVQ       DX, R11
 	MOVQ       DX, R12
 	MOVQ       depth+48(FP), R13
+	MOVQ       xStep+80(FP), R14
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done224
+	JL         done258
 
-loop223:
+loop257:
 	VMOVUPS      (CX), Y12
 	VMASKMOVPD   (R10), Y12, Y12
 	ADDQ         AX, R10
@@ -2985,189 +3503,159 @@ loop223:
 	VMULPD       Y13, Y12, Y12
 	VADDPD       Y12, Y3, Y3
 	VFMADD231PD  Y12, Y13, Y7
-	ADDQ         xStep+80(FP), R11
-	ADDQ         xStep+80(FP), R12
+	ADDQ         R14, R11
+	ADDQ         R14, R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop223
+	JGE          loop257
 
-done224:
-	CMPQ    width+56(FP), $0x03
-	JLE     else225
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	JMP     end226
-
-else225:
+done258:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip227
+	JZ           skip259
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip227:
+skip259:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip228
+	JZ        skip260
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip228:
+skip260:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip229
+	JZ           skip261
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip229:
+skip261:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip230
+	JZ        skip262
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip230:
+skip262:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip231
+	JZ           skip263
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip231:
+skip263:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip232
+	JZ        skip264
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip232:
+skip264:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip233
+	JZ           skip265
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip233:
+skip265:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip234
+	JZ        skip266
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip234:
-	ADDQ AX, SI
-
-end226:
-	CMPQ    width+56(FP), $0x03
-	JLE     else235
-	VMOVUPS Y4, (DI)
-	ADDQ    AX, DI
-	VMOVUPS Y5, (DI)
-	ADDQ    AX, DI
-	VMOVUPS Y6, (DI)
-	ADDQ    AX, DI
-	VMOVUPS Y7, (DI)
-	ADDQ    AX, DI
-	JMP     end236
-
-else235:
+skip266:
+	ADDQ         AX, SI
 	VMOVUPS      Y4, Y0
 	LEAQ         (DI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip237
+	JZ           skip267
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip237:
+skip267:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip238
+	JZ        skip268
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip238:
+skip268:
 	ADDQ         AX, DI
 	VMOVUPS      Y5, Y0
 	LEAQ         (DI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip239
+	JZ           skip269
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip239:
+skip269:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip240
+	JZ        skip270
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip240:
+skip270:
 	ADDQ         AX, DI
 	VMOVUPS      Y6, Y0
 	LEAQ         (DI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip241
+	JZ           skip271
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip241:
+skip271:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip242
+	JZ        skip272
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip242:
+skip272:
 	ADDQ         AX, DI
 	VMOVUPS      Y7, Y0
 	LEAQ         (DI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip243
+	JZ           skip273
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip243:
+skip273:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip244
+	JZ        skip274
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip244:
+skip274:
 	ADDQ AX, DI
-
-end236:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, R9
 	CMPQ R9, $0x04
-	JGE  loop221
+	JGE  loop255
 
-done222:
+done256:
 	CMPQ R9, $0x01
-	JL   done246
+	JL   done276
 
-loop245:
+loop275:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R10), Y0, Y0
@@ -3183,11 +3671,12 @@ loop245:
 	MOVQ       DX, R11
 	MOVQ       DX, R12
 	MOVQ       depth+48(FP), R13
+	MOVQ       xStep+80(FP), R14
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done248
+	JL         done278
 
-loop247:
+loop277:
 	VMOVUPS      (CX), Y3
 	VMASKMOVPD   (R10), Y3, Y3
 	ADDQ         AX, R10
@@ -3196,71 +3685,54 @@ loop247:
 	VMULPD       Y4, Y3, Y3
 	VADDPD       Y3, Y0, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         xStep+80(FP), R11
-	ADDQ         xStep+80(FP), R12
+	ADDQ         R14, R11
+	ADDQ         R14, R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop247
+	JGE          loop277
 
-done248:
-	CMPQ    width+56(FP), $0x03
-	JLE     else249
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	JMP     end250
-
-else249:
+done278:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip251
+	JZ           skip279
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip251:
+skip279:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip252
+	JZ        skip280
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip252:
-	ADDQ AX, SI
-
-end250:
-	CMPQ    width+56(FP), $0x03
-	JLE     else253
-	VMOVUPS Y1, (DI)
-	ADDQ    AX, DI
-	JMP     end254
-
-else253:
+skip280:
+	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (DI), R10
 	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip255
+	JZ           skip281
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip255:
+skip281:
 	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip256
+	JZ        skip282
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip256:
+skip282:
 	ADDQ AX, DI
-
-end254:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  loop245
+	JGE  loop275
 
-done246:
+done276:
+end246:
 	VZEROUPPER
 	RET
 
@@ -5233,6 +5705,140 @@ GLOBL const32_16<>(SB), RODATA|NOPTR, $32
 TEXT ·productPanel32(SB), NOSPLIT, $0-72
 	CMPQ width+40(FP), $0x10
 	JLE  else145
+	CMPQ width+40(FP), $0x17
+	JLE  else147
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+56(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x04
+	JL   done150
+
+loop149:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMOVUPS 64(DI), Y8
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y9
+	VMOVUPS 32(DI), Y10
+	VMOVUPS 64(DI), Y11
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done152
+
+loop151:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VMOVUPS      64(DI), Y14
+	ADDQ         AX, DI
+	VBROADCASTSS (R8), Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (R9), Y15
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS (R8)(DX*2), Y15
+	VFMADD231PS  Y15, Y12, Y6
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R9)(DX*2), Y15
+	VFMADD231PS  Y15, Y12, Y9
+	VFMADD231PS  Y15, Y13, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop151
+
+done152:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	VMOVUPS Y4, 32(BX)
+	VMOVUPS Y5, 64(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y6, (BX)
+	VMOVUPS Y7, 32(BX)
+	VMOVUPS Y8, 64(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y9, (BX)
+	VMOVUPS Y10, 32(BX)
+	VMOVUPS Y11, 64(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop149
+
+done150:
+	CMPQ SI, $0x01
+	JL   done154
+
+loop153:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done156
+
+loop155:
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VMOVUPS      64(DI), Y5
+	ADDQ         AX, DI
+	VBROADCASTSS (R8), Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop155
+
+done156:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop153
+
+done154:
+	JMP end148
+
+else147:
 	MOVQ width+40(FP), AX
 	SUBQ $0x10, AX
 	LEAQ masks32<>+32(SB), CX
@@ -5244,9 +5850,9 @@ TEXT ·productPanel32(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done148
+	JL   done158
 
-loop147:
+loop157:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -5272,11 +5878,12 @@ loop147:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done150
+	JL         done160
 
-loop149:
+loop159:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VMOVUPS      (CX), Y14
@@ -5298,146 +5905,123 @@ loop149:
 	VFMADD231PS  Y15, Y12, Y9
 	VFMADD231PS  Y15, Y13, Y10
 	VFMADD231PS  Y15, Y14, Y11
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop149
+	JGE          loop159
 
-done150:
-	CMPQ    width+40(FP), $0x17
-	JLE     else151
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	VMOVUPS Y4, 32(SI)
-	VMOVUPS Y5, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	VMOVUPS Y8, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y9, (SI)
-	VMOVUPS Y10, 32(SI)
-	VMOVUPS Y11, 64(SI)
-	ADDQ    AX, SI
-	JMP     end152
-
-else151:
+done160:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip153
+	JZ           skip161
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip153:
+skip161:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip154
+	JZ        skip162
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip154:
+skip162:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip155
+	JZ     skip163
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip155:
+skip163:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y4, 32(SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip156
+	JZ           skip164
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip156:
+skip164:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip157
+	JZ        skip165
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip157:
+skip165:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip158
+	JZ     skip166
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip158:
+skip166:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, 32(SI)
 	VMOVUPS      Y8, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip159
+	JZ           skip167
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip159:
+skip167:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip160
+	JZ        skip168
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip160:
+skip168:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip161
+	JZ     skip169
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip161:
+skip169:
 	ADDQ         AX, SI
 	VMOVUPS      Y9, (SI)
 	VMOVUPS      Y10, 32(SI)
 	VMOVUPS      Y11, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip162
+	JZ           skip170
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip162:
+skip170:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip163
+	JZ        skip171
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip163:
+skip171:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip164
+	JZ     skip172
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip164:
+skip172:
 	ADDQ AX, SI
-
-end152:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop147
+	JGE  loop157
 
-done148:
+done158:
 	CMPQ DI, $0x01
-	JL   done166
+	JL   done174
 
-loop165:
+loop173:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -5448,11 +6032,12 @@ loop165:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done168
+	JL         done176
 
-loop167:
+loop175:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (CX), Y5
@@ -5462,60 +6047,167 @@ loop167:
 	VFMADD231PS  Y6, Y3, Y0
 	VFMADD231PS  Y6, Y4, Y1
 	VFMADD231PS  Y6, Y5, Y2
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop167
+	JGE          loop175
 
-done168:
-	CMPQ    width+40(FP), $0x17
-	JLE     else169
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	JMP     end170
-
-else169:
+done176:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip171
+	JZ           skip177
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip171:
+skip177:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip172
+	JZ        skip178
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip172:
+skip178:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip173
+	JZ     skip179
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip173:
+skip179:
 	ADDQ AX, SI
-
-end170:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop165
+	JGE  loop173
 
-done166:
+done174:
+end148:
 	JMP end146
 
 else145:
 	CMPQ width+40(FP), $0x08
-	JLE  else174
+	JLE  else180
+	CMPQ width+40(FP), $0x0f
+	JLE  else182
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+56(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x04
+	JL   done185
+
+loop184:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y2
+	VMOVUPS 32(DI), Y3
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y6
+	VMOVUPS 32(DI), Y7
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done187
+
+loop186:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	ADDQ         AX, DI
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (R9), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (R8)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R9)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop186
+
+done187:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	ADDQ    AX, BX
+	VMOVUPS Y6, (BX)
+	VMOVUPS Y7, 32(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop184
+
+done185:
+	CMPQ SI, $0x01
+	JL   done189
+
+loop188:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done191
+
+loop190:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	ADDQ         AX, DI
+	VBROADCASTSS (R8), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop190
+
+done191:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop188
+
+done189:
+	JMP end183
+
+else182:
 	MOVQ width+40(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks32<>+32(SB), CX
@@ -5527,9 +6219,9 @@ else145:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done177
+	JL   done193
 
-loop176:
+loop192:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -5551,11 +6243,12 @@ loop176:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done179
+	JL         done195
 
-loop178:
+loop194:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPS   32(R8), Y9, Y9
@@ -5572,138 +6265,119 @@ loop178:
 	VBROADCASTSS (R10)(BX*2), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop178
+	JGE          loop194
 
-done179:
-	CMPQ    width+40(FP), $0x0f
-	JLE     else180
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    AX, SI
-	JMP     end181
-
-else180:
+done195:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip182
+	JZ           skip196
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip182:
+skip196:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip183
+	JZ        skip197
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip183:
+skip197:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip184
+	JZ     skip198
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip184:
+skip198:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip185
+	JZ           skip199
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip185:
+skip199:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip186
+	JZ        skip200
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip186:
+skip200:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip187
+	JZ     skip201
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip187:
+skip201:
 	ADDQ         AX, SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip188
+	JZ           skip202
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip188:
+skip202:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip189
+	JZ        skip203
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip189:
+skip203:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip190
+	JZ     skip204
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip190:
+skip204:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip191
+	JZ           skip205
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip191:
+skip205:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip192
+	JZ        skip206
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip192:
+skip206:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip193
+	JZ     skip207
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip193:
+skip207:
 	ADDQ AX, SI
-
-end181:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop176
+	JGE  loop192
 
-done177:
+done193:
 	CMPQ DI, $0x01
-	JL   done195
+	JL   done209
 
-loop194:
+loop208:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -5713,11 +6387,12 @@ loop194:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done197
+	JL         done211
 
-loop196:
+loop210:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPS   32(R8), Y3, Y3
@@ -5725,148 +6400,16 @@ loop196:
 	VBROADCASTSS (R9), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop196
+	JGE          loop210
 
-done197:
-	CMPQ    width+40(FP), $0x0f
-	JLE     else198
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	JMP     end199
-
-else198:
+done211:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
-	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip200
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip200:
-	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip201
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip201:
-	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip202
-	VMOVSS X0, (R8)
-	ADDQ   $0x04, R8
-
-skip202:
-	ADDQ AX, SI
-
-end199:
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, DI
-	CMPQ DI, $0x01
-	JGE  loop194
-
-done195:
-	JMP end175
-
-else174:
-	MOVQ width+40(FP), AX
-	SUBQ $0x00, AX
-	LEAQ masks32<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*4), CX
-	MOVQ stride+48(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+56(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+24(FP), DI
-	CMPQ DI, $0x04
-	JL   done204
-
-loop203:
-	MOVQ       SI, R8
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS (R8), Y0, Y0
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS (R8), Y1, Y1
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y2
-	VMASKMOVPS (R8), Y2, Y2
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y3
-	VMASKMOVPS (R8), Y3, Y3
-	ADDQ       AX, R8
-	MOVQ       y+16(FP), R8
-	MOVQ       DX, R9
-	MOVQ       DX, R10
-	MOVQ       depth+32(FP), R11
-	ADDQ       BX, R10
-	CMPQ       R11, $0x01
-	JL         done206
-
-loop205:
-	VMOVUPS      (CX), Y4
-	VMASKMOVPS   (R8), Y4, Y4
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y5
-	VFMADD231PS  Y5, Y4, Y0
-	VBROADCASTSS (R10), Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS (R9)(BX*2), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS (R10)(BX*2), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop205
-
-done206:
-	CMPQ    width+40(FP), $0x07
-	JLE     else207
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	JMP     end208
-
-else207:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R8
-	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip209
-	VMOVUPS      X0, (R8)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R8
-
-skip209:
-	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip210
-	VMOVSD    X0, (R8)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R8
-
-skip210:
-	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip211
-	VMOVSS X0, (R8)
-	ADDQ   $0x04, R8
-
-skip211:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
 	JZ           skip212
 	VMOVUPS      X0, (R8)
@@ -5887,65 +6430,274 @@ skip213:
 	ADDQ   $0x04, R8
 
 skip214:
+	ADDQ AX, SI
+	LEAQ (DX)(BX*1), DX
+	SUBQ $0x01, DI
+	CMPQ DI, $0x01
+	JGE  loop208
+
+done209:
+end183:
+	JMP end181
+
+else180:
+	CMPQ width+40(FP), $0x07
+	JLE  else215
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+56(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+24(FP), SI
+	CMPQ SI, $0x04
+	JL   done218
+
+loop217:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y1
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y2
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y3
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done220
+
+loop219:
+	VMOVUPS      (DI), Y4
+	ADDQ         AX, DI
+	VBROADCASTSS (R8), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSS (R9), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VBROADCASTSS (R8)(DX*2), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS (R9)(DX*2), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop219
+
+done220:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop217
+
+done218:
+	CMPQ SI, $0x01
+	JL   done222
+
+loop221:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	MOVQ    y+16(FP), DI
+	MOVQ    CX, R8
+	MOVQ    CX, R9
+	MOVQ    depth+32(FP), R10
+	MOVQ    xStep+64(FP), R11
+	ADDQ    DX, R9
+	CMPQ    R10, $0x01
+	JL      done224
+
+loop223:
+	VMOVUPS      (DI), Y1
+	ADDQ         AX, DI
+	VBROADCASTSS (R8), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         R11, R8
+	ADDQ         R11, R9
+	SUBQ         $0x01, R10
+	CMPQ         R10, $0x01
+	JGE          loop223
+
+done224:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop221
+
+done222:
+	JMP end216
+
+else215:
+	MOVQ width+40(FP), AX
+	SUBQ $0x00, AX
+	LEAQ masks32<>+32(SB), CX
+	NEGQ AX
+	LEAQ (CX)(AX*4), CX
+	MOVQ stride+48(FP), AX
+	MOVQ x+8(FP), DX
+	MOVQ xRow+56(FP), BX
+	MOVQ dst+0(FP), SI
+	MOVQ rows+24(FP), DI
+	CMPQ DI, $0x04
+	JL   done226
+
+loop225:
+	MOVQ       SI, R8
+	VMOVUPS    (CX), Y0
+	VMASKMOVPS (R8), Y0, Y0
+	ADDQ       AX, R8
+	VMOVUPS    (CX), Y1
+	VMASKMOVPS (R8), Y1, Y1
+	ADDQ       AX, R8
+	VMOVUPS    (CX), Y2
+	VMASKMOVPS (R8), Y2, Y2
+	ADDQ       AX, R8
+	VMOVUPS    (CX), Y3
+	VMASKMOVPS (R8), Y3, Y3
+	ADDQ       AX, R8
+	MOVQ       y+16(FP), R8
+	MOVQ       DX, R9
+	MOVQ       DX, R10
+	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
+	ADDQ       BX, R10
+	CMPQ       R11, $0x01
+	JL         done228
+
+loop227:
+	VMOVUPS      (CX), Y4
+	VMASKMOVPS   (R8), Y4, Y4
+	ADDQ         AX, R8
+	VBROADCASTSS (R9), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSS (R10), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VBROADCASTSS (R9)(BX*2), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS (R10)(BX*2), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop227
+
+done228:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip229
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip229:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip230
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip230:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip231
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip231:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (SI), R8
+	TESTQ        $0x00000004, width+40(FP)
+	JZ           skip232
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip232:
+	TESTQ     $0x00000002, width+40(FP)
+	JZ        skip233
+	VMOVSD    X0, (R8)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R8
+
+skip233:
+	TESTQ  $0x00000001, width+40(FP)
+	JZ     skip234
+	VMOVSS X0, (R8)
+	ADDQ   $0x04, R8
+
+skip234:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip215
+	JZ           skip235
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip215:
+skip235:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip216
+	JZ        skip236
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip216:
+skip236:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip217
+	JZ     skip237
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip217:
+skip237:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip218
+	JZ           skip238
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip218:
+skip238:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip219
+	JZ        skip239
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip219:
+skip239:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip220
+	JZ     skip240
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip220:
+skip240:
 	ADDQ AX, SI
-
-end208:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop203
+	JGE  loop225
 
-done204:
+done226:
 	CMPQ DI, $0x01
-	JL   done222
+	JL   done242
 
-loop221:
+loop241:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -5954,62 +6706,55 @@ loop221:
 	MOVQ       DX, R9
 	MOVQ       DX, R10
 	MOVQ       depth+32(FP), R11
+	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done224
+	JL         done244
 
-loop223:
+loop243:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPS   (R8), Y1, Y1
 	ADDQ         AX, R8
 	VBROADCASTSS (R9), Y2
 	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         xStep+64(FP), R9
-	ADDQ         xStep+64(FP), R10
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop223
+	JGE          loop243
 
-done224:
-	CMPQ    width+40(FP), $0x07
-	JLE     else225
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	JMP     end226
-
-else225:
+done244:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip227
+	JZ           skip245
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip227:
+skip245:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip228
+	JZ        skip246
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip228:
+skip246:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip229
+	JZ     skip247
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip229:
+skip247:
 	ADDQ AX, SI
-
-end226:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop221
+	JGE  loop241
 
-done222:
-end175:
+done242:
+end216:
+end181:
 end146:
 	VZEROUPPER
 	RET
@@ -6017,6 +6762,122 @@ end146:
 // func distancePanel32(dst *float32, x *float32, centre *float32, weight *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
 // Requires: AVX, FMA3
 TEXT ·distancePanel32(SB), NOSPLIT, $0-80
+	CMPQ width+48(FP), $0x07
+	JLE  else248
+	MOVQ stride+56(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ xRow+64(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ rows+32(FP), SI
+	CMPQ SI, $0x04
+	JL   done251
+
+loop250:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y1
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y2
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y3
+	ADDQ    AX, DI
+	MOVQ    centre+16(FP), DI
+	MOVQ    weight+24(FP), R8
+	MOVQ    CX, R9
+	MOVQ    CX, R10
+	MOVQ    depth+40(FP), R11
+	MOVQ    xStep+72(FP), R12
+	ADDQ    DX, R10
+	CMPQ    R11, $0x01
+	JL      done253
+
+loop252:
+	VMOVUPS      (DI), Y4
+	ADDQ         AX, DI
+	VMOVUPS      (R8), Y5
+	ADDQ         AX, R8
+	VBROADCASTSS (R9), Y6
+	VSUBPS       Y4, Y6, Y6
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y6, Y5, Y0
+	VBROADCASTSS (R10), Y6
+	VSUBPS       Y4, Y6, Y6
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R9)(DX*2), Y6
+	VSUBPS       Y4, Y6, Y6
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (R10)(DX*2), Y6
+	VSUBPS       Y4, Y6, Y4
+	VMULPS       Y4, Y4, Y4
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop252
+
+done253:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop250
+
+done251:
+	CMPQ SI, $0x01
+	JL   done255
+
+loop254:
+	MOVQ    BX, DI
+	VMOVUPS (DI), Y0
+	ADDQ    AX, DI
+	MOVQ    centre+16(FP), DI
+	MOVQ    weight+24(FP), R8
+	MOVQ    CX, R9
+	MOVQ    CX, R10
+	MOVQ    depth+40(FP), R11
+	MOVQ    xStep+72(FP), R12
+	ADDQ    DX, R10
+	CMPQ    R11, $0x01
+	JL      done257
+
+loop256:
+	VMOVUPS      (DI), Y1
+	ADDQ         AX, DI
+	VMOVUPS      (R8), Y2
+	ADDQ         AX, R8
+	VBROADCASTSS (R9), Y3
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       Y1, Y1, Y1
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         R12, R9
+	ADDQ         R12, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop256
+
+done257:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, SI
+	CMPQ    SI, $0x01
+	JGE     loop254
+
+done255:
+	JMP end249
+
+else248:
 	MOVQ width+48(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks32<>+32(SB), CX
@@ -6028,9 +6889,9 @@ TEXT ·distancePanel32(SB), NOSPLIT, $0-80
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done231
+	JL   done259
 
-loop230:
+loop258:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -6049,11 +6910,12 @@ loop230:
 	MOVQ       DX, R10
 	MOVQ       DX, R11
 	MOVQ       depth+40(FP), R12
+	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done233
+	JL         done261
 
-loop232:
+loop260:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPS   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -6076,130 +6938,115 @@ loop232:
 	VSUBPS       Y4, Y6, Y4
 	VMULPS       Y4, Y4, Y4
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         xStep+72(FP), R10
-	ADDQ         xStep+72(FP), R11
+	ADDQ         R13, R10
+	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop232
+	JGE          loop260
 
-done233:
-	CMPQ    width+48(FP), $0x07
-	JLE     else234
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	JMP     end235
-
-else234:
+done261:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip236
+	JZ           skip262
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip236:
+skip262:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip237
+	JZ        skip263
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip237:
+skip263:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip238
+	JZ     skip264
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip238:
+skip264:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip239
+	JZ           skip265
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip239:
+skip265:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip240
+	JZ        skip266
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip240:
+skip266:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip241
+	JZ     skip267
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip241:
+skip267:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip242
+	JZ           skip268
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip242:
+skip268:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip243
+	JZ        skip269
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip243:
+skip269:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip244
+	JZ     skip270
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip244:
+skip270:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip245
+	JZ           skip271
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip245:
+skip271:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip246
+	JZ        skip272
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip246:
+skip272:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip247
+	JZ     skip273
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip247:
+skip273:
 	ADDQ AX, SI
-
-end235:
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop230
+	JGE  loop258
 
-done231:
+done259:
 	CMPQ DI, $0x01
-	JL   done249
+	JL   done275
 
-loop248:
+loop274:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -6209,11 +7056,12 @@ loop248:
 	MOVQ       DX, R10
 	MOVQ       DX, R11
 	MOVQ       depth+40(FP), R12
+	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done251
+	JL         done277
 
-loop250:
+loop276:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPS   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -6224,57 +7072,198 @@ loop250:
 	VSUBPS       Y1, Y3, Y1
 	VMULPS       Y1, Y1, Y1
 	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         xStep+72(FP), R10
-	ADDQ         xStep+72(FP), R11
+	ADDQ         R13, R10
+	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop250
+	JGE          loop276
 
-done251:
-	CMPQ    width+48(FP), $0x07
-	JLE     else252
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	JMP     end253
-
-else252:
+done277:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip254
+	JZ           skip278
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip254:
+skip278:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip255
+	JZ        skip279
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip255:
+skip279:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip256
+	JZ     skip280
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip256:
+skip280:
 	ADDQ AX, SI
-
-end253:
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop248
+	JGE  loop274
 
-done249:
+done275:
+end249:
 	VZEROUPPER
 	RET
 
 // func momentPanel32(m1 *float32, m2 *float32, x *float32, centre *float32, weight *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
 // Requires: AVX, FMA3
 TEXT ·momentPanel32(SB), NOSPLIT, $0-88
+	CMPQ width+56(FP), $0x07
+	JLE  else281
+	MOVQ stride+64(FP), AX
+	MOVQ x+16(FP), CX
+	MOVQ xRow+72(FP), DX
+	MOVQ m1+0(FP), BX
+	MOVQ m2+8(FP), SI
+	MOVQ centre+24(FP), DI
+	MOVQ rows+40(FP), R8
+	CMPQ R8, $0x04
+	JL   done284
+
+loop283:
+	MOVQ    BX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y2
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y3
+	ADDQ    AX, R9
+	MOVQ    SI, R9
+	VMOVUPS (R9), Y4
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y5
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y6
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y7
+	ADDQ    AX, R9
+	VMOVUPS (DI), Y8
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y9
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y10
+	ADDQ    AX, DI
+	VMOVUPS (DI), Y11
+	ADDQ    AX, DI
+	MOVQ    weight+32(FP), R9
+	MOVQ    CX, R10
+	MOVQ    CX, R11
+	MOVQ    depth+48(FP), R12
+	MOVQ    xStep+80(FP), R13
+	ADDQ    DX, R11
+	CMPQ    R12, $0x01
+	JL      done286
+
+loop285:
+	VMOVUPS      (R9), Y12
+	ADDQ         AX, R9
+	VBROADCASTSS (R10), Y13
+	VSUBPS       Y8, Y13, Y13
+	VMULPS       Y13, Y12, Y14
+	VADDPS       Y14, Y0, Y0
+	VFMADD231PS  Y14, Y13, Y4
+	VBROADCASTSS (R11), Y13
+	VSUBPS       Y9, Y13, Y13
+	VMULPS       Y13, Y12, Y14
+	VADDPS       Y14, Y1, Y1
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R10)(DX*2), Y13
+	VSUBPS       Y10, Y13, Y13
+	VMULPS       Y13, Y12, Y14
+	VADDPS       Y14, Y2, Y2
+	VFMADD231PS  Y14, Y13, Y6
+	VBROADCASTSS (R11)(DX*2), Y13
+	VSUBPS       Y11, Y13, Y13
+	VMULPS       Y13, Y12, Y12
+	VADDPS       Y12, Y3, Y3
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         R13, R10
+	ADDQ         R13, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop285
+
+done286:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y2, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y3, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y4, (SI)
+	ADDQ    AX, SI
+	VMOVUPS Y5, (SI)
+	ADDQ    AX, SI
+	VMOVUPS Y6, (SI)
+	ADDQ    AX, SI
+	VMOVUPS Y7, (SI)
+	ADDQ    AX, SI
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, R8
+	CMPQ    R8, $0x04
+	JGE     loop283
+
+done284:
+	CMPQ R8, $0x01
+	JL   done288
+
+loop287:
+	MOVQ    BX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    AX, R9
+	MOVQ    SI, R9
+	VMOVUPS (R9), Y1
+	ADDQ    AX, R9
+	VMOVUPS (DI), Y2
+	ADDQ    AX, DI
+	MOVQ    weight+32(FP), R9
+	MOVQ    CX, R10
+	MOVQ    CX, R11
+	MOVQ    depth+48(FP), R12
+	MOVQ    xStep+80(FP), R13
+	ADDQ    DX, R11
+	CMPQ    R12, $0x01
+	JL      done290
+
+loop289:
+	VMOVUPS      (R9), Y3
+	ADDQ         AX, R9
+	VBROADCASTSS (R10), Y4
+	VSUBPS       Y2, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         R13, R10
+	ADDQ         R13, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop289
+
+done290:
+	VMOVUPS Y0, (BX)
+	ADDQ    AX, BX
+	VMOVUPS Y1, (SI)
+	ADDQ    AX, SI
+	LEAQ    (CX)(DX*1), CX
+	SUBQ    $0x01, R8
+	CMPQ    R8, $0x01
+	JGE     loop287
+
+done288:
+	JMP end282
+
+else281:
 	MOVQ width+56(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks32<>+32(SB), CX
@@ -6288,9 +7277,9 @@ TEXT ·momentPanel32(SB), NOSPLIT, $0-88
 	MOVQ centre+24(FP), R8
 	MOVQ rows+40(FP), R9
 	CMPQ R9, $0x04
-	JL   done258
+	JL   done292
 
-loop257:
+loop291:
 	MOVQ       SI, R10
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R10), Y0, Y0
@@ -6333,11 +7322,12 @@ loop257:
 	MOVQ       DX, R11
 	MOVQ       DX, R12
 	MOVQ       depth+48(FP), R13
+	MOVQ       xStep+80(FP), R14
 	ADDQ       BX, R12
 	CMPQ       R13, $0x01
-	JL         done260
+	JL         done294
 
-loop259:
+loop293:
 	VMOVUPS      (CX), Y12
 	VMASKMOVPS   (R10), Y12, Y12
 	ADDQ         AX, R10
@@ -6361,279 +7351,13 @@ loop259:
 	VMULPS       Y13, Y12, Y12
 	VADDPS       Y12, Y3, Y3
 	VFMADD231PS  Y12, Y13, Y7
-	ADDQ         xStep+80(FP), R11
-	ADDQ         xStep+80(FP), R12
+	ADDQ         R14, R11
+	ADDQ         R14, R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop259
+	JGE          loop293
 
-done260:
-	CMPQ    width+56(FP), $0x07
-	JLE     else261
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	JMP     end262
-
-else261:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip263
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip263:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip264
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip264:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip265
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip265:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip266
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip266:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip267
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip267:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip268
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip268:
-	ADDQ         AX, SI
-	VMOVUPS      Y2, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip269
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip269:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip270
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip270:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip271
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip271:
-	ADDQ         AX, SI
-	VMOVUPS      Y3, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip272
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip272:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip273
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip273:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip274
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip274:
-	ADDQ AX, SI
-
-end262:
-	CMPQ    width+56(FP), $0x07
-	JLE     else275
-	VMOVUPS Y4, (DI)
-	ADDQ    AX, DI
-	VMOVUPS Y5, (DI)
-	ADDQ    AX, DI
-	VMOVUPS Y6, (DI)
-	ADDQ    AX, DI
-	VMOVUPS Y7, (DI)
-	ADDQ    AX, DI
-	JMP     end276
-
-else275:
-	VMOVUPS      Y4, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip277
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip277:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip278
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip278:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip279
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip279:
-	ADDQ         AX, DI
-	VMOVUPS      Y5, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip280
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip280:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip281
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip281:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip282
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip282:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip283
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip283:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip284
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip284:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip285
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip285:
-	ADDQ         AX, DI
-	VMOVUPS      Y7, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip286
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip286:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip287
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip287:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip288
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip288:
-	ADDQ AX, DI
-
-end276:
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R9
-	CMPQ R9, $0x04
-	JGE  loop257
-
-done258:
-	CMPQ R9, $0x01
-	JL   done290
-
-loop289:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS (R10), Y0, Y0
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS (R10), Y1, Y1
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPS (R8), Y2, Y2
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done292
-
-loop291:
-	VMOVUPS      (CX), Y3
-	VMASKMOVPS   (R10), Y3, Y3
-	ADDQ         AX, R10
-	VBROADCASTSS (R11), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y0, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         xStep+80(FP), R11
-	ADDQ         xStep+80(FP), R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop291
-
-done292:
-	CMPQ    width+56(FP), $0x07
-	JLE     else293
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	JMP     end294
-
-else293:
+done294:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R10
 	TESTQ        $0x00000004, width+56(FP)
@@ -6656,46 +7380,266 @@ skip296:
 	ADDQ   $0x04, R10
 
 skip297:
-	ADDQ AX, SI
-
-end294:
-	CMPQ    width+56(FP), $0x07
-	JLE     else298
-	VMOVUPS Y1, (DI)
-	ADDQ    AX, DI
-	JMP     end299
-
-else298:
+	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R10
+	LEAQ         (SI), R10
 	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip300
+	JZ           skip298
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-skip300:
+skip298:
 	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip301
+	JZ        skip299
 	VMOVSD    X0, (R10)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R10
 
-skip301:
+skip299:
 	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip302
+	JZ     skip300
 	VMOVSS X0, (R10)
 	ADDQ   $0x04, R10
 
-skip302:
-	ADDQ AX, DI
+skip300:
+	ADDQ         AX, SI
+	VMOVUPS      Y2, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip301
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
 
-end299:
+skip301:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip302
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip302:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip303
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip303:
+	ADDQ         AX, SI
+	VMOVUPS      Y3, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip304
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip304:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip305
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip305:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip306
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip306:
+	ADDQ         AX, SI
+	VMOVUPS      Y4, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip307
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip307:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip308
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip308:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip309
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip309:
+	ADDQ         AX, DI
+	VMOVUPS      Y5, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip310
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip310:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip311
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip311:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip312
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip312:
+	ADDQ         AX, DI
+	VMOVUPS      Y6, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip313
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip313:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip314
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip314:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip315
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip315:
+	ADDQ         AX, DI
+	VMOVUPS      Y7, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip316
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip316:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip317
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip317:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip318
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip318:
+	ADDQ AX, DI
+	LEAQ (DX)(BX*4), DX
+	SUBQ $0x04, R9
+	CMPQ R9, $0x04
+	JGE  loop291
+
+done292:
+	CMPQ R9, $0x01
+	JL   done320
+
+loop319:
+	MOVQ       SI, R10
+	VMOVUPS    (CX), Y0
+	VMASKMOVPS (R10), Y0, Y0
+	ADDQ       AX, R10
+	MOVQ       DI, R10
+	VMOVUPS    (CX), Y1
+	VMASKMOVPS (R10), Y1, Y1
+	ADDQ       AX, R10
+	VMOVUPS    (CX), Y2
+	VMASKMOVPS (R8), Y2, Y2
+	ADDQ       AX, R8
+	MOVQ       weight+32(FP), R10
+	MOVQ       DX, R11
+	MOVQ       DX, R12
+	MOVQ       depth+48(FP), R13
+	MOVQ       xStep+80(FP), R14
+	ADDQ       BX, R12
+	CMPQ       R13, $0x01
+	JL         done322
+
+loop321:
+	VMOVUPS      (CX), Y3
+	VMASKMOVPS   (R10), Y3, Y3
+	ADDQ         AX, R10
+	VBROADCASTSS (R11), Y4
+	VSUBPS       Y2, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         R14, R11
+	ADDQ         R14, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          loop321
+
+done322:
+	VMOVUPS      Y0, Y0
+	LEAQ         (SI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip323
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip323:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip324
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip324:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip325
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip325:
+	ADDQ         AX, SI
+	VMOVUPS      Y1, Y0
+	LEAQ         (DI), R10
+	TESTQ        $0x00000004, width+56(FP)
+	JZ           skip326
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R10
+
+skip326:
+	TESTQ     $0x00000002, width+56(FP)
+	JZ        skip327
+	VMOVSD    X0, (R10)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, R10
+
+skip327:
+	TESTQ  $0x00000001, width+56(FP)
+	JZ     skip328
+	VMOVSS X0, (R10)
+	ADDQ   $0x04, R10
+
+skip328:
+	ADDQ AX, DI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  loop289
+	JGE  loop319
 
-done290:
+done320:
+end282:
 	VZEROUPPER
 	RET

@@ -25,15 +25,23 @@ func tiles() []routine {
 type panel struct {
 	*precision
 	vectors         int
-	mask            operand.Mem // of the last vector
+	mask            *operand.Mem // of the last vector, unless it is whole
 	stride, x, xRow reg.Register
 }
 
-func newPanel(p *precision, vectors int) panel {
-	last := argument("width")
-	asm.SUBQ(operand.Imm(uint64((vectors-1)*p.lanes())), last)
-	return panel{p, vectors, p.maskOf(last), argument("stride"), argument("x"), argument("xRow")}
+// panels emits body twice: for a width of whole vectors, and for one whose last is partial.
+func panels(p *precision, vectors int, body func(panel)) {
+	emit := func(mask *operand.Mem) {
+		body(panel{p, vectors, mask, argument("stride"), argument("x"), argument("xRow")})
+	}
+	p.ifAbove(address(asm.Param("width")), vectors*p.lanes()-1, func() { emit(nil) }, func() {
+		last := argument("width")
+		asm.SUBQ(operand.Imm(uint64((vectors-1)*p.lanes())), last)
+		emit(new(p.maskOf(last)))
+	})
 }
+
+func (p panel) partial(vector int) bool { return p.mask != nil && vector == p.vectors-1 }
 
 // eachTile emits tile for every block of rows.
 func (p panel) eachTile(tile func(rows int)) {
@@ -48,7 +56,7 @@ func (p panel) eachTile(tile func(rows int)) {
 
 // eachStep emits step for k < depth; its argument broadcasts the scalar of row i.
 func (p panel) eachStep(step func(scalar func(i int) op)) {
-	even, odd, depth := clone(p.x), clone(p.x), argument("depth")
+	even, odd, depth, xStep := clone(p.x), clone(p.x), argument("depth"), argument("xStep")
 	asm.ADDQ(p.xRow, odd)
 	p.while(depth, 1, func() {
 		step(func(i int) op {
@@ -58,8 +66,8 @@ func (p panel) eachStep(step func(scalar func(i int) op)) {
 			}
 			return apply(p.broadcast, at)
 		})
-		asm.ADDQ(address(asm.Param("xStep")), even)
-		asm.ADDQ(address(asm.Param("xStep")), odd)
+		asm.ADDQ(xStep, even)
+		asm.ADDQ(xStep, odd)
 	})
 }
 
@@ -68,11 +76,11 @@ func (p panel) next(row reg.Register) []op {
 	values := make([]op, p.vectors)
 	for v := range values {
 		at := operand.Mem{Base: row, Disp: v * vectorBytes}
-		if v < p.vectors-1 {
+		if !p.partial(v) {
 			values[v] = load(at)
 			continue
 		}
-		values[v] = load(p.mask)
+		values[v] = load(*p.mask)
 		p.moveMasked(at, values[v], values[v])
 	}
 	asm.ADDQ(p.stride, row)
@@ -90,49 +98,47 @@ func (p panel) nextRows(row reg.Register, rows int) [][]op {
 
 // put is the reverse of nextRows.
 func (p panel) put(row reg.Register, values [][]op) {
-	store := func(partial bool) {
-		for _, vectors := range values {
-			for v, value := range vectors {
-				at := operand.Mem{Base: row, Disp: v * vectorBytes}
-				if partial && v == p.vectors-1 {
-					p.storePart(value, at, address(asm.Param("width")))
-				} else {
-					asm.VMOVUPS(value, at)
-				}
+	for _, vectors := range values {
+		for v, value := range vectors {
+			if at := (operand.Mem{Base: row, Disp: v * vectorBytes}); p.partial(v) {
+				p.storePart(value, at, address(asm.Param("width")))
+			} else {
+				asm.VMOVUPS(value, at)
 			}
-			asm.ADDQ(p.stride, row)
 		}
+		asm.ADDQ(p.stride, row)
 	}
-	p.ifAbove(address(asm.Param("width")), p.vectors*p.lanes()-1, func() { store(false) }, func() { store(true) })
 }
 
 // productPanel emits dst[i,j] += Σ_k x(i,k) y[k,j], for up to three vectors of j.
-func productPanel(pr *precision, _ routine) {
-	wide := func(vectors int) func() {
-		return func() {
-			p, dst := newPanel(pr, vectors), argument("dst")
-			p.eachTile(func(rows int) {
-				sums, y := p.nextRows(clone(dst), rows), argument("y")
-				p.eachStep(func(scalar func(int) op) {
-					factors := p.next(y)
-					for i := range rows {
-						x := scalar(i)
-						for v, factor := range factors {
-							p.mulAdd(x, factor, sums[i][v])
-						}
-					}
-				})
-				p.put(dst, sums)
-			})
-		}
-	}
+func productPanel(p *precision, _ routine) {
+	wide := func(vectors int) func() { return func() { panels(p, vectors, panel.product) } }
 	width := address(asm.Param("width"))
-	pr.ifAbove(width, 2*pr.lanes(), wide(3), func() { pr.ifAbove(width, pr.lanes(), wide(2), wide(1)) })
+	p.ifAbove(width, 2*p.lanes(), wide(3), func() { p.ifAbove(width, p.lanes(), wide(2), wide(1)) })
+}
+
+func (p panel) product() {
+	dst := argument("dst")
+	p.eachTile(func(rows int) {
+		sums, y := p.nextRows(clone(dst), rows), argument("y")
+		p.eachStep(func(scalar func(int) op) {
+			factors := p.next(y)
+			for i := range rows {
+				x := scalar(i)
+				for v, factor := range factors {
+					p.mulAdd(x, factor, sums[i][v])
+				}
+			}
+		})
+		p.put(dst, sums)
+	})
 }
 
 // distancePanel emits dst[i,j] += Σ_k weight[k,j] (x(i,k) - centre[k,j])².
-func distancePanel(pr *precision, _ routine) {
-	p, dst := newPanel(pr, 1), argument("dst")
+func distancePanel(p *precision, _ routine) { panels(p, 1, panel.distance) }
+
+func (p panel) distance() {
+	dst := argument("dst")
 	p.eachTile(func(rows int) {
 		sums, centres, weights := p.nextRows(clone(dst), rows), argument("centre"), argument("weight")
 		p.eachStep(func(scalar func(int) op) {
@@ -147,8 +153,10 @@ func distancePanel(pr *precision, _ routine) {
 }
 
 // momentPanel emits m1[i,j] += Σ_k weight[k,j] (x(i,k) - centre[i,j]), and m2 with the square.
-func momentPanel(pr *precision, _ routine) {
-	p, m1, m2, centres := newPanel(pr, 1), argument("m1"), argument("m2"), argument("centre")
+func momentPanel(p *precision, _ routine) { panels(p, 1, panel.moments) }
+
+func (p panel) moments() {
+	m1, m2, centres := argument("m1"), argument("m2"), argument("centre")
 	p.eachTile(func(rows int) {
 		firsts, seconds := p.nextRows(clone(m1), rows), p.nextRows(clone(m2), rows)
 		centre, weights := p.nextRows(centres, rows), argument("weight")
