@@ -10,7 +10,18 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 )
+
+// calibrateFitted returns the scale for outputs on the rows that c was fitted to.
+func calibrateFitted(c layers.Consequent, outputs *mat.Dense, labels []int) float64 {
+	scale := calibrate(outputs, labels)
+	if count(c.Bias, c.Slope) < rowsOf(outputs)*columnsOf(outputs) {
+		return scale
+	}
+	// It can fit any labels, so its confidence on these rows proves nothing.
+	return min(scale, faceValue(outputs, labels))
+}
 
 // calibrate returns the scale a for which softmax(a outputs) has the least log
 // loss. It makes probabilities of outputs that were fitted to one-hot targets,

@@ -200,18 +200,15 @@ func (d *Draft) finish(r Record, h History, logitScale float64) (*Model, error) 
 		return nil, err
 	}
 	r.Rows, r.Seed, r.Notes = rowsOf(d.x), d.spec.Seed, slices.Concat(d.notes, r.Notes)
-	if m.logitScale = 1; d.encoder.classes() == nil {
-		r.TrainingScore = explained(d.y, outputs)
+	if d.encoder.classes() == nil {
+		r.TrainingScore, m.logitScale = explained(d.y, outputs), 1
 	} else {
 		labels := argmax(d.y)
 		r.TrainingScore = metric.NewConfusion(columnsOf(d.y), labels, argmax(outputs)).Accuracy()
-		if m.logitScale = logitScale; logitScale == 0 {
-			m.logitScale = calibrate(outputs, labels)
-			if c := network.Consequent; count(c.Bias, c.Slope) >= r.Rows*columnsOf(d.y) {
-				// It can fit any labels, so its confidence on these rows proves nothing.
-				m.logitScale = min(m.logitScale, faceValue(outputs, labels))
-			}
+		if logitScale == 0 {
+			logitScale = calibrateFitted(network.Consequent, outputs, labels)
 		}
+		m.logitScale = logitScale
 	}
 	m.record, m.history = r, h
 	return m, nil
