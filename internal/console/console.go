@@ -5,9 +5,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // IsTerminal reports whether w is a terminal.
@@ -20,9 +21,12 @@ func IsTerminal(w io.Writer) bool {
 // a data file cannot steer the terminal.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && prose.IsControl(r) {
 			return -1
 		}
 		return r
 	}, text)
 }
+
+// Table lays out rows of cells in columns: the first flush left, the others flush right.
+func Table(rows [][]string) string { return prose.Columns("", "l", rows) }

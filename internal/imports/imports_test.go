@@ -17,8 +17,8 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 // levels lists patterns of packages from the bottom up. A package may import
 // only from levels below its own.
 var levels = [][]string{
-	{"internal/kernel", "internal/guard", "internal/atomicfile", "internal/console", "internal/imports", "internal/parallel", "internal/suggest", "internal/index"},
-	{"internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "datasets/internal/*"},
+	{"internal/kernel", "internal/guard", "internal/atomicfile", "internal/prose", "internal/imports", "internal/parallel", "internal/suggest", "internal/index"},
+	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "datasets/internal/*"},
 	{"datasets"},
 	{"datasets/*", "internal/prep"},
 	{"graph"},

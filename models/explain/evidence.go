@@ -9,7 +9,8 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // closeness is the part of a target's range within which two values agree.
@@ -55,7 +56,7 @@ func (e *Explainer) try(book *Rulebook, readings []*reading, data *datasets.Tabl
 		}
 		return n.Consequent.Mix(n.Terms(h), mixing).Concat(1, thens.Output(h, ifs.Weights(h)), w)
 	}, func(row int, v []float64) {
-		weight, w := weightOf(data, row), v[2*outputs:]
+		weight, w := metric.Weights(data.Weights).At(row), v[2*outputs:]
 		floats.AddScaled(shares, weight, w)
 		t := &tallies[floats.MaxIdx(w)]
 		t.rows, t.weight, total = t.rows+1, t.weight+weight, total+weight
@@ -92,7 +93,7 @@ func (e *Explainer) observe(t *tally, data *datasets.Table, row int) {
 	if t.observed == nil {
 		t.observed = make([]float64, len(e.outputs))
 	}
-	weight := weightOf(data, row)
+	weight := metric.Weights(data.Weights).At(row)
 	t.labelled += weight
 	for k, target := range data.Targets {
 		switch v := target.Values[row]; {
@@ -108,7 +109,7 @@ func (e *Explainer) evidence(t tally, concluded string) *Evidence {
 	if t.weight == 0 {
 		return &Evidence{Text: "never the strongest rule"}
 	}
-	v := &Evidence{Rows: t.rows, Agreement: t.agreeing / t.weight, Text: "strongest in " + count(t.rows, "row")}
+	v := &Evidence{Rows: t.rows, Agreement: t.agreeing / t.weight, Text: "strongest in " + prose.Count(t.rows, "row")}
 	if t.labelled > 0 {
 		v.Observed = map[string]float64{}
 		var means []string
@@ -127,81 +128,4 @@ func (e *Explainer) evidence(t tally, concluded string) *Evidence {
 	}
 	v.Text += "; short form and model agree on " + percent(v.Agreement)
 	return v
-}
-
-// shortAntecedent returns the rules that were read, with only the conditions shown.
-func (e *Explainer) shortAntecedent(readings []*reading) (*layers.Antecedent, error) {
-	a := &e.net.Antecedent
-	var base layers.RuleBase
-	var kept [][]layers.Condition
-	var rules []int
-	width, cut := 1, false
-	for _, r := range readings {
-		var sets []layers.Condition
-		for _, cl := range r.clauses {
-			sets = append(sets, cl.sets...)
-		}
-		kept, rules = append(kept, sets), append(rules, r.Number-1)
-		width, cut = max(width, len(sets)), cut || r.MoreConditions > 0
-		if a.Base.Weight != nil {
-			base.Weight = append(base.Weight, a.Base.Weight[r.Number-1])
-		}
-	}
-	if !cut {
-		return a.Keep(rules, nil)
-	}
-	table := make([][]layers.Set, width)
-	for _, sets := range kept {
-		reads := make([]int, width)
-		for slot := range table {
-			c := layers.Condition{Feature: layers.Any, Set: layers.NewSet(layers.Gaussian{}, 0, 1)}
-			if slot < len(sets) {
-				c = sets[slot]
-			}
-			reads[slot], table[slot] = c.Feature, append(table[slot], c.Set)
-		}
-		base.Reads = append(base.Reads, reads)
-	}
-	sets, err := layers.SetsOf(table, base)
-	if err != nil {
-		return nil, err
-	}
-	return layers.NewAntecedent(nil, a.TNorm, a.Normaliser, sets), nil
-}
-
-// shortConsequent returns the rules' tangents, along only the features of the trends shown.
-func (e *Explainer) shortConsequent(readings []*reading) *layers.Consequent {
-	reads, width, outputs := make([][]int, len(readings)), 1, len(e.outputs)
-	shown := make([]map[[2]int]bool, len(readings)) // of conclusion and input
-	for r, reading := range readings {
-		shown[r] = map[[2]int]bool{}
-		for k, c := range reading.Conclusions {
-			for _, t := range c.Trends {
-				for f, i := e.view.features[t.feature], 0; f.first+i < f.end; i++ {
-					reads[r], shown[r][[2]int{k, f.first + i}] = append(reads[r], f.first+i), true
-				}
-			}
-		}
-		slices.Sort(reads[r])
-		reads[r] = slices.Compact(reads[r])
-		width = max(width, len(reads[r]))
-	}
-	c := &layers.Consequent{
-		Order: 1, Reads: reads,
-		Bias: graph.NewParam("bias", graph.Bias, len(readings), outputs), Slope: graph.NewParam("slope", graph.Slope, len(readings), outputs, width),
-	}
-	for r, reading := range readings {
-		t := reading.tangent
-		for k, bias := range t.values {
-			for slot, input := range reads[r] {
-				if shown[r][[2]int{min(k, len(reading.Conclusions)-1), input}] { // all classes share one conclusion
-					c.Slope.Data[(r*outputs+k)*width+slot] = t.slopes.At(k, input)
-					bias -= t.slopes.At(k, input) * t.at[input]
-				}
-			}
-			c.Bias.Data[r*outputs+k] = bias
-		}
-		reads[r] = append(reads[r], slices.Repeat([]int{layers.Any}, width-len(reads[r]))...)
-	}
-	return c
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -31,6 +32,9 @@ type Explainer struct {
 	// behind a front network.
 	columns, view *space
 	codings       []prep.Coding // of columns.inputs
+
+	reach int // the number of degrees that the t-norm joins
+	width int // about the most numbers that a node of the network holds for a row
 
 	census  func() (census, error)
 	briefs  sync.Map  // of a rule's index to its conditions under Brief
@@ -66,12 +70,15 @@ func New(m *models.Model) (*Explainer, error) {
 			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max,
 		})
 	}
+	g := graph.New(graph.Float64)
+	h := e.net.Features(g.Zeros(1, len(e.codings)))
+	degrees, terms := e.net.Antecedent.LogDegrees(h), e.net.Terms(h)
+	if err := g.Err(); err != nil {
+		return nil, err
+	}
+	e.reach = degrees.Dim(2)
+	e.width = max(len(e.codings), e.rules()*max(e.reach, len(e.outputs)), terms.Dim(1))
 	if e.view = e.columns; e.net.Front != nil {
-		g := graph.New(graph.Float64)
-		h := e.net.Features(g.Zeros(1, len(e.codings)))
-		if err := g.Err(); err != nil {
-			return nil, err
-		}
 		e.view = learnedSpace(&e.net.Antecedent, h.Dim(1))
 	}
 	e.census = sync.OnceValues(e.takeCensus)
@@ -79,12 +86,6 @@ func New(m *models.Model) (*Explainer, error) {
 }
 
 func (e *Explainer) rules() int { return e.net.Antecedent.Rules() }
-
-// reach returns the number of degrees that the t-norm joins.
-func (e *Explainer) reach() int {
-	shape := e.net.Antecedent.Params()[0].Shape
-	return shape[len(shape)-1]
-}
 
 // Features returns the columns of a table as the rules read them: the model's
 // features or, behind a front network, the learned ones.
@@ -128,7 +129,7 @@ func (e *Explainer) encode(data *datasets.Table, start, end int) *mat.Dense {
 // conformed table. It encodes a block at a time, so a table is never copied.
 func (e *Explainer) eachRow(data *datasets.Table, build func(h graph.Expr) graph.Expr, visit func(row int, values []float64)) error {
 	const blockCells = 1 << 18
-	f := rowwise.New(graph.Float64, e.width(), func(x graph.Expr) graph.Expr { return build(e.net.Features(x)) })
+	f := rowwise.New(graph.Float64, e.width, func(x graph.Expr) graph.Expr { return build(e.net.Features(x)) })
 	block, overflow := max(1, blockCells/len(e.codings)), -1
 	for first := 0; first < data.Rows(); first += block {
 		err := f.Each(e.encode(data, first, min(first+block, data.Rows())), func(start, n int, values []float64) {
@@ -151,13 +152,11 @@ func (e *Explainer) eachRow(data *datasets.Table, build func(h graph.Expr) graph
 	return nil
 }
 
-// width is about the most numbers that a node of the network holds for a row.
-func (e *Explainer) width() int {
-	width := max(len(e.codings), e.rules()*e.reach())
-	if slope := e.net.Consequent.Slope; slope != nil {
-		width = max(width, slope.Shape[2])
-	}
-	return width
+// bySize returns the places of some values, from the greatest in size.
+func bySize(values []float64) []int {
+	order := index.Below(len(values))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(math.Abs(values[b]), math.Abs(values[a])) })
+	return order
 }
 
 func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
@@ -166,14 +165,10 @@ func overflowIn(row int) error {
 	return errors.New("explain: " + listRows([]int{row}) + " is too far outside the training range to give a finite result")
 }
 
-func weightOf(data *datasets.Table, row int) float64 {
-	if data.Weights == nil {
-		return 1
-	}
-	return data.Weights[row]
-}
-
 // scores returns the network's outputs [N,C] for features h.
 func (e *Explainer) scores(h graph.Expr) graph.Expr {
 	return e.net.Consequent.Mix(e.net.Terms(h), e.net.Weights(h))
 }
+
+// summing reports whether the weights sum to 1, so that the rules can take in what is added to all.
+func (e *Explainer) summing() bool { return e.net.WeightNorm == nil && !e.net.WeightReLU }

@@ -11,6 +11,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -186,12 +187,10 @@ func (e *Explainer) duplicates() []Warning {
 	}
 	text := listRules(groups[0]) + " have almost the same conditions"
 	if len(groups) > 1 {
-		text += ", as do the rules of " + count(len(groups)-1, "other group")
+		text += ", as do the rules of " + prose.Count(len(groups)-1, "other group")
 	}
 	return []Warning{{Fault: DuplicateRules, Rules: slices.Concat(groups...), Text: text + "; duplicates fire together, so read them as one, or use fewer rules"}}
 }
-
-func byInput(a, b layers.Condition) int { return a.Feature - b.Feature }
 
 // alike reports whether two sets differ by little, beside their width and that of the data.
 func (e *Explainer) alike(a, b layers.Condition) bool {

@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // An Importance tells how much one feature moves the predictions over a table.
@@ -40,11 +42,11 @@ func (e *Explainer) Importance(ctx context.Context, data *datasets.Table) (Ranki
 	const leastRows, mostRows, work = 200, 2000, 2e7
 	var rows []int
 	for row := range sample.Rows() {
-		if weightOf(sample, row) > 0 {
+		if metric.Weights(sample.Weights).At(row) > 0 {
 			rows = append(rows, row)
 		}
 	}
-	if most := min(max(work/e.width(), leastRows), mostRows); len(rows) > most {
+	if most := min(max(work/e.width, leastRows), mostRows); len(rows) > most {
 		rand.New(rand.NewPCG(0, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		rows = rows[:most]
 	}
@@ -82,13 +84,14 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 		return nil, err
 	}
 	defer e.walkers.Put(w)
+	counts := metric.Weights(sample.Weights)
 	x, reference := e.encode(sample, 0, len(rows)), make([]float64, len(e.codings))
 	for i, c := range e.codings {
 		// Missing cells stand at the training mean, which must not make a constant column vary.
 		var known, weights []float64
 		for row, cell := range sample.Features[c.Column].Values {
 			if !math.IsNaN(cell) {
-				known, weights = append(known, x.At(row, i)), append(weights, weightOf(sample, row))
+				known, weights = append(known, x.At(row, i)), append(weights, counts.At(row))
 			}
 		}
 		if reference[i] = stat.Mean(known, weights); known == nil || slices.Min(known) == slices.Max(known) {
@@ -108,7 +111,7 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 		return nil, err
 	}
 	for row, y := range scores {
-		total += weightOf(sample, row)
+		total += counts.At(row)
 		for k := range effects {
 			factors := make([]float64, len(y))
 			if factors[k] = e.outputs[k].scale; e.classes != nil {
@@ -120,7 +123,7 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 			}
 			floats.Add(direct.parts, byRules.parts)
 			for j, f := range e.columns.features {
-				effects[k][j] += weightOf(sample, row) * math.Abs(floats.Sum(direct.parts[f.first:f.end]))
+				effects[k][j] += counts.At(row) * math.Abs(floats.Sum(direct.parts[f.first:f.end]))
 			}
 		}
 	}
@@ -149,9 +152,9 @@ func (r Ranking) Text(features int) string {
 		rows = append(rows, []string{plain(f.Feature), fmt.Sprintf("%.*f%%", r.decimals(), 100*f.Share), bar})
 	}
 	if features < len(r) {
-		rows = append(rows, []string{count(len(r)-features, "other"), fmt.Sprintf("%.*f%%", r.decimals(), 100*rest)})
+		rows = append(rows, []string{prose.Count(len(r)-features, "other"), fmt.Sprintf("%.*f%%", r.decimals(), 100*rest)})
 	}
-	return "How much each feature moves the predictions\n" + columns("  ", "lrl", rows)
+	return "How much each feature moves the predictions\n" + prose.Columns("  ", "lrl", rows)
 }
 
 // decimals returns how many a percentage needs, to tell the leading features apart.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
@@ -157,12 +156,4 @@ func (s *space) mass(j int) []float64 {
 	floats.AddConst(1e-9, mass) // so that no cell is impossible
 	floats.Scale(1/floats.Sum(mass), mass)
 	return mass
-}
-
-// exact writes a value of the data as its file is likely to have it.
-func exact(v float64) string {
-	if size := math.Abs(v); size == 0 || size >= 1e-4 && size < 1e15 {
-		return strconv.FormatFloat(v, 'f', -1, 64)
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/poly"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -86,7 +87,7 @@ func (t *termList) define(name, formula string, constant float64, slopes []float
 	}
 	rows[0] = []string{precise(constant)}
 	t.terms = append(t.terms, term{"{" + name + "}", 1, 0})
-	t.workings = append(t.workings, fmt.Sprintf("  {%s} = %s, where s is the sum of\n%s", name, formula, columns("        ", "rl", rows)))
+	t.workings = append(t.workings, fmt.Sprintf("  {%s} = %s, where s is the sum of\n%s", name, formula, prose.Columns("        ", "rl", rows)))
 }
 
 // frontWorkings defines the learned features, if there are any.

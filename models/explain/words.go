@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -68,18 +69,10 @@ func phrase(subject, is, detail string) string {
 	return plain(subject + " is " + is)
 }
 
-// count writes a number with its noun.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // list joins some items, as in "a, b or c", and only counts those beyond the most.
 func list(items []string, conjunction string, most int) string {
 	if len(items) > most+1 {
-		items = append(items[:most:most], count(len(items)-most, "other"))
+		items = append(items[:most:most], prose.Count(len(items)-most, "other"))
 	}
 	if len(items) < 2 {
 		return strings.Join(items, "")
@@ -109,7 +102,7 @@ func plain(name string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+		case prose.IsControl(r):
 			return -1
 		}
 		return r
@@ -138,24 +131,10 @@ func wrap(text, indent string) string {
 	return b.String() + "\n"
 }
 
-// columns lays out rows of cells. Each letter of align is l or r, for a column
-// flush left or right.
-func columns(indent, align string, rows [][]string) string {
-	widths := make([]int, len(align))
-	for _, row := range rows {
-		for j, cell := range row {
-			widths[j] = max(widths[j], len([]rune(cell)))
-		}
+// exact writes a value of the data as its file is likely to have it.
+func exact(v float64) string {
+	if size := math.Abs(v); size == 0 || size >= 1e-4 && size < 1e15 {
+		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
-	var b strings.Builder
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for j, cell := range row {
-			if cells[j] = fmt.Sprintf("%-*s", widths[j], cell); align[j] == 'r' {
-				cells[j] = fmt.Sprintf("%*s", widths[j], cell)
-			}
-		}
-		b.WriteString(strings.TrimRight(indent+strings.Join(cells, "  "), " ") + "\n")
-	}
-	return b.String()
+	return strconv.FormatFloat(v, 'g', -1, 64)
 }

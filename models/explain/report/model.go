@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 )
 
 // This file has the plots of how the model works; scores.go has those of how well.
@@ -42,14 +43,14 @@ func (r *Report) activation() (*Figure, error) {
 	if err := r.need(""); err != nil {
 		return nil, err
 	}
-	target := r.sample.Targets[0]
+	target, counts := r.sample.Targets[0], metric.Weights(r.sample.Weights)
 	labels, groupOf := r.groups(target)
 	sums, totals := mat.NewDense(len(r.book.Rules), len(labels), nil), make([]float64, len(labels))
 	for row, v := range target.Values {
 		if g := groupOf(v); g >= 0 {
-			totals[g] += r.weight(row)
+			totals[g] += counts.At(row)
 			for i, rule := range r.book.Rules {
-				sums.Set(i, g, sums.At(i, g)+r.weight(row)*r.weights.At(row, rule.Number-1))
+				sums.Set(i, g, sums.At(i, g)+counts.At(row)*r.weights.At(row, rule.Number-1))
 			}
 		}
 	}

@@ -86,13 +86,6 @@ func sample(data *datasets.Table, most int) *datasets.Table {
 	return data.Subset(some(data.Rows(), most))
 }
 
-func (r *Report) weight(row int) float64 {
-	if r.sample.Weights == nil {
-		return 1
-	}
-	return r.sample.Weights[row]
-}
-
 // An absentError says that a plot does not apply. The page leaves such a plot out.
 type absentError string
 

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 )
 
 const mostClasses = 50 // in a grid
@@ -55,7 +56,7 @@ func (r *Report) calibration() (*Figure, error) {
 		if len(classes) > 2 {
 			class = floats.MaxIdx(probabilities)
 		}
-		if w, p := r.weight(row), probabilities[class]; label >= 0 {
+		if w, p := metric.Weights(r.sample.Weights).At(row), probabilities[class]; label >= 0 {
 			b := &bins[min(int(p*float64(len(bins))), len(bins)-1)]
 			if b.weight, b.squares, b.said = b.weight+w, b.squares+w*w, b.said+w*p; label == class {
 				b.right += w

@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 var (
@@ -53,7 +55,7 @@ func lettering(c color.Color) text.Style {
 // clean returns a name from the data on one line, without what XML cannot hold.
 func clean(name string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(name, "?"), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control) || r == 0xfffe || r == 0xffff
+		return unicode.IsSpace(r) || prose.IsControl(r) || r == 0xfffe || r == 0xffff
 	}), " ")
 }
 

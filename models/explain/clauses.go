@@ -1,0 +1,118 @@
+package explain
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+)
+
+// A clause is a rule's sets on one feature. Only categories have several.
+type clause struct {
+	feature int
+	sets    []layers.Condition
+	// At each of the feature's cells: ln(membership), summed over the sets.
+	logDegrees []float64
+	salience   float64
+}
+
+// clauses returns those of a rule, in the order of the features and not yet evaluated.
+func (e *Explainer) clauses(rule int) (clauses []clause) {
+	sets := e.net.Antecedent.Conditions(rule)
+	slices.SortStableFunc(sets, byInput)
+	for start, end := 0, 0; start < len(sets); start = end {
+		feature := e.view.owner[sets[start].Feature]
+		for end < len(sets) && e.view.owner[sets[end].Feature] == feature {
+			end++
+		}
+		clauses = append(clauses, clause{feature: feature, sets: sets[start:end]})
+	}
+	return clauses
+}
+
+// evaluate fills in the clauses' degrees at some cells of each feature.
+func (e *Explainer) evaluate(clauses []clause, cellsOf func(feature int) []float64) error {
+	var sets [][]layers.Set
+	cells, rows := make([][]float64, len(clauses)), 0
+	for i, c := range clauses {
+		cells[i] = cellsOf(c.feature)
+		rows = max(rows, len(cells[i]))
+		for _, s := range c.sets {
+			sets = append(sets, []layers.Set{s.Set})
+		}
+	}
+	if rows == 0 {
+		return nil
+	}
+	each := func(visit func(clause, cell, input, place int)) {
+		column := 0
+		for i, c := range clauses {
+			for _, s := range c.sets {
+				for k := range cells[i] {
+					visit(i, k, s.Feature, k*len(sets)+column)
+				}
+				column++
+			}
+		}
+	}
+	x := make([]float64, rows*len(sets))
+	each(func(i, k, input, place int) { x[place] = e.view.coded(input, cells[i][k]) })
+	table, err := layers.SetsOf(sets, layers.RuleBase{})
+	if err != nil {
+		return err
+	}
+	l, err := layers.NewAntecedent(nil, layers.Product{}, nil, table).LogDegrees(graph.New(graph.Float64).Input(x, rows, len(sets))).Eval()
+	if err != nil {
+		return err
+	}
+	for i := range clauses {
+		clauses[i].logDegrees = make([]float64, len(cells[i]))
+	}
+	each(func(i, k, _, place int) { clauses[i].logDegrees[k] += l[place] })
+	return nil
+}
+
+// Degrees returns how well some values of a feature meet a rule's condition on
+// it, from 0 to 1, or nil if the rule has none. A category is given by its index
+// in the model's schema, and its degree is the product over its feature's sets.
+func (e *Explainer) Degrees(rule int, feature string, values ...float64) ([]float64, error) {
+	if rule < 1 || rule > e.rules() {
+		return nil, fmt.Errorf("explain: there is no rule %d; the model has %d", rule, e.rules())
+	}
+	found := slices.DeleteFunc(e.clauses(rule-1), func(c clause) bool { return e.view.features[c.feature].name != feature })
+	if len(found) == 0 {
+		return nil, nil
+	}
+	categories := e.view.features[found[0].feature].categories
+	for _, v := range values {
+		if notFinite(v) || categories != nil && (v != math.Trunc(v) || v < 0 || v >= float64(len(categories))) {
+			return nil, fmt.Errorf("explain: %v is not a value of %q", v, feature)
+		}
+	}
+	err := e.evaluate(found, func(int) []float64 { return values })
+	degrees := found[0].logDegrees
+	for k, l := range degrees {
+		degrees[k] = math.Exp(l)
+	}
+	return degrees, err
+}
+
+// selection returns how a feature's values are distributed among the rows that
+// meet the clause: their mass times a power of their degree, scaled to sum to 1.
+func (c clause) selection(mass []float64, power float64) []float64 {
+	q, peak := slices.Clone(mass), slices.Max(c.logDegrees)
+	if math.IsInf(peak, -1) { // the set lies between the cells, or beyond them
+		return q
+	}
+	for k, l := range c.logDegrees {
+		q[k] *= math.Exp(power * (l - peak))
+	}
+	floats.Scale(1/floats.Sum(q), q)
+	return q
+}
+
+func byInput(a, b layers.Condition) int { return a.Feature - b.Feature }

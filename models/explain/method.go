@@ -1,0 +1,90 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+)
+
+// method tells how to evaluate the rules.
+func (e *Explainer) method() string {
+	a, n := &e.net.Antecedent, e.net
+	text := wrap(fmt.Sprintf("The model's %s in full, in the units of the data. Scaling and any batch normalisation are folded in.", prose.Count(e.rules(), "rule")), "")
+	for _, caveat := range e.caveats() {
+		text += wrap(caveat, "")
+	}
+	text += "\nTo work out a prediction by hand:\n"
+	steps := 0
+	step := func(words string, formulas ...string) {
+		steps++
+		text += wrap(fmt.Sprintf("%d. %s", steps, words), "   ")
+		for _, formula := range formulas {
+			text += "     " + formula + "\n"
+		}
+	}
+
+	values := "Take the row's values. For a missing cell, use the training mean from the list at the end."
+	if slices.ContainsFunc(e.columns.features, func(f feature) bool { return f.categories != nil }) {
+		values += " [column = category] is 1 if the row has that category and 0 if it has another; a category not seen in training counts as missing."
+	}
+	if n.Front != nil || n.TermNorm != nil || n.Consequent.Support != nil {
+		values += " Names in {braces} are worked out first, as shown after the rules."
+	}
+	step(values)
+
+	sets, words := e.setFormulas(), "Put the value x of each condition into its set, which gives a degree from 0 to 1."
+	if slices.ContainsFunc(sets, func(f string) bool { return strings.Contains(f, "rise(") || strings.Contains(f, "fall(") }) {
+		words += " " + ramps
+	}
+	step(words, sets...)
+
+	words = "List a rule's degrees as m, with a 1 for each place that is left over of n. They give its strength, which is 0 if any degree is."
+	if a.Base.Weight != nil {
+		words += " Multiply that by the rule's factor."
+	}
+	step(words+" Work in logarithms if the numbers get too small.", fmt.Sprintf("strength = %s, where n = %d", recipeOf(a.TNorm).withSettings(), e.reach))
+
+	weights := []string{"weight = " + recipeOf(a.Normaliser).withSettings()}
+	if n.WeightNorm != nil {
+		weights = append(weights, "weight = gain * (weight - mean(weight)) / sqrt(mean((weight - mean(weight))^2) + 1e-5) + shift")
+	}
+	if n.WeightReLU {
+		weights = append(weights, "weight = max(0, weight)")
+	}
+	step("The strengths of all the rules give their weights. If none has any strength, they count alike.", weights...)
+
+	var scores []string
+	for k, o := range e.outputs {
+		score := "score of " + quoted(o.name) + " = sum(weight * output)"
+		if start := e.start(k); start != 0 {
+			score += ", plus " + precise(start)
+		}
+		scores = append(scores, score)
+	}
+	if e.classes == nil {
+		step("Add up each column under THEN to get the rule's output, and blend those into the predicted value.", scores...)
+		return text
+	}
+	step("Add up each column under THEN to get the rule's output for a class, and blend those into the class's score.", scores...)
+	step("The class with the highest score is predicted.", "probability = e / sum(e), where e = exp("+precise(e.logitScale)+" * score)")
+	return text
+}
+
+// setFormulas returns one for each kind of set that is printed.
+func (e *Explainer) setFormulas() []string {
+	kinds, seen := map[string]bool{}, map[reflect.Type]bool{}
+	for r := range e.rules() {
+		for _, c := range e.net.Antecedent.Conditions(r) {
+			if kind := reflect.TypeOf(c.Set.Membership); !seen[kind] {
+				set, _ := e.inOwnUnits(c)
+				recipe := recipeOf(set.Membership)
+				seen[kind], kinds[recipe.name+" = "+recipe.text()] = true, true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(kinds))
+}

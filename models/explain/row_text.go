@@ -1,0 +1,141 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/models"
+)
+
+func (e *Explainer) headline(x *Explanation, one *datasets.Table, output int) string {
+	target, text := output, ""
+	if e.classes == nil {
+		text = about(x.Score, e.outputs[output].span()/50)
+	} else {
+		target, text = 0, fmt.Sprintf("%s (%s likely", plain(x.Class), percent(x.Probabilities[x.Class]))
+		others := slices.DeleteFunc(slices.Clone(e.classes), func(class string) bool { return class == x.Class })
+		next := slices.MaxFunc(others, func(a, b string) int { return cmp.Compare(x.Scores[a], x.Scores[b]) })
+		if len(others) > 1 && x.Probabilities[next] >= 0.05 {
+			text += fmt.Sprintf("; next is %s, at %s", plain(next), percent(x.Probabilities[next]))
+		}
+		text += ")"
+	}
+	text = fmt.Sprintf("Row %d: the model predicts that %s is %s.", x.Row+1, plain(e.schema.Targets[target].Name), text)
+	if len(one.Targets) > 0 && !math.IsNaN(one.Targets[target].Values[0]) {
+		text += " In the data it is " + plain(cell(one.Targets[target], 0)) + "."
+	}
+	return text
+}
+
+// String returns the explanation, without its notes, as text that names ten features.
+func (x *Explanation) String() string { return x.Text(10) }
+
+// Text is like String, but names up to a number of features and sums the rest.
+func (x *Explanation) Text(features int) string {
+	size := math.Abs(x.Contributions[0].Total())
+	for _, f := range x.Fired {
+		size = max(size, math.Abs(f.Score-x.Score)/10)
+	}
+	decimals := max(0, 2-int(math.Floor(math.Log10(cmp.Or(size, math.Abs(x.Score), 1)))))
+	number := func(v float64) string {
+		text := strconv.FormatFloat(v, 'f', min(decimals, 15), 64)
+		if strings.Trim(text, "-0.") == "" {
+			return "0"
+		}
+		return text
+	}
+	return wrap(x.headline, "") + "\n" + x.firedText(number) + "\n" + x.contributionsText(max(0, features), number)
+}
+
+func (x *Explanation) firedText(number func(float64) string) string {
+	const conditions = 2
+	weight := percent
+	if !x.weighted {
+		weight = func(w float64) string { return fmt.Sprintf("%.2f", w) }
+	}
+	rows, rest := [][]string{{"rule", "weight", "says", "is mainly for rows where"}}, floats.Sum(x.RuleWeights)
+	for _, f := range x.Fired {
+		var phrases []string
+		for _, c := range f.Conditions[:min(conditions, len(f.Conditions))] {
+			phrases = append(phrases, phrase(c.Feature, c.Is, ""))
+		}
+		rows = append(rows, []string{strconv.Itoa(f.Rule), weight(f.Weight), cmp.Or(plain(f.Class), number(f.Score)), strings.Join(phrases, " and ")})
+		rest -= f.Weight
+	}
+	if others := len(x.RuleWeights) - len(x.Fired); others > 0 {
+		if x.weighted {
+			rest = max(0, rest)
+		}
+		rows = append(rows, []string{prose.Count(others, "other"), weight(rest)})
+	}
+	return "The rules that fired\n" + prose.Columns("  ", "lrrl", rows)
+}
+
+func (x *Explanation) contributionsText(features int, number func(float64) string) string {
+	title := "What moved the prediction of " + plain(x.Output)
+	if x.Probabilities != nil {
+		title = "What moved the score for " + plain(x.Output) + " (the class with the highest score is predicted)"
+	}
+	rows := [][]string{{"feature", "this row", "in training", "effect", "= direct", "+ by choice of rules"}, {"the average row", "", "", number(x.Average)}}
+	add := func(c Contribution) {
+		rows = append(rows, []string{plain(c.Feature), plain(c.Value), plain(c.Usual), signed(number(c.Total())), signed(number(c.Direct)), signed(number(c.ByRules))})
+	}
+	if len(x.Contributions) <= features+1 {
+		features = len(x.Contributions)
+	}
+	rest := Contribution{Feature: prose.Count(len(x.Contributions)-features, "other")}
+	for i, c := range x.Contributions {
+		if i < features {
+			add(c)
+		} else {
+			rest.Direct, rest.ByRules = rest.Direct+c.Direct, rest.ByRules+c.ByRules
+		}
+	}
+	if features < len(x.Contributions) {
+		add(rest)
+	}
+	rows = append(rows, []string{"this row", "", "", number(x.Score), signed(number(x.Score - x.Baseline)), signed(number(x.Baseline - x.Average))})
+	return title + "\n" + prose.Columns("  ", "lrrrrr", rows) + "\n" + wrap(fmt.Sprintf(
+		"A feature acts directly, through what the rules conclude, and by choosing which rules fire. "+
+			"This row's choice of rules gives a baseline of %s, and the direct contributions bring that to %s.", number(x.Baseline), number(x.Score)), "")
+}
+
+// cautions returns the warnings about a row.
+func (e *Explainer) cautions(one *datasets.Table, p *models.Prediction) (notes []string) {
+	var beyond []string
+	for _, f := range e.columns.features {
+		if in, v := e.columns.inputs[f.first], one.Features[f.column].Values[0]; f.categories == nil && (v < in.Min || v > in.Max) {
+			beyond = append(beyond, fmt.Sprintf("%s (%s, against %s to %s)", plain(f.name), exact(v), exact(in.Min), exact(in.Max)))
+		}
+	}
+	switch {
+	case p.Outside[0]:
+		notes = append(notes, "the row is far outside the training range, so the prediction is a guess: "+list(beyond, "and", 3))
+	case beyond != nil:
+		notes = append(notes, "outside the training range: "+list(beyond, "and", 3))
+	}
+	if p.Unfired[0] {
+		notes = append(notes, "no rule fires for this row, so all count alike and the prediction is a guess")
+	}
+	return notes
+}
+
+// cell returns a row's value in a column, as text.
+func cell(c datasets.Column, row int) string {
+	switch v := c.Values[row]; {
+	case math.IsNaN(v):
+		return "missing"
+	case c.Levels != nil:
+		return c.Levels[int(v)]
+	default:
+		return exact(v)
+	}
+}

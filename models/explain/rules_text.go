@@ -1,0 +1,154 @@
+package explain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+)
+
+func (e *Explainer) preface() []string {
+	var targets []string
+	for _, t := range e.schema.Targets {
+		targets = append(targets, plain(t.Name))
+	}
+	text := fmt.Sprintf("The model predicts %s from %s with %s.", list(targets, "and", 4), prose.Count(len(e.columns.features), "feature"), prose.Count(e.rules(), "rule"))
+	if e.rules() > 1 {
+		text += " Conditions hold by degrees, and each row gets a blend of the rules that fit it best."
+		if e.net.Antecedent.TNorm == (layers.GeometricMean{}) && e.reach > 1 {
+			text += " A rule's conditions are averaged, so a row can miss some by far and still get much of it."
+		}
+	}
+	return append([]string{text + " THEN is for a case that fits the IF exactly, with how it shifts for nearby cases."}, e.caveats()...)
+}
+
+// caveats tells of what keeps the rules from being plain ones about the data.
+func (e *Explainer) caveats() (all []string) {
+	if e.net.Front != nil {
+		all = append(all, fmt.Sprintf("These rules are about learned features, not about your columns: a network in front of them makes %d from each row.",
+			len(e.view.features)))
+	}
+	if e.net.TermNorm != nil {
+		all = append(all, "Layer normalisation cannot be folded into the rules. Each row's values are first measured against one another, "+
+			"so the effect of one feature depends on all the others.")
+	}
+	if e.net.WeightNorm != nil {
+		all = append(all, "Layer normalisation of the rules' weights cannot be folded into the rules. The weights do not sum to 1, "+
+			"so a rule concludes nothing alone: in short rules, THEN is what the whole model says.")
+	}
+	return all
+}
+
+func (e *Explainer) remarks(b *Rulebook) []string {
+	remarks := []string{}
+	if left := b.Total - len(b.Rules); left > 0 {
+		text := "Not shown: " + prose.Count(left, "more rule")
+		if b.Rules[0].Share != nil {
+			rest := 1.0
+			for _, r := range b.Rules {
+				rest -= *r.Share
+			}
+			text += ", covering " + percent(max(0, rest)) + " of the rows"
+		}
+		remarks = append(remarks, text+".")
+	}
+	if b.Agreement == nil {
+		return remarks
+	}
+	const poor = 0.8
+	outcome := "gives the same class"
+	switch {
+	case e.classes == nil && len(e.outputs) == 1:
+		outcome = "is within " + about(closeness*e.outputs[0].span(), closeness*e.outputs[0].span()) + ", a tenth of the range"
+	case e.classes == nil:
+		outcome = "is within a tenth of each target's range"
+	}
+	text := fmt.Sprintf("Used on its own, this short form agrees with the full model (%s) on %s of the %s.", outcome, percent(*b.Agreement), prose.Count(b.Rows, "row"))
+	if *b.Agreement < poor {
+		text += " Much of the model lies in what is left out, so read the short form as a sketch."
+	}
+	return append(remarks, text)
+}
+
+// String returns the rules as text.
+func (b *Rulebook) String() string {
+	var text strings.Builder
+	for _, paragraph := range b.Preface {
+		text.WriteString(wrap(paragraph, ""))
+	}
+	for _, r := range b.Rules {
+		text.WriteString("\n" + r.String())
+	}
+	if len(b.Remarks) > 0 {
+		text.WriteString("\n")
+	}
+	for _, paragraph := range b.Remarks {
+		text.WriteString(wrap(paragraph, ""))
+	}
+	return text.String()
+}
+
+// String returns the rule as a few lines of text.
+func (r Rule) String() string {
+	text := r.Title() + "\n"
+	line := func(keyword, words string) { text += wrap(fmt.Sprintf("  %-5s %s", keyword, words), "        ") }
+	keyword := "IF"
+	for _, c := range r.Conditions {
+		line(keyword, c.String())
+		keyword = "AND"
+	}
+	if aside := r.Aside(); aside != "" {
+		line(keyword, aside)
+	}
+	keyword = "THEN"
+	for _, c := range r.Conclusions {
+		line(keyword, phrase(c.Target, c.Is, c.Detail))
+		for _, trends := range c.TrendLines() {
+			line("", trends)
+		}
+		keyword = "AND"
+	}
+	if r.Evidence != nil {
+		line("Data:", r.Evidence.Text)
+	}
+	return text
+}
+
+// Title names the rule and its share of the rows.
+func (r Rule) Title() string {
+	switch {
+	case r.Share == nil:
+		return fmt.Sprint("Rule ", r.Number)
+	case r.Evidence == nil:
+		return fmt.Sprintf("Rule %d covers %s of the training rows", r.Number, percent(*r.Share))
+	}
+	return fmt.Sprintf("Rule %d covers %s of the rows", r.Number, percent(*r.Share))
+}
+
+// Aside stands for the conditions that are not shown, or for there being none.
+// Otherwise it is empty.
+func (r Rule) Aside() string {
+	switch {
+	case r.MoreConditions > 0:
+		return prose.Count(r.MoreConditions, "lesser condition") + ", left out"
+	case len(r.Conditions) == 0:
+		return "anything at all"
+	}
+	return ""
+}
+
+// TrendLines returns the trends as phrases: one for a class, or one each for a value.
+func (c Conclusion) TrendLines() (lines []string) {
+	for _, t := range c.Trends {
+		lines = append(lines, t.Text)
+	}
+	if lines != nil && c.MoreTrends > 0 {
+		lines[len(lines)-1] += " (" + strconv.Itoa(c.MoreTrends) + " more left out)"
+	}
+	if lines != nil && c.Class != "" {
+		return []string{"more likely with " + list(lines, "and", len(lines))}
+	}
+	return lines
+}
