@@ -21,8 +21,8 @@ import (
 // The result's notes tell only of unknown categories and labels. It shares the
 // values that needed no change with t, which is never modified.
 func (t *Table) Conform(s Schema) (*Table, error) {
-	if t == nil {
-		return nil, errNilTable
+	if err := t.checkLengths(); err != nil {
+		return nil, err
 	}
 	c := conformer{source: t}
 	features, err := c.pick(s.Features, t.Features, false)
@@ -35,7 +35,7 @@ func (t *Table) Conform(s Schema) (*Table, error) {
 			return nil, err
 		}
 	}
-	return &Table{Name: t.Name, Features: features, Targets: targets, Weights: t.Weights, Groups: t.Groups, Notes: c.notes}, nil
+	return &Table{Name: t.Name, Features: features, Targets: targets, Weights: t.Weights, Groups: t.Groups, Kept: t.Kept, Notes: c.notes}, nil
 }
 
 type conformer struct {

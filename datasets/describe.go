@@ -9,6 +9,9 @@ import (
 //
 //	891 rows; classification of "survived" (2 classes); 6 features, 2 categorical ("sex", "port"); ignored "name"
 func (t *Table) Describe() string {
+	if t == nil {
+		t = new(Table)
+	}
 	parts := []string{count(t.Rows(), "row"), t.describeTask(), t.describeFeatures()}
 	if t.Weights != nil {
 		parts = append(parts, "weighted")

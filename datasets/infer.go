@@ -77,7 +77,10 @@ func (rd *reader) newDraft(g *grid, known *hindsight) (*draft, error) {
 		}
 		categorical[j] = true
 	}
-	d := &draft{reader: rd, rowInfo: rd.newRowInfo(g, index), hindsight: known, g: g}
+	d := &draft{reader: rd, hindsight: known, g: g}
+	if d.rowInfo, err = rd.newRowInfo(g, index); err != nil {
+		return nil, err
+	}
 	for _, j := range features {
 		c := rd.newColumn(g, j, undecided)
 		if categorical[j] || known.text[c.at] {
@@ -188,5 +191,5 @@ func (d *draft) table() (t *Table, err error) {
 	}
 	d.attachInfo(t)
 	d.noteLookalikes(t)
-	return t, t.validateRows()
+	return t, t.checkWeights()
 }

@@ -2,6 +2,8 @@ package datasets
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -84,6 +86,33 @@ func levelFinder(levels []string) func(label string) (int, bool) {
 		k, ok := byValue[v]
 		return k, isNumber && ok
 	}
+}
+
+// Relabel returns a table whose classes are renamed by classOf. Classes given
+// the same name are merged, and those absent from the map stay as they are. A
+// key that is not a class is an error, since it is most likely misspelt. The
+// result shares the rest with t.
+func (t *Table) Relabel(classOf map[string]string) (*Table, error) {
+	if err := t.Validate(); err != nil {
+		return nil, err
+	}
+	if t.Task() != Classification {
+		return nil, errNoClasses
+	}
+	target, names := t.Targets[0], t.Classes()
+	for _, old := range slices.Sorted(maps.Keys(classOf)) {
+		k := slices.Index(target.Levels, old)
+		if k < 0 {
+			return nil, fmt.Errorf("cannot relabel %q: the classes are %s", old, quoteSome(target.Levels))
+		}
+		if names[k] = classOf[old]; names[k] == "" {
+			return nil, fmt.Errorf("cannot relabel %q: the new label is empty", old)
+		}
+	}
+	relabelled := *t
+	relabelled.Features, relabelled.Notes = slices.Clone(t.Features), slices.Clone(t.Notes)
+	relabelled.Targets = []Column{target.renameLevels(names)}
+	return &relabelled, nil
 }
 
 // renameLevels returns c with level k called names[k]. Levels given the same

@@ -76,7 +76,9 @@ func (rd *reader) newMatcher(g *grid) (m *matcher, err error) {
 	if absent != nil {
 		return nil, absentError(absent, g.names, fields)
 	}
-	m.rowInfo = rd.newRowInfo(g, index)
+	if m.rowInfo, err = rd.newRowInfo(g, index); err != nil {
+		return nil, err
+	}
 	m.numbers = append(m.numbers, m.weightColumns()...)
 	return m, nil
 }

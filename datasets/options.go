@@ -14,12 +14,13 @@ import (
 )
 
 // An Option changes how data is read. Of two that set the same thing, the
-// later wins, except that [Target], [Ignore] and [Categorical] add up.
+// later wins, except that [Target], [Ignore], [Categorical] and [Keep] add up.
 type Option func(*settings)
 
 // settings holds the options; a zero field leaves the choice to the reader.
 type settings struct {
 	targets, ignored, categorical []string
+	keep                          []string
 	weight, group                 string
 	task                          Task
 	delimiter, decimal            rune
@@ -47,6 +48,13 @@ func Ignore(names ...string) Option {
 // cells are numbers: postcodes, say, or 2, 3, 4 and "more".
 func Categorical(names ...string) Option {
 	return func(s *settings) { s.categorical = append(s.categorical, names...) }
+}
+
+// Keep names columns whose text is wanted as it is written, in [Table.Kept]: an
+// id such as 007, say, to put beside each prediction. It does not change their
+// roles, so in training give [Ignore] too for one that is no feature.
+func Keep(names ...string) Option {
+	return func(s *settings) { s.keep = append(s.keep, names...) }
 }
 
 // Weight names the column that holds [Table.Weights]. It is not a feature.
@@ -86,9 +94,6 @@ func WithContext(ctx context.Context) Option { return func(s *settings) { s.ctx 
 func WithProgress(report func(done, total int)) Option {
 	return func(s *settings) { s.progress = report }
 }
-
-// WithWorkbooks is how package xlsx makes its options. Use those.
-func WithWorkbooks(read sheet.Reader) Option { return func(s *settings) { s.workbooks = read } }
 
 // WithSchema reads data for a model that was trained on the given schema.
 //

@@ -5,25 +5,35 @@ import (
 	"strings"
 )
 
-// A rowInfo reads the columns, if any, that give rows their weights and groups.
+// A rowInfo reads the columns, if any, that give rows their weights, their groups
+// and the text that is to be kept.
 type rowInfo struct {
 	weights, groups *column
 	weighty         bool // some weight is above zero
 	keys            []string
 	known           map[string]string // so that the rows of a group share one string
+	keptAt          map[string]int    // among a record's cells
+	keptCells       map[string][]string
 }
 
-func (rd *reader) newRowInfo(g *grid, index map[string]int) *rowInfo {
-	info := new(rowInfo)
-	if j, ok := index[rd.weight]; ok {
+func (rd *reader) newRowInfo(g *grid, index map[string]int) (*rowInfo, error) {
+	info := &rowInfo{keptAt: make(map[string]int)}
+	if j, ok := index[rd.weight]; ok && rd.weight != "" {
 		info.weights = rd.newColumn(g, j, numerical)
 	} else if rd.weight != "" {
 		rd.note("there is no column %s of weights, so the rows count equally", quote(rd.weight))
 	}
-	if j, ok := index[rd.group]; ok {
+	if j, ok := index[rd.group]; ok && rd.group != "" {
 		info.groups = rd.newColumn(g, j, textual)
 	}
-	return info
+	for _, name := range rd.keep {
+		j, err := mention{"--keep", name}.find(g, index)
+		if err != nil {
+			return nil, err
+		}
+		info.keptAt[name] = g.place(j)
+	}
+	return info, nil
 }
 
 // weightColumns returns the column of weights, or nothing.
@@ -38,6 +48,9 @@ func (info *rowInfo) reserveInfo(rows int) {
 	reserve(info.weightColumns(), rows)
 	if info.groups != nil {
 		info.keys, info.known = make([]string, 0, rows), make(map[string]string)
+	}
+	if len(info.keptAt) > 0 {
+		info.keptCells = make(map[string][]string)
 	}
 }
 
@@ -65,6 +78,9 @@ func (info *rowInfo) addInfo(r *record) error {
 		}
 		info.keys = append(info.keys, key)
 	}
+	for name, at := range info.keptAt {
+		info.keptCells[name] = append(info.keptCells[name], strings.Clone(r.cells[at]))
+	}
 	return nil
 }
 
@@ -76,10 +92,10 @@ func (info *rowInfo) checkTotal() error {
 	return nil
 }
 
-// attachInfo gives t its weights and groups.
+// attachInfo gives t its weights, groups and kept text.
 func (info *rowInfo) attachInfo(t *Table) {
 	if info.weights != nil {
 		t.Weights = slices.Clip(info.weights.values)
 	}
-	t.Groups = slices.Clip(info.keys)
+	t.Groups, t.Kept = slices.Clip(info.keys), info.keptCells
 }

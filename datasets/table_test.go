@@ -2,6 +2,8 @@ package datasets_test
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,6 +41,74 @@ func TestCopiesShareNothing(t *testing.T) {
 	assert.Equal(t, []float64{1, 1}, subset.Features[1].Values, "appending must not reach the next column")
 	subset.Features[1].Values[0], subset.Features[1].Levels[0] = 0, "changed"
 	assert.Equal(t, show(pets()), show(table))
+}
+
+func TestAFailedSubsetCarriesItsError(t *testing.T) {
+	ragged, unweighed := pets(), pets()
+	ragged.Targets[0].Values, unweighed.Weights = []float64{0, 0, 1, math.NaN()}, []float64{1}
+	for want, failed := range map[string]*datasets.Table{
+		"the index 3, given to Subset, is out of range for a table of 3 rows": pets().Subset([]int{0, 3}),
+		"the index -1":             pets().Subset([]int{-1}),
+		"a table of 0 rows":        new(datasets.Table).Subset([]int{0}),
+		"the table is nil":         (*datasets.Table)(nil).Subset([]int{0}),
+		`column "kind" has 4 rows`: ragged.Complete(),
+		"3 rows, but 1 weight":     unweighed.Subset([]int{2}),
+	} {
+		assert.Zero(t, failed.Rows(), want)
+		_, conformErr := failed.Conform(pets().Schema())
+		_, relabelErr := failed.Relabel(nil)
+		_, addErr := failed.WithValues("y", nil)
+		for _, err := range []error{failed.Validate(), failed.Subset(nil).Validate(), failed.Complete().Validate(), conformErr, relabelErr, addErr} {
+			assert.ErrorContains(t, err, want)
+		}
+	}
+}
+
+func TestNilAndZeroTablesAreEmpty(t *testing.T) {
+	for _, table := range []*datasets.Table{nil, {}} {
+		assert.Zero(t, table.Rows())
+		assert.Equal(t, datasets.Regression, table.Task())
+		assert.Nil(t, table.Classes())
+		assert.Nil(t, table.Labels())
+		assert.Zero(t, table.Schema())
+		assert.Equal(t, "0 rows; no target; 0 numeric features", table.Describe())
+		assert.Error(t, table.Complete().Validate())
+	}
+}
+
+func TestKeptTextFollowsItsRows(t *testing.T) {
+	const text = "id,,x,y\n007,,1.50,a\n008,,2,\n,,NA,b\n"
+	table := read(t, text, datasets.Keep("id"), datasets.Ignore("id"), datasets.Keep("x", "id"))
+	assert.Equal(t, "x[1.5 NaN] -> y{a,b}[0 1]", show(table))
+	assert.Equal(t, map[string][]string{"id": {"007", ""}, "x": {"1.50", "NA"}}, table.Kept)
+	assert.Equal(t, []string{"", "007"}, table.Subset([]int{1, 0}).Kept["id"])
+	conformed, err := table.Conform(table.Schema())
+	require.NoError(t, err)
+	relabelled, err := table.Relabel(nil)
+	require.NoError(t, err)
+	assert.Equal(t, table.Kept, conformed.Kept)
+	assert.Equal(t, table.Kept, relabelled.Kept)
+	assert.Equal(t, []string{"id"}, relabelled.Ignored)
+
+	later := datasets.WithSchema(table.Schema())
+	assert.Equal(t, map[string][]string{"id": {"007", "008", ""}}, read(t, text, later, datasets.Keep("id")).Kept)
+	assert.Nil(t, read(t, text, later).Kept)
+	_, err = datasets.Read(strings.NewReader(text), later, datasets.Keep("ID"))
+	require.ErrorContains(t, err, `--keep names "ID"`)
+
+	var ids []string
+	for block, err := range datasets.Blocks(strings.NewReader("id,x\n"+strings.Repeat("01,1\n02,2\n", 3000)), table.Schema(), datasets.Keep("id")) {
+		require.NoError(t, err)
+		require.NoError(t, block.Validate())
+		ids = append(ids, block.Kept["id"]...)
+	}
+	assert.Equal(t, slices.Repeat([]string{"01", "02"}, 3000), ids)
+}
+
+func TestANamelessFeatureIsNoWeight(t *testing.T) {
+	table := read(t, "2\n3", datasets.WithSchema(datasets.Schema{Features: []datasets.Field{{}}}))
+	assert.Nil(t, table.Weights)
+	assert.Nil(t, table.Groups)
 }
 
 func TestComplete(t *testing.T) {
@@ -90,6 +160,7 @@ func TestValidate(t *testing.T) {
 		"no features":                 {Targets: columns(x)},
 		"2 rows, but 1 weight":        {Features: columns(x), Weights: []float64{1}},
 		"2 rows, but 1 group key":     {Features: columns(x), Groups: []string{"a"}},
+		`but 1 kept cell of "id"`:     {Features: columns(x), Kept: map[string][]string{"id": {"a"}}},
 		"row 2 has the weight -1":     {Features: columns(x), Weights: []float64{1, -1}},
 		"row 1 has the weight NaN":    {Features: columns(x), Weights: []float64{math.NaN(), 1}},
 		"row 1 has the weight +Inf":   {Features: columns(x), Weights: []float64{math.Inf(1), 1}},

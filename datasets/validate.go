@@ -18,29 +18,25 @@ var (
 // features, columns of unequal length, repeated names or levels, infinite
 // values, invalid level indices, a categorical target beside other targets, or
 // invalid weights or groups. Targets may be absent, and any cell may be missing.
+// It also reports a [Table.Subset] that failed.
 func (t *Table) Validate() error {
-	switch {
-	case t == nil:
-		return errNilTable
-	case len(t.Features) == 0:
+	if err := t.checkLengths(); err != nil {
+		return err
+	}
+	if len(t.Features) == 0 {
 		return errNoFeatures
 	}
-	rows := t.Rows()
 	seen := make(map[string]bool, len(t.Features)+len(t.Targets))
 	for _, c := range t.columns() {
 		if seen[c.Name] {
 			return fmt.Errorf("two columns are named %q", c.Name)
 		}
 		seen[c.Name] = true
-		if len(c.Values) != rows {
-			return fmt.Errorf("column %q has %s, but column %q has %d",
-				c.Name, count(len(c.Values), "row"), t.Features[0].Name, rows)
-		}
 		if err := c.validate(); err != nil {
 			return err
 		}
 	}
-	if rows == 0 {
+	if t.Rows() == 0 {
 		return errNoRows
 	}
 	for _, c := range t.Targets {
@@ -48,18 +44,42 @@ func (t *Table) Validate() error {
 			return fmt.Errorf("target %q is categorical, but several targets must all be numeric", c.Name)
 		}
 	}
-	return t.validateRows()
+	return t.checkWeights()
 }
 
-// validateRows checks the weights and the groups.
-func (t *Table) validateRows() error {
-	switch rows := t.Rows(); {
+// checkLengths makes sure that any row can be looked up in every part of t.
+func (t *Table) checkLengths() error {
+	if t == nil {
+		return errNilTable
+	}
+	if t.err != nil {
+		return t.err
+	}
+	rows := t.Rows()
+	for _, columns := range [][]Column{t.Features, t.Targets} {
+		for _, c := range columns {
+			if len(c.Values) != rows {
+				return fmt.Errorf("column %q has %s, but column %q has %d", c.Name, count(len(c.Values), "row"), t.columns()[0].Name, rows)
+			}
+		}
+	}
+	for name, cells := range t.Kept {
+		if len(cells) != rows {
+			return fmt.Errorf("the data has %s, but %s of %q", count(rows, "row"), count(len(cells), "kept cell"), name)
+		}
+	}
+	switch {
 	case t.Groups != nil && len(t.Groups) != rows:
 		return fmt.Errorf("the data has %s, but %s", count(rows, "row"), count(len(t.Groups), "group key"))
-	case t.Weights == nil:
-		return nil
-	case len(t.Weights) != rows:
+	case t.Weights != nil && len(t.Weights) != rows:
 		return fmt.Errorf("the data has %s, but %s", count(rows, "row"), count(len(t.Weights), "weight"))
+	}
+	return nil
+}
+
+func (t *Table) checkWeights() error {
+	if t.Weights == nil {
+		return nil
 	}
 	sum := 0.0
 	for i, w := range t.Weights {

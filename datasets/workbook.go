@@ -11,6 +11,10 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/sheet"
 )
 
+func init() {
+	sheet.NewOption = func(read sheet.Reader) any { return Option(func(s *settings) { s.workbooks = read }) }
+}
+
 // loadWorkbook sets rd.sheet if the data is a workbook, and refuses the other
 // things that spreadsheet programs save.
 func (rd *reader) loadWorkbook(data *bufio.Reader) error {

@@ -73,7 +73,7 @@ func (a *app) export() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := a.write(cmd.Context(), func() error { return file.Save(f.out) }); err != nil {
+		if err := a.write(cmd.Context(), func() error { return file.SaveFile(f.out) }); err != nil {
 			return err
 		}
 		a.warn(file.Notes)

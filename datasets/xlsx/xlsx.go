@@ -26,7 +26,7 @@ func Workbooks() datasets.Option { return Sheet("") }
 
 // Sheet is like [Workbooks], but reads the named sheet, even a hidden one.
 func Sheet(name string) datasets.Option {
-	return datasets.WithWorkbooks(func(ctx context.Context, file []byte, bytes, cells sheet.Limit) (s *sheet.Sheet, err error) {
+	return sheet.NewOption(func(ctx context.Context, file []byte, bytes, cells sheet.Limit) (s *sheet.Sheet, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				s, err = nil, damaged(fmt.Errorf("%v", cause))
@@ -37,7 +37,7 @@ func Sheet(name string) datasets.Option {
 			return nil, err
 		}
 		return b.read(name)
-	})
+	}).(datasets.Option)
 }
 
 func damaged(err error) error { return fmt.Errorf("the workbook is damaged: %w", err) }

@@ -19,7 +19,7 @@ func ExampleONNX() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	file, err := export.ONNX(model) // file.Save("wine.onnx") writes it
+	file, err := export.ONNX(model) // file.SaveFile("wine.onnx") writes it
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -35,8 +35,11 @@ type File struct {
 	Notes []string
 }
 
-// Save writes the file at path. If that fails, what was there stays whole.
-func (f *File) Save(path string) error {
+// SaveFile writes the file at path. If that fails, what was there stays whole.
+func (f *File) SaveFile(path string) error {
+	if f == nil || len(f.Data) == 0 {
+		return errors.New("export: the file is empty")
+	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		_, err := w.Write(f.Data)
 		return err

@@ -25,6 +25,10 @@ type Row struct {
 // A Reader extracts a sheet from the bytes of a workbook.
 type Reader func(ctx context.Context, workbook []byte, bytes, cells Limit) (*Sheet, error)
 
+// NewOption returns the datasets.Option that reads workbooks with read. Package
+// datasets sets it once, which keeps these types out of the public API.
+var NewOption func(read Reader) any
+
 // A Limit is the part of one of the user's limits that a workbook may take.
 type Limit struct {
 	Name         string
