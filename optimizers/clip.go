@@ -56,6 +56,12 @@ func (c *clipper) Step(weights []gorgonia.ValueGrad) error {
 	return c.inner.Step(copies)
 }
 
+func (c *clipper) Observe(loss float64) {
+	if o, ok := c.inner.(Observer); ok {
+		o.Observe(loss)
+	}
+}
+
 // A gradientCopy stands for some weights, with a gradient that may be changed.
 type gradientCopy struct {
 	gorgonia.ValueGrad

@@ -125,9 +125,8 @@ func TestSchedules(t *testing.T) {
 		optimizers.Schedule
 		want numbers // at steps 0, 1, 4 and 5
 	}{
-		"linear":      {optimizers.Linear(2, 4), numbers{2, 1.5, 0, 0}},
-		"cosine":      {optimizers.Cosine(2, 4), numbers{2, 1 + math.Sqrt2/2, 0, 0}},
-		"exponential": {optimizers.Exponential(2, 0.5), numbers{2, 1, 0.125, 0.0625}},
+		"linear": {optimizers.Linear(2, 4), numbers{2, 1.5, 0, 0}},
+		"cosine": {optimizers.Cosine(2, 4), numbers{2, 1 + math.Sqrt2/2, 0, 0}},
 	} {
 		assert.InDeltaSlice(t, test.want, numbers{test.Schedule(0), test.Schedule(1), test.Schedule(4), test.Schedule(5)}, 1e-15, name)
 	}

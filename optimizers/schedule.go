@@ -20,9 +20,4 @@ func Cosine(rate float64, steps int) Schedule {
 	return func(step int) float64 { return rate * (1 + math.Cos(math.Pi*progress(step, steps))) / 2 }
 }
 
-// Exponential starts at rate and multiplies it by factor after every step.
-func Exponential(rate, factor float64) Schedule {
-	return func(step int) float64 { return rate * math.Pow(factor, float64(step)) }
-}
-
 func progress(step, steps int) float64 { return min(1, float64(step)/float64(steps)) }

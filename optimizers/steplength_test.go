@@ -12,11 +12,18 @@ import (
 )
 
 func TestStepLengthFollowsJangsRules(t *testing.T) {
+	t.Run("alone", func(t *testing.T) { checkJangsRules(t, optimizers.StepLength{}) })
+	t.Run("clipped", func(t *testing.T) {
+		checkJangsRules(t, optimizers.Clipped{Method: optimizers.StepLength{}, MaxNorm: 25})
+	})
+}
+
+func checkJangsRules(t *testing.T, method optimizers.Method) {
 	a, b, slopes := graph.NewParam("a", graph.Centre), graph.NewParam("b", graph.Spread), []float64{30, -40}
 	g := graph.New(graph.Float64)
 	loss := g.Param(a).Reshape(1).Concat(0, g.Param(b).Reshape(1)).Mul(g.Input(slopes, 2)).SumAll()
 	backprop := testkit.Must(g.Backprop(loss, a, b))(t)
-	solver := testkit.Must(optimizers.StepLength{}.Solver(optimizers.Constant(1)))(t)
+	solver := testkit.Must(method.Solver(optimizers.Constant(1)))(t)
 	move := func(losses ...float64) []float64 {
 		for _, loss := range losses {
 			solver.(optimizers.Observer).Observe(loss)
