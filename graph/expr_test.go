@@ -179,3 +179,8 @@ func TestTheFirstErrorSticks(t *testing.T) {
 	}
 	assert.ErrorContains(t, graph.New("half").Err(), `precision "half"`)
 }
+
+func TestAZeroGraphSaysWhereGraphsComeFrom(t *testing.T) {
+	_, err := new(graph.Graph).Scalar(1).Eval()
+	assert.ErrorContains(t, err, "New or On")
+}

@@ -73,8 +73,11 @@ func (g *Graph) Precision() Precision { return g.precision }
 
 // Err returns the first error met while building g.
 func (g *Graph) Err() error {
-	if g == nil {
+	switch {
+	case g == nil:
 		return errors.New("graph: an expression was never assigned")
+	case g.nodes == nil && g.err == nil:
+		return errors.New("graph: a Graph must come from New or On")
 	}
 	return g.err
 }

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -74,6 +75,10 @@ func (b *BatchNorm) rescale(centred, variance graph.Expr) graph.Expr {
 // Fold changes c so that it gives for raw terms what it gave for
 // [BatchNorm.Predict] of them.
 func (b *BatchNorm) Fold(c *Consequent) error {
+	terms := dim(b.Scale, 0)
+	if !holds(b.Scale, terms) || !holds(b.Offset, terms) || !holds(b.Mean, terms) || !holds(b.Variance, terms) {
+		return errors.New("layers: the arrays of a batch normalisation are missing or differ in length")
+	}
 	scale, offset := slices.Clone(b.Scale.Data), slices.Clone(b.Offset.Data)
 	for p := range scale {
 		scale[p] /= math.Sqrt(b.Variance.Data[p] + normEpsilon)

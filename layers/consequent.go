@@ -55,6 +55,9 @@ func (c *Consequent) Clone() *Consequent {
 
 // Validate reports arrays that do not suit each other or the order.
 func (c *Consequent) Validate() error {
+	if c == nil {
+		return errors.New("layers: there is no consequent")
+	}
 	rules, outputs, terms := dim(c.Bias, 0), dim(c.Bias, 1), dim(c.Slope, 2)
 	switch {
 	case c.Order < 0:

@@ -112,10 +112,7 @@ func newFiring[T graph.Float](f firing) graph.Kernel[T] {
 // greatest term of 1, together stay under a tenth of the rounding of their sum.
 // They are left out, which saves time and keeps subnormal numbers away.
 func reach[T graph.Float](features int) float64 {
-	digits := 53.0
-	if _, single := any(T(0)).(float32); single {
-		digits = 24
-	}
+	digits := byType[T](53, 24)
 	return digits*math.Ln2 + math.Log(10*float64(features))
 }
 

@@ -1,6 +1,10 @@
 package layers
 
-import "github.com/fuzzygrad/fuzzygrad/graph"
+import (
+	"errors"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+)
 
 // LayerNorm standardises each row by its own mean and biased variance:
 //
@@ -32,6 +36,9 @@ func (l *LayerNorm) Output(x graph.Expr) graph.Expr {
 // Fold moves Scale and Offset into c, whose terms l normalises, and leaves them
 // at 1 and 0. The rows' own statistics cannot be folded, so l is still needed.
 func (l *LayerNorm) Fold(c *Consequent) error {
+	if l.Scale == nil || l.Offset == nil {
+		return errors.New("layers: a layer normalisation needs a scale and an offset")
+	}
 	if err := c.absorb(l.Scale.Data, l.Offset.Data); err != nil {
 		return err
 	}

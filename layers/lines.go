@@ -138,15 +138,6 @@ func (k *lines[T]) norm(slope []T) (z, outer float64) {
 	return -math.Log1p(odds), odds / total
 }
 
-// smallest is [tiny] for a kernel.
-func smallest[T graph.Float]() T {
-	if _, single := any(T(0)).(float32); single {
-		return 1e-30
-	}
-	least := 1e-290
-	return T(least)
-}
-
 func (k *lines[T]) Backward(grads, in [][]T, _, up []T) {
 	first, second := k.buffers(grads, len(in[2]))
 	gap, term := k.t, k.u

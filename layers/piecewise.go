@@ -21,7 +21,8 @@ func (RisingRamp) Parameters() []Parameter { return breakPoints(-1, 1) }
 func (m RisingRamp) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (RisingRamp) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m RisingRamp) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return logPositive(rising(x, p[0], p[1]))
 }
 
@@ -35,7 +36,8 @@ func (FallingRamp) Parameters() []Parameter { return breakPoints(-1, 1) }
 func (m FallingRamp) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (FallingRamp) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m FallingRamp) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return logPositive(falling(x, p[0], p[1]))
 }
 
@@ -49,7 +51,8 @@ func (Triangle) Parameters() []Parameter { return breakPoints(-2, 0, 2) }
 func (m Triangle) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (Triangle) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m Triangle) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return Trapezoid{}.LogDegreeOf(x, []graph.Expr{p[0], p[1], p[1], p[2]})
 }
 
@@ -63,7 +66,8 @@ func (Trapezoid) Parameters() []Parameter { return breakPoints(-1.5, -0.5, 0.5, 
 func (m Trapezoid) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (Trapezoid) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m Trapezoid) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return logPositive(rising(x, p[0], p[1]).Minimum(falling(x, p[2], p[3])))
 }
 
@@ -77,7 +81,8 @@ func (SCurve) Parameters() []Parameter { return breakPoints(-1, 1) }
 func (m SCurve) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (SCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m SCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return logSpline(rising(x, p[0], p[1]))
 }
 
@@ -91,7 +96,8 @@ func (ZCurve) Parameters() []Parameter { return breakPoints(-1, 1) }
 func (m ZCurve) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (ZCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m ZCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return logSpline(falling(x, p[0], p[1]))
 }
 
@@ -105,7 +111,8 @@ func (PiCurve) Parameters() []Parameter { return breakPoints(-1.5, -0.5, 0.5, 1.
 func (m PiCurve) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (PiCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m PiCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return logSpline(rising(x, p[0], p[1]).Minimum(falling(x, p[2], p[3])))
 }
 

@@ -65,11 +65,24 @@ func (u Unit) rescale(v, shift, scale float64) float64 {
 // Placed is the LogDegree of a [Parametric] membership: that of the sets which
 // start at the given centres and spreads.
 func Placed(m Parametric, x, centre, spread graph.Expr) graph.Expr {
+	if m == nil {
+		return x.Graph().Errorf("layers: there is no membership to place")
+	}
 	var starts []graph.Expr
 	for _, p := range m.Parameters() {
 		starts = append(starts, x.Graph().Scalar(p.Start))
 	}
 	return m.LogDegreeOf(x.Sub(centre).Div(spread.Abs()), starts)
+}
+
+// counted returns p if it has an array for each parameter of m, and otherwise
+// that many failed expressions.
+func counted(m Parametric, x graph.Expr, p []graph.Expr) []graph.Expr {
+	n := len(m.Parameters())
+	if len(p) == n {
+		return p
+	}
+	return slices.Repeat([]graph.Expr{x.Graph().Errorf("layers: %T has %d parameters, not %d", m, n, len(p))}, n)
 }
 
 // parametersOf describes the parameters of any membership.

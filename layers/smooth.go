@@ -16,7 +16,8 @@ func (TwoSidedGaussian) Parameters() []Parameter {
 func (m TwoSidedGaussian) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (TwoSidedGaussian) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m TwoSidedGaussian) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	left, right := p[1].Sub(x).ReLU(), x.Sub(p[3]).ReLU()
 	return left.Square().Mul(curvature(p[0])).Add(right.Square().Mul(curvature(p[2])))
 }
@@ -34,7 +35,8 @@ func (Bell) Parameters() []Parameter {
 func (m Bell) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (Bell) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m Bell) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	least, distance := tiny(x.Graph()), x.Sub(p[2]).Abs()
 	off := atLeast(distance, least)
 	logRatio := distance.Where(off, 1).Log().Sub(p[0].Shift(least).Log())
@@ -53,7 +55,8 @@ func (Sigmoid) Parameters() []Parameter {
 func (m Sigmoid) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (Sigmoid) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m Sigmoid) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return p[1].Sub(x).Mul(p[0]).Softplus().Neg()
 }
 
@@ -69,7 +72,8 @@ func (SigmoidProduct) Parameters() []Parameter {
 func (m SigmoidProduct) LogDegree(x, c, s graph.Expr) graph.Expr { return Placed(m, x, c, s) }
 
 // LogDegreeOf implements [Parametric].
-func (SigmoidProduct) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+func (m SigmoidProduct) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	return Sigmoid{}.LogDegreeOf(x, p[:2]).Add(Sigmoid{}.LogDegreeOf(x, p[2:]))
 }
 
@@ -89,6 +93,7 @@ func (m SigmoidDifference) LogDegree(x, c, s graph.Expr) graph.Expr { return Pla
 
 // LogDegreeOf implements [Parametric].
 func (m SigmoidDifference) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
+	p = counted(m, x, p)
 	hi, lo := x.Sub(p[1]).Mul(p[0]), x.Sub(p[3]).Mul(p[2])
 	if !m.Clipped {
 		hi, lo = hi.Maximum(lo), lo.Minimum(hi)
