@@ -14,6 +14,9 @@ import (
 // slope, under penalties that it chooses on inner folds. Strong ones give a
 // ridge model, and weak ones leave the rules free. Setting Penalty settles the
 // choice. With more inputs than rows, and over 500, it solves by least squares.
+//
+// The penalties are made for standardised data. A [Spec.Start] that is scaled by
+// ranges, as an imported one is, makes them far stronger; train that with [TSK].
 func Auto() Spec {
 	s := HTSK()
 	s.Name, s.InputScaling, s.LogSpread, s.SharedSlope, s.Validation = "auto", Robust, true, true, 0

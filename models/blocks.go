@@ -17,6 +17,9 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
+	if blocks == nil || use == nil {
+		return nil, errors.New("models: PredictBlocks needs blocks and a function to hand their predictions to")
+	}
 	var flagged flaggedRows
 	for block, err := range blocks {
 		if err == nil {
@@ -45,16 +48,6 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 	}
 	return append(notes, flagged.notes()...), nil
 }
-
-// A rowError is a failure to predict one row.
-type rowError struct {
-	row int // counting from 0
-	err error
-}
-
-func (e *rowError) Error() string { return fmt.Sprintf("models: row %d: %v", e.row+1, e.err) }
-
-func (e *rowError) Unwrap() error { return e.err }
 
 // flaggedRows gathers, from predictions in order, the rows to warn of.
 type flaggedRows struct {

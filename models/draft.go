@@ -69,7 +69,7 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 		return nil, err
 	}
 	if err := d.setAside(validation); err != nil {
-		return nil, fmt.Errorf("validation rows: %w", err)
+		return nil, &stageError{"validation rows", err}
 	}
 	d.train, d.validation = d.train.weighted(byClass), d.validation.weighted(byClass)
 	return d, nil
@@ -131,8 +131,19 @@ func (d *Draft) setAside(validation *datasets.Table) error {
 	return nil
 }
 
+// check reports a draft that Prepare did not make, or that has lost its network.
+func (d *Draft) check() error {
+	if d == nil || d.encoder == nil || d.Network == nil {
+		return errors.New("models: the draft is empty; make one with Spec.Prepare")
+	}
+	return nil
+}
+
 // Rows returns the training rows, in the order of [Draft.Problem].
 func (d *Draft) Rows() *datasets.Table {
+	if d.check() != nil {
+		return nil
+	}
 	if d.train.count() == d.table.Rows() {
 		return d.table
 	}
@@ -140,11 +151,19 @@ func (d *Draft) Rows() *datasets.Table {
 }
 
 // Encode returns the network's inputs [N,D] for the rows of a table.
-func (d *Draft) Encode(data *datasets.Table) (*mat.Dense, error) { return d.encoder.encode(data) }
+func (d *Draft) Encode(data *datasets.Table) (*mat.Dense, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	return d.encoder.encode(data)
+}
 
 // Fit trains the network on a problem, with the spec's settings, and returns a
 // model that has its own copy of it.
 func (d *Draft) Fit(ctx context.Context, p Problem) (*Model, error) {
+	if err := d.checkFinal(); err != nil {
+		return nil, err
+	}
 	if err := d.descend(ctx, p); err != nil {
 		return nil, err
 	}

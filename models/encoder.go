@@ -183,3 +183,27 @@ func (e *encoder) classes() []string {
 	}
 	return e.schema.Targets[0].Levels
 }
+
+// check reports what is wrong with an encoder from outside.
+func (e *encoder) check() error {
+	oneRow := func(fields []datasets.Field) (columns []datasets.Column) {
+		for _, f := range fields {
+			columns = append(columns, datasets.Column{Field: f, Values: []float64{0}})
+		}
+		return columns
+	}
+	sample := datasets.Table{Features: oneRow(e.schema.Features), Targets: oneRow(e.schema.Targets)}
+	if err := errors.Join(sample.Validate(), prep.Check(e.inputs, e.schema.Features), prep.Check(e.outputs, e.schema.Targets)); err != nil {
+		return err
+	}
+	if len(e.inputs) == 0 || len(e.outputs) == 0 || len(e.outputs) != max(len(e.schema.Targets), len(e.classes())) {
+		return fmt.Errorf("%d inputs and %d outputs do not suit the schema", len(e.inputs), len(e.outputs))
+	}
+	if e.classes() != nil && slices.ContainsFunc(e.outputs, func(c prep.Coding) bool { return c.Offset != 0 || c.Scale != 1 }) {
+		return errors.New("the output of a class is scaled")
+	}
+	if slices.ContainsFunc(e.inputs, prep.Coding.Constant) {
+		return errors.New("an input has no range")
+	}
+	return nil
+}

@@ -7,16 +7,17 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/split"
 )
 
 // examples are encoded rows to learn from. The zero value has none.
 type examples struct {
 	x, y    *mat.Dense
-	rows    []int     // their places in the table
-	labels  []int     // nil for regression
-	groups  []string  // nil if each row is its own
-	weights []float64 // nil if all rows count alike
+	rows    []int          // their places in the table
+	labels  []int          // nil for regression
+	groups  []string       // nil if each row is its own
+	weights metric.Weights // nil if all rows count alike
 }
 
 func (e examples) count() int { return len(e.rows) }
@@ -91,7 +92,7 @@ func (e examples) narrowed(inputs []int) examples {
 func (e examples) squaredError(predicted *mat.Dense) (sum float64) {
 	for row := range e.count() {
 		distance := floats.Distance(predicted.RawRowView(row), e.y.RawRowView(row), 2)
-		sum += e.weight(row) * distance * distance
+		sum += e.weights.At(row) * distance * distance
 	}
 	return sum
 }

@@ -26,6 +26,9 @@ func (b ByFiring) Keep(_ context.Context, d *Draft) (rules, inputs []int, err er
 	if !(b.Share > 0 && b.Share <= 1) {
 		return nil, nil, fmt.Errorf("models: the share of the rules' scores to keep must be in (0, 1], not %v", b.Share)
 	}
+	if err := d.check(); err != nil {
+		return nil, nil, err
+	}
 	n := d.Network
 	weights, err := finite(rowwise.New(d.spec.Precision, n.width(columnsOf(d.train.x)), func(x graph.Expr) graph.Expr {
 		return n.normalised(n.logFiring(n.Features(x)))

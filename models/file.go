@@ -65,6 +65,9 @@ func (m *Model) Save(w io.Writer) error {
 	if err := m.Validate(); err != nil {
 		return err
 	}
+	if w == nil {
+		return errors.New("models: there is no writer to save to")
+	}
 	network, err := saveNetwork(m.network)
 	if err == nil {
 		err = json.NewEncoder(w).Encode(file{
@@ -109,6 +112,9 @@ func Load(r io.Reader) (*Model, error) { return LoadWithin(r, MaxFileBytes) }
 
 // LoadWithin is [Load] with another limit on the size of the file.
 func LoadWithin(r io.Reader, maxBytes int) (*Model, error) {
+	if r == nil {
+		return nil, errors.New("models: there is no reader to load from")
+	}
 	data, err := io.ReadAll(io.LimitReader(r, min(int64(maxBytes), math.MaxInt64-1)+1))
 	if err != nil {
 		return nil, fmt.Errorf("models: loading: %w", err)
@@ -116,6 +122,7 @@ func LoadWithin(r io.Reader, maxBytes int) (*Model, error) {
 	if len(data) > maxBytes {
 		return nil, fmt.Errorf("models: the model file is above the limit of %d bytes; raise it with LoadWithin (--limit bytes=N)", maxBytes)
 	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // as some editors begin a file
 	var h header
 	err = json.Unmarshal(data, &h)
 	switch {
@@ -165,28 +172,4 @@ func (f *file) model() (*Model, error) {
 		return nil, fmt.Errorf("its %d rules do not have a share each", n.rules())
 	}
 	return m, nil
-}
-
-// check reports what is wrong with an encoder from outside.
-func (e *encoder) check() error {
-	oneRow := func(fields []datasets.Field) (columns []datasets.Column) {
-		for _, f := range fields {
-			columns = append(columns, datasets.Column{Field: f, Values: []float64{0}})
-		}
-		return columns
-	}
-	sample := datasets.Table{Features: oneRow(e.schema.Features), Targets: oneRow(e.schema.Targets)}
-	if err := errors.Join(sample.Validate(), prep.Check(e.inputs, e.schema.Features), prep.Check(e.outputs, e.schema.Targets)); err != nil {
-		return err
-	}
-	if len(e.inputs) == 0 || len(e.outputs) == 0 || len(e.outputs) != max(len(e.schema.Targets), len(e.classes())) {
-		return fmt.Errorf("%d inputs and %d outputs do not suit the schema", len(e.inputs), len(e.outputs))
-	}
-	if e.classes() != nil && slices.ContainsFunc(e.outputs, func(c prep.Coding) bool { return c.Offset != 0 || c.Scale != 1 }) {
-		return errors.New("the output of a class is scaled")
-	}
-	if slices.ContainsFunc(e.inputs, prep.Coding.Constant) {
-		return errors.New("an input has no range")
-	}
-	return nil
 }

@@ -7,13 +7,17 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // Model returns a model with a copy of the network as it stands, trained or not.
-func (d *Draft) Model() (*Model, error) {
+func (d *Draft) Model() (_ *Model, err error) {
+	defer guard.Recover("models: finishing the model", &err)
+	if err := d.checkFinal(); err != nil {
+		return nil, err
+	}
 	m, err := d.calibrated()
 	if err == nil {
 		err = d.assess(m)
@@ -28,6 +32,18 @@ func (d *Draft) Model() (*Model, error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+// checkFinal reports a draft that no model can be made of. One that silently
+// left the gates out would not be the network that was trained.
+func (d *Draft) checkFinal() error {
+	if err := d.check(); err != nil {
+		return err
+	}
+	if d.Network.gated() {
+		return errors.New("models: a model cannot have gates; train them in a Phase, which removes them")
+	}
+	return nil
 }
 
 // calibrated returns a model that predicts, but has no record.
@@ -67,7 +83,7 @@ func (d *Draft) assess(m *Model) error {
 	if d.train.labels == nil {
 		m.record.TrainingScore = d.train.explained(outputs)
 	} else {
-		m.record.TrainingScore = metric.Weights(d.train.weights).Confusion(columnsOf(outputs), d.train.labels, argmax(outputs)).Accuracy()
+		m.record.TrainingScore = d.train.weights.Confusion(columnsOf(outputs), d.train.labels, argmax(outputs)).Accuracy()
 	}
 	return nil
 }
@@ -94,7 +110,7 @@ func (m *Model) trimmed() (*Model, error) {
 // explained returns the mean R² of the targets, where a constant one counts as 0.
 func (e examples) explained(outputs *mat.Dense) (mean float64) {
 	for j := range columnsOf(e.y) {
-		if r2 := metric.Weights(e.weights).R2(mat.Col(nil, j, e.y), mat.Col(nil, j, outputs)); !notFinite(r2) {
+		if r2 := e.weights.R2(mat.Col(nil, j, e.y), mat.Col(nil, j, outputs)); !notFinite(r2) {
 			mean += r2 / float64(columnsOf(e.y))
 		}
 	}

@@ -3,19 +3,12 @@ package models
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/internal/metric"
-	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
-	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
-	"github.com/fuzzygrad/fuzzygrad/internal/split"
-	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // LeastSquares fits the rules' polynomials by ridge regression, also known as
@@ -55,18 +48,6 @@ func (ls *LeastSquares) validate() error {
 		return fmt.Errorf("models: least squares needs a MaxSize of at least 2, not %d", ls.MaxSize)
 	}
 	return nil
-}
-
-// A regression is the least-squares problem of one draft. Row i of its system
-// is multiplied by the root of that row's weight.
-type regression struct {
-	*Draft
-	examples            // the rows that take part
-	roots    []float64  // nil if they count alike
-	targets  *mat.Dense // y, times the roots
-	firing   *mat.Dense // the rule weights, times the roots
-	gain     float64
-	terms    float64 // monomials of a rule, the constant included
 }
 
 func (d *Draft) solve(ctx context.Context) error {
@@ -133,170 +114,4 @@ func (d *Draft) regress(ctx context.Context, ridges []float64, calibrate bool) e
 	}
 	d.record.Optimizer, d.record.Ridge = "least squares ("+form+")", fit.Ridge
 	return nil
-}
-
-func (d *Draft) regression() (_ *regression, err error) {
-	ls, n, data := d.spec.LeastSquares, d.Network, d.train.shape()
-	data.Inputs = d.featureCount()
-	r := &regression{Draft: d, examples: d.train, gain: 1, terms: poly.Count(data.Inputs, d.spec.Order) + 1}
-	if ls.Averaged {
-		r.gain /= float64(data.Inputs)
-	}
-	rules := float64(n.rules())
-	if min(float64(data.Rows), rules*r.terms) > float64(ls.MaxSize) {
-		all := split.Rows{Count: data.Rows, Labels: r.labels}
-		r.examples = r.sample(all.Holdout(float64(ls.MaxSize)/float64(data.Rows), d.spec.random(streamHoldout)))
-		d.note(fmt.Sprintf("least squares uses a sample of %d of the %d rows", r.count(), data.Rows))
-	}
-	kept := r.terms // of each rule, for each output
-	if !ls.Hybrid {
-		kept = min(kept, float64(max(data.Inputs, r.count())+1))
-	}
-	if err := d.spec.checkSize(n.rules(), rules*float64(data.Outputs)*kept); err != nil {
-		return nil, err
-	}
-	if r.targets = mat.DenseCopyOf(r.y); r.labels != nil {
-		floats.AddConst(-1/float64(data.Outputs), r.targets.RawMatrix().Data)
-	}
-	if r.x, err = d.features(r.x); err != nil {
-		return nil, err
-	}
-	if r.firing, err = finite(rowwise.New(graph.Float64, max(data.Inputs, n.rules()*n.reach()), n.Antecedent.Weights).Apply(r.x)); err != nil {
-		return nil, err
-	}
-	r.roots = r.relativeWeights()
-	for i, weight := range r.roots {
-		r.roots[i] = math.Sqrt(weight)
-		floats.Scale(r.roots[i], r.targets.RawRowView(i))
-		floats.Scale(r.roots[i], r.firing.RawRowView(i))
-	}
-	return r, nil
-}
-
-// unweighted returns outputs of the system divided by the roots.
-func (r *regression) unweighted(outputs *mat.Dense) *mat.Dense {
-	if r.roots != nil {
-		outputs = mat.DenseCopyOf(outputs)
-	}
-	for i, root := range r.roots {
-		floats.Scale(1/root, outputs.RawRowView(i))
-	}
-	return outputs
-}
-
-func (r *regression) cost(leftOut *mat.Dense) float64 {
-	if r.labels == nil {
-		return metric.Weights(nil).MeanSquare(r.targets.RawMatrix().Data, leftOut.RawMatrix().Data)
-	}
-	_, loss := calibrateLeftOut(evidence{r.unweighted(leftOut), r.labels, r.weights})
-	return loss
-}
-
-// monomials gives the network a polynomial consequent. It returns the function
-// from x to the scaled monomials, the constant first, and their scales.
-func (r *regression) monomials() (*rowwise.Func, []float64, error) {
-	c, err := layers.NewConsequent(r.Network.rules(), columnsOf(r.x), columnsOf(r.y), r.spec.Order)
-	if err != nil {
-		return nil, nil, err
-	}
-	r.Network.Consequent = *c
-	scales := []float64{1}
-	for _, weight := range poly.Weights(columnsOf(r.x), c.Order, r.gain) {
-		scales = append(scales, math.Sqrt(weight))
-	}
-	return rowwise.New(graph.Float64, len(scales), func(x graph.Expr) graph.Expr {
-		g := x.Graph()
-		terms := g.Zeros(x.Dim(0), 1).Shift(1)
-		if c.Order > 0 {
-			terms = terms.Concat(1, c.Terms(x))
-		}
-		return terms.Mul(g.Input(scales, len(scales)))
-	}), scales, nil
-}
-
-// setCoefficients sets the polynomials from the coefficients of the scaled monomials.
-func (r *regression) setCoefficients(scales []float64, at func(rule, output, term int) float64) {
-	c, outputs := r.Network.Consequent, columnsOf(r.y)
-	for i := range c.Bias.Data {
-		c.Bias.Data[i] = at(i/outputs, i%outputs, 0)
-		for p, scale := range scales[1:] {
-			c.Slope.Data[i*(len(scales)-1)+p] = scale * at(i/outputs, i%outputs, p+1)
-		}
-	}
-}
-
-func (r *regression) primal(ctx context.Context, choice ridge.Choice) (ridge.Fit, error) {
-	monomials, scales, err := r.monomials()
-	if err != nil {
-		return ridge.Fit{}, err
-	}
-	blocks := func(visit func(int, *mat.Dense)) error {
-		const blockRows = 256
-		for start := 0; start < rowsOf(r.x) && ctx.Err() == nil; start += blockRows {
-			m, err := finite(monomials.Apply(rowRange(r.x, start, blockRows)))
-			if err != nil {
-				return err
-			}
-			visit(start, rowProducts(rowRange(r.firing, start, blockRows), m))
-		}
-		return ctx.Err()
-	}
-	fit, err := ridge.Primal(ctx, blocks, r.Network.rules()*len(scales), r.targets, choice)
-	if err == nil {
-		r.setCoefficients(scales, func(rule, output, term int) float64 { return fit.Coefficients.At(rule*len(scales)+term, output) })
-	}
-	return fit, err
-}
-
-func (r *regression) dual(ctx context.Context, choice ridge.Choice) (ridge.Fit, error) {
-	rows, inputs, rules, outputs := rowsOf(r.x), columnsOf(r.x), r.Network.rules(), columnsOf(r.y)
-	c := layers.Consequent{Order: r.spec.Order, Support: graph.NewParam("support", graph.State, rows, inputs)}
-	floats.ScaleTo(c.Support.Data, r.gain, r.x.RawMatrix().Data)
-	gram := ridge.Product(r.firing, mat.DenseCopyOf(r.firing.T()))
-	if c.Order > 0 {
-		polynomial, err := finite(rowwise.New(graph.Float64, rows, c.Terms).Apply(r.x))
-		if err != nil {
-			return ridge.Fit{}, err
-		}
-		gram.MulElem(gram, polynomial)
-	}
-	if err := ctx.Err(); err != nil {
-		return ridge.Fit{}, err
-	}
-	fit, err := ridge.Dual(ctx, gram, r.targets, choice)
-	if err != nil {
-		return fit, err
-	}
-
-	// Rule r says Σ_i w[i,r] α[i,c] (1 + g x·x_i)^order.
-	shares := mat.DenseCopyOf(rowProducts(r.firing, fit.Coefficients).T()) // [RC,N]
-	if r.terms-1 > float64(max(rows, inputs)) && !r.spec.LeastSquares.Hybrid {
-		c.Bias, c.Slope = graph.NewParam("bias", graph.Bias, rules, outputs), graph.NewParam("slope", graph.Slope, rules, outputs, rows)
-		copy(c.Slope.Data, shares.RawMatrix().Data)
-		r.Network.Consequent = c
-		return fit, nil
-	}
-	monomials, scales, err := r.monomials()
-	if err != nil {
-		return fit, err
-	}
-	m, err := monomials.Apply(r.x)
-	if err != nil {
-		return fit, err
-	}
-	coefficients := ridge.Product(shares, m)
-	r.setCoefficients(scales, func(rule, output, term int) float64 { return coefficients.At(rule*outputs+output, term) })
-	return fit, nil
-}
-
-// rowProducts returns the Kronecker product of each row of a with that of b.
-func rowProducts(a, b *mat.Dense) *mat.Dense {
-	width := columnsOf(b)
-	products := mat.NewDense(rowsOf(a), columnsOf(a)*width, nil)
-	for i := range rowsOf(a) {
-		for j, v := range a.RawRowView(i) {
-			floats.ScaleTo(products.RawRowView(i)[j*width:][:width], v, b.RawRowView(i))
-		}
-	}
-	return products
 }

@@ -49,8 +49,8 @@ func newModel(name string, p graph.Precision, e *encoder, n *Network) *Model {
 	}
 }
 
-// Validate reports a nil or zero Model, which has nothing to describe. The methods
-// that can fail do so by themselves.
+// Validate reports a nil or zero Model. The methods that can fail return this
+// error by themselves, and the others return zero values.
 func (m *Model) Validate() error {
 	if m == nil || m.network == nil {
 		return errors.New("models: the model is empty; fit or load one")
@@ -58,17 +58,26 @@ func (m *Model) Validate() error {
 	return nil
 }
 
+// orEmpty returns m or, for a nil or zero one, a model with nothing to describe.
+func (m *Model) orEmpty() *Model {
+	if m.Validate() != nil {
+		return &Model{encoder: &encoder{}}
+	}
+	return m
+}
+
 // Classes returns the labels in the order of the outputs, or nil for regression.
-func (m *Model) Classes() []string { return slices.Clone(m.encoder.classes()) }
+func (m *Model) Classes() []string { return slices.Clone(m.orEmpty().encoder.classes()) }
 
 // History returns the course of training. It is empty if no step was taken.
 func (m *Model) History() History {
-	return History{slices.Clone(m.history.Loss), slices.Clone(m.history.ValidationLoss), m.history.BestEpoch}
+	h := m.orEmpty().history
+	return History{slices.Clone(h.Loss), slices.Clone(h.ValidationLoss), h.BestEpoch}
 }
 
 // RuleShares returns each rule's share of the training rows: its mean normalised
 // firing strength. It is nil for a model that has seen none.
-func (m *Model) RuleShares() []float64 { return slices.Clone(m.shares) }
+func (m *Model) RuleShares() []float64 { return slices.Clone(m.orEmpty().shares) }
 
 // A Prediction has a row, or an element, for each row of a table.
 type Prediction struct {

@@ -238,7 +238,7 @@ func (n *Network) validate(outputs int) error {
 		return err
 	}
 	switch {
-	case n.DegreeGates != nil || n.TermGates != nil || n.RuleGates != nil:
+	case n.gated():
 		return errors.New("a model cannot have gates")
 	case n.Front == nil && n.FrontParams != nil || slices.Contains(n.FrontParams, nil):
 		return errors.New("the front and its parameters do not suit each other")
@@ -255,6 +255,10 @@ func (n *Network) validate(outputs int) error {
 		}
 	}
 	return nil
+}
+
+func (n *Network) gated() bool {
+	return n.DegreeGates != nil || n.TermGates != nil || n.RuleGates != nil
 }
 
 func (n *Network) rules() int { return n.Antecedent.Rules() }

@@ -15,6 +15,9 @@ import (
 // the targets [N,C], one-hot or scaled, and, only if rows or classes have
 // unequal weights, those [N,1] with a mean of 1. Its loss ignores any others.
 func (d *Draft) Problem() Problem {
+	if d.check() != nil {
+		return Problem{}
+	}
 	return d.problem(func(h graph.Expr, _ []graph.Expr) graph.Expr { return d.Network.logFiring(h) })
 }
 

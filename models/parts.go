@@ -54,6 +54,7 @@ type Parts struct {
 
 // Parts returns a copy of those of the model.
 func (m *Model) Parts() Parts {
+	m = m.orEmpty()
 	return Parts{m.name, m.precision, m.Schema(), m.Inputs(), m.Outputs(), m.Network(), m.logitScale}
 }
 
@@ -132,11 +133,15 @@ func inputsOf(codings []prep.Coding, fields []datasets.Field) []Input {
 }
 
 // Inputs describes the network's inputs, in order.
-func (m *Model) Inputs() []Input { return inputsOf(m.encoder.inputs, m.encoder.schema.Features) }
+func (m *Model) Inputs() []Input {
+	e := m.orEmpty().encoder
+	return inputsOf(e.inputs, e.schema.Features)
+}
 
 // Outputs describes the network's outputs, in order.
 func (m *Model) Outputs() (outputs []Output) {
-	for _, o := range inputsOf(m.encoder.outputs, m.encoder.schema.Targets) {
+	e := m.orEmpty().encoder
+	for _, o := range inputsOf(e.outputs, e.schema.Targets) {
 		outputs = append(outputs, Output{o.Feature, o.Category, o.Offset, o.Scale, o.Mean, o.Min, o.Max})
 	}
 	return outputs
@@ -151,11 +156,16 @@ func (m *Model) Encode(data *datasets.Table) (*mat.Dense, error) {
 }
 
 // Network returns a copy of the fitted layers. [Model.Inputs] tells what they read.
-func (m *Model) Network() *Network { return m.network.clone() }
+func (m *Model) Network() *Network {
+	if m.Validate() != nil {
+		return nil
+	}
+	return m.network.clone()
+}
 
 // Schema returns the columns that the model needs and predicts. Features that
 // fitting found no use for are not among them.
-func (m *Model) Schema() datasets.Schema { return cloneSchema(m.encoder.schema) }
+func (m *Model) Schema() datasets.Schema { return cloneSchema(m.orEmpty().encoder.schema) }
 
 func cloneSchema(s datasets.Schema) datasets.Schema {
 	clone := func(fields []datasets.Field) []datasets.Field {

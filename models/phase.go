@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func (d *Draft) runPhases(ctx context.Context) error {
 	for i, p := range phases {
 		p.Spec.Progress = last.Progress.part(p.Spec.Name, float64(i)*share, float64(i+1)*share)
 		if err := d.runPhase(ctx, p); err != nil {
-			return fmt.Errorf("%s: %w", p.Spec.Name, err)
+			return &stageError{cmp.Or(p.Spec.Name, fmt.Sprint("phase ", i+1)), err}
 		}
 	}
 	last.Progress = last.Progress.part("", float64(len(phases))*share, 1)

@@ -26,6 +26,9 @@ type ByGates struct {
 
 // Keep implements [Pruner].
 func (b ByGates) Keep(ctx context.Context, d *Draft) (rules, inputs []int, err error) {
+	if err := d.check(); err != nil {
+		return nil, nil, err
+	}
 	n := d.Network
 	inputChoices, errInputs := selections(cmp.Or(n.DegreeGates, n.TermGates), b.Inputs, 1, b.MaxInputs)
 	ruleChoices, errRules := selections(n.RuleGates, b.Rules, max(2, columnsOf(d.train.y)), b.MaxRules)
@@ -89,7 +92,7 @@ func (n *Network) misfit(rules, inputs []int, e examples, p graph.Precision) (su
 	}
 	for row, class := range argmax(outputs) {
 		if class != e.labels[row] {
-			sum += e.weight(row)
+			sum += e.weights.At(row)
 		}
 	}
 	return sum, nil

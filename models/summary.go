@@ -75,6 +75,9 @@ type Record struct {
 
 // Summary describes the model.
 func (m *Model) Summary() Summary {
+	if m.Validate() != nil {
+		return Summary{}
+	}
 	e, n := m.encoder, m.network
 	a, c := &n.Antecedent, &n.Consequent
 	s := Summary{

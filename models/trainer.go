@@ -51,6 +51,8 @@ func (b *batchGraph) load(data []*mat.Dense, rows []int) {
 	}
 }
 
+var errNoTrainer = errors.New("models: a Trainer must come from NewTrainer")
+
 // NewTrainer checks the problem and the settings, and builds the first graph.
 func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 	defer guard.Recover("models: building the loss", &err)
@@ -171,6 +173,9 @@ func (t *Trainer) Step() (loss float64, err error) {
 
 func (t *Trainer) step() (loss float64, size int, err error) {
 	defer guard.Recover("models: training", &err)
+	if t.solver == nil {
+		return 0, 0, errNoTrainer
+	}
 	rows, changed := t.nextRows()
 	b, err := t.graphFor(len(rows), true)
 	if err != nil {
@@ -220,6 +225,9 @@ func (t *Trainer) diverged(loss float64) error {
 // With an error it returns the history so far.
 func (t *Trainer) Run(ctx context.Context) (h History, err error) {
 	defer guard.Recover("models: training", &err)
+	if t.solver == nil {
+		return h, errNoTrainer
+	}
 	var first float64
 	best, least := make([][]float64, len(t.params)), math.Inf(1)
 	for over := t.taken >= t.steps; !over; {

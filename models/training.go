@@ -108,14 +108,3 @@ type History struct {
 	// validation rows, the last.
 	BestEpoch int `json:"best_epoch"`
 }
-
-// A DivergenceError tells that the loss has become infinite or NaN, or has
-// ended at over a thousand times its first value.
-type DivergenceError struct {
-	Epoch      int
-	Loss, Rate float64
-}
-
-func (e *DivergenceError) Error() string {
-	return fmt.Sprintf("models: training diverged in epoch %d, where the loss was %.3g; lower the learning rate (--lr) from %g", e.Epoch, e.Loss, e.Rate)
-}

@@ -33,7 +33,7 @@ func (s Spec) classWeights(classes []string, e examples) ([]float64, error) {
 	if s.Balanced {
 		masses := make([]float64, len(classes))
 		for row, class := range e.labels {
-			masses[class] += e.weight(row)
+			masses[class] += e.weights.At(row)
 		}
 		for class, mass := range masses {
 			if mass > 0 {
@@ -42,13 +42,6 @@ func (s Spec) classWeights(classes []string, e examples) ([]float64, error) {
 		}
 	}
 	return weights, nil
-}
-
-func (e examples) weight(row int) float64 {
-	if e.weights == nil {
-		return 1
-	}
-	return e.weights[row]
 }
 
 // weighted returns e with each row's weight multiplied by that of its class.
@@ -62,7 +55,7 @@ func (e examples) weighted(byClass []float64) examples {
 		greatest = floats.Max(e.weights)
 	}
 	for row := range weights {
-		if weights[row] = e.weight(row) / greatest; byClass != nil {
+		if weights[row] = e.weights.At(row) / greatest; byClass != nil {
 			weights[row] *= byClass[e.labels[row]] / floats.Max(byClass)
 		}
 	}

@@ -1,0 +1,39 @@
+package models
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A stageError tells in which part of a fit an error arose.
+type stageError struct {
+	stage string
+	err   error
+}
+
+func (e *stageError) Error() string {
+	return "models: " + e.stage + ": " + strings.TrimPrefix(e.err.Error(), "models: ")
+}
+
+func (e *stageError) Unwrap() error { return e.err }
+
+// A rowError is a failure to predict one row.
+type rowError struct {
+	row int // counting from 0
+	err error
+}
+
+func (e *rowError) Error() string { return fmt.Sprintf("models: row %d: %v", e.row+1, e.err) }
+
+func (e *rowError) Unwrap() error { return e.err }
+
+// A DivergenceError tells that the loss has become infinite or NaN, or has
+// ended at over a thousand times its first value.
+type DivergenceError struct {
+	Epoch      int
+	Loss, Rate float64
+}
+
+func (e *DivergenceError) Error() string {
+	return fmt.Sprintf("models: training diverged in epoch %d, where the loss was %.3g; lower the learning rate (--lr) from %g", e.Epoch, e.Loss, e.Rate)
+}
