@@ -17,6 +17,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets/download"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
@@ -72,7 +73,7 @@ func (b *benchmark) parse(args []string) error {
 		b.dir, err = download.DefaultDir()
 	}
 	if err != nil {
-		b.say(err.Error())
+		b.say(errs.Text(err))
 	}
 	return err
 }
@@ -97,7 +98,7 @@ func (b *benchmark) measureAll(ctx context.Context) error {
 	for i, path := range paths {
 		r, err := b.measure(ctx, path, fmt.Sprintf("%s (%d of %d)", nameOf(path), i+1, len(paths)))
 		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", nameOf(path), err))
+			failures = append(failures, errs.Wrap(err, "%s", nameOf(path)))
 			continue
 		}
 		r.baselines = baselines[r.identity]

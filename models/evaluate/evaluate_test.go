@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
@@ -117,4 +118,42 @@ func TestRunReportsWhatGoesWrong(t *testing.T) {
 	} {
 		assert.ErrorContains(t, run(plan, nil), want)
 	}
+}
+
+func TestPooledMatchesClassesByLabel(t *testing.T) {
+	var r evaluate.Result
+	for _, labels := range [][]string{{"a", "c"}, {"a", "b", "c"}} {
+		logits := mat.NewDense(len(labels), 1, nil)
+		r.Runs = append(r.Runs, testkit.Must(evaluate.ScoreLogits(logits, []string{"a"}, labelled(t, labels...)))(t))
+	}
+	pooled := r.Pooled()
+	assert.Equal(t, "b", pooled.Classes[2].Label)
+	assert.Equal(t, [][]float64{{2, 0, 0}, {2, 0, 0}, {1, 0, 0}}, pooled.Confusion)
+}
+
+func TestErrorsNameThePackageOnce(t *testing.T) {
+	data, plan, tooLarge := testkit.Must(datasets.Load("iris"))(t), evaluate.KFold(2, 1), models.HTSK()
+	tooLarge.MaxParameters, plan.Threads = 1, 1
+	search := evaluate.Search{Candidates: []evaluate.Candidate{{Spec: tooLarge}}, Metric: evaluate.Accuracy, Plan: plan}
+	panicky := plan
+	panicky.Progress = func(done, _ int) { _ = 1 / (1 - done) }
+	succeed := func(context.Context, *datasets.Table, *datasets.Table, evaluate.Split) (int, error) { return 0, nil }
+	var noContext context.Context
+	failure := func(_ any, err error) error { return err }
+	for want, err := range map[string]error{
+		"repeat 1, fold 1: 10 rules":           failure(evaluate.CrossValidate(t.Context(), tooLarge, data, plan)),
+		"inner search: every candidate failed": failure(search.CrossValidate(t.Context(), data, plan)),
+		"table is nil":                         failure(evaluate.CrossValidate(t.Context(), tooLarge, nil, plan)),
+		"context is nil":                       failure(search.Fit(noContext, data)),
+		"no function":                          failure(evaluate.Run[int](t.Context(), data, plan, nil)),
+		"reporting progress: panic":            failure(evaluate.Run(t.Context(), data, panicky, succeed)),
+		"not all different":                    failure(evaluate.ScoreLogits(mat.NewDense(150, 2, nil), []string{"a", "a"}, data)),
+	} {
+		require.ErrorContains(t, err, want)
+		assert.Regexp(t, "^evaluate: ", err.Error())
+		assert.NotRegexp(t, ".(evaluate|models|datasets): ", err.Error())
+	}
+	assert.Empty(t, plan.Notes(nil))
+	assert.Zero(t, (*evaluate.Result)(nil).Pooled())
+	assert.True(t, math.IsNaN((*evaluate.Result)(nil).Stat(evaluate.Accuracy).Mean))
 }

@@ -1,17 +1,14 @@
 package evaluate
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
-	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/split"
 )
 
@@ -72,7 +69,7 @@ func (p Plan) Validate() error {
 
 // Splits returns the plan's splits of a table, repeat by repeat.
 func (p Plan) Splits(data *datasets.Table) ([]Split, error) {
-	if err := errors.Join(p.Validate(), data.Validate()); err != nil {
+	if err := cmp.Or(p.Validate(), checkTable(data)); err != nil {
 		return nil, err
 	}
 	rows, unit := data.Rows(), "row"
@@ -104,8 +101,13 @@ func (p Plan) Splits(data *datasets.Table) ([]Split, error) {
 	return splits, nil
 }
 
-// Notes returns warnings about the plan's splits of a valid table.
+func checkTable(data *datasets.Table) error { return errs.Wrap(data.Validate(), "evaluate") }
+
+// Notes returns warnings about the plan's splits of a table, and none if it is not valid.
 func (p Plan) Notes(data *datasets.Table) (notes []string) {
+	if data.Validate() != nil {
+		return nil
+	}
 	rows, groups := map[int]int{}, map[int][]string{}
 	for row, label := range data.Labels() {
 		if rows[label]++; data.Groups != nil {
@@ -122,65 +124,4 @@ func (p Plan) Notes(data *datasets.Table) (notes []string) {
 		}
 	}
 	return notes
-}
-
-// Run calls f for each split, in parallel, and returns the results in the order
-// of [Plan.Splits]. The first error ends the run.
-func Run[T any](ctx context.Context, data *datasets.Table, p Plan,
-	f func(ctx context.Context, train, test *datasets.Table, s Split) (T, error),
-) ([]T, error) {
-	splits, err := p.Splits(data)
-	if err != nil {
-		return nil, err
-	}
-	results := make([]T, len(splits))
-	err = p.each(ctx, len(splits), func(ctx context.Context, i int) error {
-		return splits[i].apply(data, func(train, test *datasets.Table) (err error) {
-			results[i], err = f(ctx, train, test, splits[i])
-			return err
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return results, nil
-}
-
-// apply calls f on the two parts of data. An error, or a panic, names the split.
-func (s Split) apply(data *datasets.Table, f func(train, test *datasets.Table) error) (err error) {
-	where := fmt.Sprintf("repeat %d, fold %d", s.Repeat+1, s.Fold+1)
-	defer guard.Recover(where, &err)
-	if err := f(data.Subset(s.Train), data.Subset(s.Test)); err != nil {
-		return fmt.Errorf("%s: %w", where, err)
-	}
-	return nil
-}
-
-// each runs jobs on the plan's threads, until one fails, and reports progress.
-func (p Plan) each(ctx context.Context, jobs int, job func(ctx context.Context, i int) error) error {
-	var mu sync.Mutex
-	done := 0
-	advance := func(by int) {
-		mu.Lock()
-		defer mu.Unlock()
-		if done += by; p.Progress != nil {
-			p.Progress(done, jobs)
-		}
-	}
-	advance(0)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(p.Threads)
-	for i := range jobs {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if err := job(ctx, i); err != nil {
-				return err
-			}
-			advance(1)
-			return nil
-		})
-	}
-	return group.Wait()
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -75,7 +76,7 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 // against the labels of data. A row of any other class counts as wrong, and is
 // left out of the log loss.
 func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Scores, error) {
-	if err := data.Validate(); err != nil {
+	if err := checkTable(data); err != nil {
 		return Scores{}, err
 	}
 	if data.Task() != datasets.Classification {
@@ -83,6 +84,9 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 	}
 	if logits == nil || logits.RawMatrix().Rows != data.Rows() || logits.RawMatrix().Cols != len(classes) {
 		return Scores{}, fmt.Errorf("evaluate: there must be a logit for each of %d rows and %d classes", data.Rows(), len(classes))
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(classes)))) < len(classes) {
+		return Scores{}, fmt.Errorf("evaluate: the classes %q are not all different", classes)
 	}
 	a, err := answersOf(data, []datasets.Field{{Name: data.Targets[0].Name, Levels: classes}})
 	if err != nil {
@@ -172,7 +176,7 @@ type answers struct {
 func answersOf(data *datasets.Table, fields []datasets.Field) (answers, error) {
 	conformed, err := data.Conform(datasets.Schema{Features: data.Schema().Features, Targets: fields})
 	if err != nil {
-		return answers{}, err
+		return answers{}, errs.Wrap(err, "evaluate")
 	}
 	a, unlabelled := answers{targets: conformed.Targets, notes: conformed.Notes}, 0
 	for row := range data.Rows() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -44,7 +45,7 @@ type Outcome struct {
 }
 
 func (s Search) validate(data *datasets.Table) error {
-	if err := cmp.Or(s.Plan.Validate(), data.Validate()); err != nil {
+	if err := cmp.Or(s.Plan.Validate(), checkTable(data)); err != nil {
 		return err
 	}
 	if len(s.Candidates) == 0 {
@@ -66,28 +67,28 @@ func (s Search) Fit(ctx context.Context, data *datasets.Table) (*Outcome, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Outcome{Trials: trials, Notes: s.Plan.Notes(data)}
-	for c.Model == nil {
+	o := &Outcome{Trials: trials, Notes: s.Plan.Notes(data)}
+	for o.Model == nil {
 		slices.SortStableFunc(trials, s.compare)
 		best := &trials[0]
 		if best.Err != nil {
-			return nil, fmt.Errorf("evaluate: every candidate failed; %v: %w", best.Candidate, best.Err)
+			return nil, errs.Wrap(best.Err, "evaluate: every candidate failed; %v", best.Candidate)
 		}
 		if math.IsNaN(best.Result.Stat(s.Metric).Mean) {
 			return nil, fmt.Errorf("evaluate: %s is undefined in every fold; use fewer folds or another metric", s.Metric)
 		}
-		if c.Model, err = best.Spec.Fit(ctx, data); ctx.Err() != nil {
+		if o.Model, err = best.Spec.Fit(ctx, data); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			best.Result, best.Err = nil, fmt.Errorf("on all rows: %w", err)
+			best.Result, best.Err = nil, errs.Wrap(err, "evaluate: on all rows")
 		}
 	}
 	for _, t := range trials {
 		if t.Err != nil {
-			c.Notes = append(c.Notes, fmt.Sprintf("%v failed: %v", t.Candidate, t.Err))
+			o.Notes = append(o.Notes, fmt.Sprintf("%v failed: %s", t.Candidate, errs.Text(t.Err)))
 		}
 	}
-	return c, nil
+	return o, nil
 }
 
 func (s Search) compare(a, b Trial) int {
@@ -109,9 +110,9 @@ func (s Search) try(ctx context.Context, data *datasets.Table) ([]Trial, error) 
 		return nil, err
 	}
 	n := len(splits)
-	runs, errs := make([]run, len(s.Candidates)*n), make([]error, len(s.Candidates)*n)
+	runs, failures := make([]run, len(s.Candidates)*n), make([]error, len(s.Candidates)*n)
 	err = s.Plan.each(ctx, len(runs), func(ctx context.Context, i int) error {
-		errs[i] = splits[i%n].apply(data, func(train, test *datasets.Table) error {
+		failures[i] = splits[i%n].apply(data, func(train, test *datasets.Table) error {
 			spec := s.Candidates[i/n].Spec
 			spec.Seed += splits[i%n].Seed
 			m, err := spec.Fit(ctx, train)
@@ -127,7 +128,7 @@ func (s Search) try(ctx context.Context, data *datasets.Table) ([]Trial, error) 
 	}
 	trials := make([]Trial, len(s.Candidates))
 	for i, c := range s.Candidates {
-		if trials[i] = (Trial{Candidate: c, Err: cmp.Or(errs[i*n:][:n]...)}); trials[i].Err == nil {
+		if trials[i] = (Trial{Candidate: c, Err: cmp.Or(failures[i*n:][:n]...)}); trials[i].Err == nil {
 			trials[i].Result = newResult(runs[i*n:][:n], s.Plan.Repeats)
 		}
 	}
@@ -149,11 +150,11 @@ func (s Search) CrossValidate(ctx context.Context, data *datasets.Table, outer P
 	}
 	outer.Threads = 1
 	return crossValidate(ctx, data, outer, func(ctx context.Context, train *datasets.Table, _ Split) (*models.Model, error) {
-		c, err := s.Fit(ctx, train)
+		o, err := s.Fit(ctx, train)
 		if err != nil {
-			return nil, fmt.Errorf("inner search: %w", err)
+			return nil, errs.Wrap(err, "inner search")
 		}
 		finished++
-		return c.Model, nil
+		return o.Model, nil
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 	"github.com/fuzzygrad/fuzzygrad/reproductions/internal/study"
@@ -42,9 +43,9 @@ func command(all []experiment) study.Command {
 						continue
 					}
 					if err := e.measure(ctx, s, data); err != nil && (listed || ctx.Err() != nil) {
-						return fmt.Errorf("%s: %w", e.spec.Name, err)
+						return errs.Wrap(err, "%s", e.spec.Name)
 					} else if err != nil { // not every family suits every table
-						s.Warn(data.Name, []string{e.spec.Name + ": " + err.Error()})
+						s.Warn(data.Name, []string{e.spec.Name + ": " + errs.Text(err)})
 					}
 				}
 				return nil

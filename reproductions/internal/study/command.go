@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets/download"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
@@ -67,7 +68,7 @@ func (c Command) Run(ctx context.Context, args []string, stdout, stderr io.Write
 	}
 	s.Printf("\n%s, %d threads, seed %d, %.0f s\n", machine(), s.threads, s.Seed, time.Since(start).Seconds())
 	for _, err := range s.problems {
-		s.say("error: " + err.Error())
+		s.say("error: " + errs.Text(err))
 	}
 	return min(1, len(s.problems))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 )
 
 // Each calls run for every data set. One that cannot be had, or on which run
@@ -26,7 +27,7 @@ func (s *Study) Each(ctx context.Context, run func(*datasets.Table) error) error
 			return ctx.Err()
 		}
 		if err != nil {
-			s.problems = append(s.problems, fmt.Errorf("%s: %w", name, err))
+			s.problems = append(s.problems, errs.Wrap(err, "%s", name))
 		}
 	}
 	return nil
