@@ -3,8 +3,10 @@ package atomicfile_test
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,4 +39,31 @@ func TestWriteReplacesOrLeavesWhole(t *testing.T) {
 func TestWriteRefusesADirectory(t *testing.T) {
 	err := atomicfile.Write(t.TempDir(), func(io.Writer) error { return nil })
 	assert.ErrorContains(t, err, "not a regular file")
+}
+
+func TestPermissionsAndLongNames(t *testing.T) {
+	dir := t.TempDir()
+	path, usual := filepath.Join(dir, strings.Repeat("n", 250)), filepath.Join(dir, "usual")
+	nothing := func(io.Writer) error { return nil }
+	mode := func(path string) fs.FileMode {
+		info, err := os.Stat(path)
+		require.NoError(t, err)
+		return info.Mode()
+	}
+	require.NoError(t, atomicfile.Check(path))
+	assert.NoFileExists(t, path)
+	require.NoError(t, errors.Join(atomicfile.Write(path, nothing), os.WriteFile(usual, nil, 0o666)))
+	assert.Equal(t, mode(usual), mode(path), "a new file heeds the umask")
+
+	require.NoError(t, errors.Join(os.Chmod(path, 0o660), os.Chmod(usual, 0o660), atomicfile.Write(path, nothing)))
+	assert.Equal(t, mode(usual), mode(path), "an old one keeps its permissions")
+
+	require.NoError(t, os.Chmod(path, 0o444))
+	assert.ErrorContains(t, atomicfile.Check(path), "read-only")
+	assert.ErrorContains(t, atomicfile.Write(path, nothing), "read-only")
+
+	assert.Panics(t, func() { _ = atomicfile.Write(usual, func(io.Writer) error { panic("my bug") }) })
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, entries, 2, "no temporary file stays behind")
 }

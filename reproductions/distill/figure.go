@@ -1,11 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"image/color"
+	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,11 +13,13 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
 )
 
 // newCanvas returns a canvas in the format that the path's extension names.
 func newCanvas(path string) (vg.CanvasWriterTo, error) {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+	if err := atomicfile.Check(path); err != nil {
 		return nil, err
 	}
 	canvas, err := draw.NewFormattedCanvas(27*vg.Centimeter, 16*vg.Centimeter, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
@@ -29,11 +30,10 @@ func newCanvas(path string) (vg.CanvasWriterTo, error) {
 }
 
 func save(canvas vg.CanvasWriterTo, path string) error {
-	var content bytes.Buffer
-	if _, err := canvas.WriteTo(&content); err != nil {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := canvas.WriteTo(w)
 		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o644)
+	})
 }
 
 // drawSweep draws a panel for each axis, all on one scale, with the two students as level lines.
