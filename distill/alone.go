@@ -6,13 +6,18 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
 
-// Alone trains the recipe's student with no teacher, on plain cross-entropy.
-func (r Recipe) Alone(ctx context.Context, data *datasets.Table) (*models.Model, error) {
+// FitAlone trains the recipe's student with no teacher, on plain cross-entropy.
+func (r Recipe) FitAlone(ctx context.Context, data *datasets.Table) (_ *models.Model, err error) {
+	defer guard.Recover("distill", &err)
+	if err := checkCall(ctx, data); err != nil {
+		return nil, err
+	}
 	return r.regularised(ctx, data, remedy{})
 }
 
@@ -23,35 +28,52 @@ type remedy struct {
 	frozenSets bool
 }
 
-// Tuned trains the student with no teacher, in whichever of four ways does best
-// on a held-out quarter of data: plainly; with a penalty of 0.01 on the squared
-// slopes; with labels smoothed by 0.1; or with frozen sets and a penalty of
-// 0.001. Much of what distillation gains is regularisation, so this is the fair
-// baseline.
-func (r Recipe) Tuned(ctx context.Context, data *datasets.Table) (*models.Model, error) {
-	if err := checkClasses(data); err != nil {
+// FitTuned trains the student with no teacher, in whichever of four ways does
+// best on a held-out quarter of data: plainly; with a penalty of 0.01 on the
+// squared slopes; with labels smoothed by 0.1; or with frozen sets and a penalty
+// of 0.001. Much of what distillation gains is regularisation, so this is the
+// fair baseline.
+func (r Recipe) FitTuned(ctx context.Context, data *datasets.Table) (_ *models.Model, err error) {
+	defer guard.Recover("distill", &err)
+	if err := checkCall(ctx, data); err != nil {
 		return nil, err
 	}
-	train, test := r.holdOut(data, 0.25)
-	if _, _, err := r.draft(train); err != nil || test.Rows() == 0 { // too few rows to choose by
-		return r.Alone(ctx, data)
+	best, err := r.bestRemedy(ctx, data)
+	if err != nil {
+		return nil, err
 	}
-	var best remedy
+	return r.regularised(ctx, data, best)
+}
+
+func (r Recipe) bestRemedy(ctx context.Context, data *datasets.Table) (best remedy, err error) {
+	if r, data, err = r.weighRows(data); err != nil {
+		return best, err
+	}
+	train, test := r.holdOut(data, 0.25)
+	if !r.canChoose(train, test) {
+		return best, nil
+	}
 	var top evaluate.Scores
 	for i, candidate := range []remedy{{}, {penalty: 0.01}, {smoothing: 0.1}, {penalty: 0.001, frozenSets: true}} {
 		m, err := r.regularised(ctx, train, candidate)
 		if err != nil {
-			return nil, err
+			return best, err
 		}
 		s, err := evaluate.Score(m, test)
 		if err != nil {
-			return nil, err
+			return best, err
 		}
 		if i == 0 || s.Accuracy > top.Accuracy || s.Accuracy == top.Accuracy && s.LogLoss < top.LogLoss {
 			best, top = candidate, s
 		}
 	}
-	return r.regularised(ctx, data, best)
+	return best, nil
+}
+
+// canChoose reports whether there are rows enough to train on and to judge by.
+func (r Recipe) canChoose(train, test *datasets.Table) bool {
+	_, _, err := r.draft(train)
+	return err == nil && test.Validate() == nil
 }
 
 func (r Recipe) regularised(ctx context.Context, data *datasets.Table, with remedy) (*models.Model, error) {

@@ -1,8 +1,8 @@
 package distill
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -10,6 +10,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/layers"
@@ -78,16 +79,16 @@ func DefaultCNN() CNN {
 
 // Teacher implements [Source].
 func (c CNN) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (Teacher, error) {
-	if err := checkClasses(train); err != nil {
+	if err := checkCall(ctx, train); err != nil {
 		return nil, err
 	}
 	inputs, inputErr := prep.Fit(train.Features, prep.Standard)
 	outputs, outputErr := prep.Fit(train.Targets, prep.Identity)
-	if err := errors.Join(inputErr, outputErr); err != nil {
-		return nil, err
+	if err := cmp.Or(inputErr, outputErr); err != nil {
+		return nil, errs.Wrap(err, "distill")
 	}
 	train = train.Subset(labelledRows(train))
-	if err := train.Validate(); err != nil {
+	if err := checkClasses(train); err != nil {
 		return nil, err
 	}
 	net := NewConvNet(len(inputs), len(outputs), rand.New(rand.NewPCG(seed, streamWeights)))

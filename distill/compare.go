@@ -1,18 +1,20 @@
 package distill
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
 
 // A Comparison holds the scores, on the same test rows, of the teacher, of the
-// student as [Recipe.Alone] and [Recipe.Tuned] train it, and of the recipe's result.
+// student as [Recipe.FitAlone] and [Recipe.FitTuned] train it, and of the
+// recipe's result.
 type Comparison struct {
 	Teacher, Alone, Tuned, Distilled evaluate.Result
 	// Notes holds warnings about the comparison itself.
@@ -26,7 +28,7 @@ func (c *Comparison) results() []*evaluate.Result {
 // Compare cross-validates a recipe, making the teacher anew in each split.
 // The split's seed is added to the student's.
 func (r Recipe) Compare(ctx context.Context, data *datasets.Table, p evaluate.Plan) (*Comparison, error) {
-	if err := errors.Join(r.Validate(), checkClasses(data)); err != nil {
+	if err := cmp.Or(r.Validate(), checkCall(ctx, data)); err != nil {
 		return nil, err
 	}
 	splits, err := evaluate.Run(ctx, data, p, func(ctx context.Context, train, test *datasets.Table, s evaluate.Split) (*Comparison, error) {
@@ -52,15 +54,18 @@ func (r Recipe) Compare(ctx context.Context, data *datasets.Table, p evaluate.Pl
 // CompareOn is [Recipe.Compare] for one given split.
 func (r Recipe) CompareOn(ctx context.Context, train, test *datasets.Table) (_ *Comparison, err error) {
 	defer guard.Recover("distill", &err)
+	if err := checkClasses(test); err != nil {
+		return nil, errs.Wrap(err, "distill: the test rows")
+	}
 	result, err := r.Fit(ctx, train)
 	if err != nil {
 		return nil, err
 	}
-	alone, err := r.Alone(ctx, train)
+	alone, err := r.FitAlone(ctx, train)
 	if err != nil {
 		return nil, err
 	}
-	tuned, err := r.Tuned(ctx, train)
+	tuned, err := r.FitTuned(ctx, train)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +88,8 @@ func (r Recipe) CompareOn(ctx context.Context, train, test *datasets.Table) (_ *
 }
 
 // Score scores a teacher on the labelled rows of data.
-func Score(t Teacher, data *datasets.Table) (evaluate.Scores, error) {
+func Score(t Teacher, data *datasets.Table) (_ evaluate.Scores, err error) {
+	defer guard.Recover("distill", &err)
 	if t == nil {
 		return evaluate.Scores{}, errNoTeacher
 	}

@@ -81,7 +81,7 @@ func TestTheGuardDropsAHarmfulTeacher(t *testing.T) {
 	result := testkit.Must(r.Fit(t.Context(), iris(t)))(t)
 	assert.False(t, result.Distilled)
 	assert.Contains(t, result.Notes[0], "kept the student that learnt alone")
-	assert.Equal(t, testkit.Must(r.Alone(t.Context(), iris(t)))(t).Network(), result.Student.Network())
+	assert.Equal(t, testkit.Must(r.FitAlone(t.Context(), iris(t)))(t).Network(), result.Student.Network())
 }
 
 func TestATransferSetBuysNoExtraSteps(t *testing.T) {
@@ -100,7 +100,7 @@ func TestAStudentHeedsTheWeightsOfRows(t *testing.T) {
 	data.Weights = []float64{9, 1, 1, 9}
 	r := distill.Recommended()
 	r.Guard, r.Student.Steps = 0, models.FixedSteps(200)
-	alone := testkit.Must(testkit.Must(r.Alone(t.Context(), data))(t).Predict(data))(t)
+	alone := testkit.Must(testkit.Must(r.FitAlone(t.Context(), data))(t).Predict(data))(t)
 	assert.InDelta(t, 0.9, alone.Probabilities.At(0, 0), 0.02)
 	taught := testkit.Must(testkit.Must(r.Fit(t.Context(), data))(t).Student.Predict(data))(t)
 	assert.Equal(t, []string{"a", "a", "b", "b"}, taught.Labels)
@@ -111,7 +111,7 @@ func TestTablesTooSmallForATrial(t *testing.T) {
 	r, skipped := distill.Recommended(), 0
 	r.Student.Steps = models.FixedSteps(5)
 	for r.Student.Seed = range uint64(12) {
-		testkit.Must(r.Tuned(t.Context(), data))(t)
+		testkit.Must(r.FitTuned(t.Context(), data))(t)
 		if notes := testkit.Must(r.Fit(t.Context(), data))(t).Notes; strings.Contains(fmt.Sprint(notes), "there was no guard") {
 			skipped++
 		}
@@ -245,4 +245,51 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 	_, err := distill.Recommended().Fit(t.Context(), testkit.Must(datasets.Load("diabetes"))(t))
 	assert.ErrorContains(t, err, "needs a target of classes")
+}
+
+func TestClassWeightsReachTheTeacherAndTheStudent(t *testing.T) {
+	data := testkit.Must(datasets.Read(strings.NewReader("x,y\n" + strings.Repeat("0,a\n0,a\n0,a\n0,a\n1,a\n1,a\n1,b\n", 10))))(t)
+	for name, source := range map[string]distill.Source{"TSK": distill.Recommended().Teacher, "ordinal": distill.Article().Teacher, "CNN": distill.DefaultCNN()} {
+		for balanced, want := range map[bool][]string{false: {"a", "a"}, true: {"a", "b"}} {
+			r, rows := distill.Recommended(), data.Subset([]int{0, 6})
+			r.Teacher, r.Student.Balanced, r.Student.Steps, r.Copies = source, balanced, models.FixedSteps(100), 0
+			result := testkit.Must(r.Fit(t.Context(), data))(t)
+			assert.True(t, result.Distilled, name)
+			assert.Equal(t, want, testkit.Must(result.Student.Predict(rows))(t).Labels, name)
+			logits := testkit.Must(result.Teacher.Logits(rows))(t)
+			assert.Equal(t, balanced, logits.At(1, 1) > logits.At(1, 0), name)
+			assert.Equal(t, want, testkit.Must(testkit.Must(r.FitTuned(t.Context(), data))(t).Predict(rows))(t).Labels, name)
+
+			r.Teacher, r.Guard = distill.Given(result.Teacher), 0
+			notes := testkit.Must(r.Fit(t.Context(), data))(t).Notes
+			assert.Equal(t, balanced, strings.Contains(fmt.Sprint(notes), "does not heed class weights"), name)
+		}
+	}
+}
+
+// vacancy is a source that gives neither a teacher nor an error.
+type vacancy struct{}
+
+func (vacancy) Teacher(context.Context, *datasets.Table, uint64) (distill.Teacher, error) {
+	return nil, nil
+}
+
+func TestErrorsNameThePackageOnce(t *testing.T) {
+	r, vacant, blank := distill.Recommended(), distill.Recommended(), distill.Recommended()
+	vacant.Teacher, blank.Teacher = vacancy{}, distill.TSK{}
+	var noContext context.Context
+	failure := func(_ any, err error) error { return err }
+	for want, err := range map[string]error{
+		"there is no teacher":           failure(vacant.FitTeacher(t.Context(), iris(t))),
+		"fitting the teacher: the spec": failure(blank.Fit(t.Context(), iris(t))),
+		"context is nil":                failure(r.FitAlone(noContext, iris(t))),
+		"table is nil":                  failure(r.FitTuned(t.Context(), nil)),
+		"the test rows":                 failure(r.CompareOn(t.Context(), iris(t), nil)),
+		"reader is nil":                 failure(distill.ReadLogits(nil, iris(t))),
+		"panic":                         failure(distill.Score((*byPetals)(nil), iris(t))),
+	} {
+		require.ErrorContains(t, err, want)
+		assert.Regexp(t, "^distill: ", err.Error())
+		assert.NotRegexp(t, ".(distill|models|datasets): ", err.Error())
+	}
 }

@@ -1,15 +1,13 @@
 package distill
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
-	"github.com/fuzzygrad/fuzzygrad/internal/split"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -24,14 +22,21 @@ type Result struct {
 }
 
 // FitTeacher returns the teacher that [Recipe.Fit] would use.
-func (r Recipe) FitTeacher(ctx context.Context, data *datasets.Table) (Teacher, error) {
-	if err := errors.Join(r.Validate(), checkClasses(data)); err != nil {
+func (r Recipe) FitTeacher(ctx context.Context, data *datasets.Table) (_ Teacher, err error) {
+	defer guard.Recover("distill", &err)
+	if err := cmp.Or(r.Validate(), checkCall(ctx, data)); err != nil {
+		return nil, err
+	}
+	if r, data, err = r.weighRows(data); err != nil {
 		return nil, err
 	}
 	// With the student's seed, it would draw the student's sets.
 	t, err := r.Teacher.Teacher(ctx, data, ^r.Student.Seed)
 	if err != nil {
-		return nil, fmt.Errorf("fitting the teacher: %w", err)
+		return nil, errs.Wrap(err, "distill: fitting the teacher")
+	}
+	if t == nil {
+		return nil, errNoTeacher
 	}
 	return t, nil
 }
@@ -52,22 +57,24 @@ func (r Recipe) Fit(ctx context.Context, data *datasets.Table) (_ *Result, err e
 		r.Copies = 0
 		result.Notes = append(result.Notes, "there is no transfer set, as given logits cannot label new rows")
 	}
+	if _, ok := r.Teacher.(given); ok && r.weighsClasses() {
+		result.Notes = append(result.Notes, "a given teacher does not heed class weights, so they will do little for its student")
+	}
 	if r.Guard > 0 {
-		alone, taught, err := r.trial(ctx, data)
+		score, err := r.trial(ctx, data)
 		if err != nil { // a cause that is not just the smaller table will come up again below
-			result.Notes = append(result.Notes, fmt.Sprintf("there was no guard, as its trial failed: %v", err))
+			result.Notes = append(result.Notes, "there was no guard, as its trial failed: "+errs.Text(err))
 		}
-		// A sign test, at one standard deviation.
-		if float64(alone-taught) > math.Sqrt(float64(alone+taught)) {
+		if score.favoursAlone() {
 			result.Distilled = false
 			result.Notes = append(result.Notes, fmt.Sprintf(
-				"kept the student that learnt alone: in a trial it won %d held-out rows from the distilled one and lost %d", alone, taught))
+				"kept the student that learnt alone: in a trial it won %.5g held-out rows from the distilled one and lost %.5g", score.alone, score.taught))
 		}
 	}
 	if result.Distilled {
 		result.Student, err = r.teach(ctx, data, result.Teacher)
 	} else {
-		result.Student, err = r.Alone(ctx, data)
+		result.Student, err = r.FitAlone(ctx, data)
 	}
 	if err != nil {
 		return nil, err
@@ -75,46 +82,21 @@ func (r Recipe) Fit(ctx context.Context, data *datasets.Table) (_ *Result, err e
 	return result, nil
 }
 
-// trial counts the held-out rows that only the student alone gets right, and
-// those that only the distilled one does.
-func (r Recipe) trial(ctx context.Context, data *datasets.Table) (alone, taught int, err error) {
-	train, test := r.holdOut(data, r.Guard)
-	if test.Rows() == 0 {
-		return 0, 0, errors.New("no row can be held out")
-	}
-	r.Guard = 0
-	result, err := r.Fit(ctx, train)
-	if err != nil {
-		return 0, 0, err
-	}
-	plain, err := r.Alone(ctx, train)
-	if err != nil {
-		return 0, 0, err
-	}
-	a, err := plain.Predict(test)
-	if err != nil {
-		return 0, 0, err
-	}
-	b, err := result.Student.Predict(test)
-	if err != nil {
-		return 0, 0, err
-	}
-	classes := test.Classes()
-	for row, label := range test.Labels() {
-		switch {
-		case a.Labels[row] == b.Labels[row]:
-		case a.Labels[row] == classes[label]:
-			alone++
-		case b.Labels[row] == classes[label]:
-			taught++
-		}
-	}
-	return alone, taught, nil
-}
+func (r Recipe) weighsClasses() bool { return r.Student.Balanced || len(r.Student.ClassWeights) > 0 }
 
-// holdOut splits the labelled rows.
-func (r Recipe) holdOut(data *datasets.Table, share float64) (train, test *datasets.Table) {
-	data = data.Subset(labelledRows(data))
-	held := split.Rows{Count: data.Rows(), Labels: data.Labels(), Groups: data.Groups}.Holdout(share, rand.New(rand.NewPCG(r.Student.Seed, streamHoldout)))
-	return data.Subset(split.Rest(data.Rows(), held)), data.Subset(held)
+// weighRows moves the student's class weights, if it has any, to the rows, where
+// a teacher and the scores on held-out rows heed them too.
+func (r Recipe) weighRows(data *datasets.Table) (Recipe, *datasets.Table, error) {
+	if !r.weighsClasses() {
+		return r, data, nil
+	}
+	whole := r
+	whole.Student.Validation = 0
+	d, p, err := whole.draft(data)
+	if err != nil {
+		return r, nil, err
+	}
+	weighted := *d.Rows()
+	weighted.Weights, r.Student.Balanced, r.Student.ClassWeights = weightsOf(p), false, nil
+	return r, &weighted, nil
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 )
 
 // FromLogits returns a teacher that knows only the rows of data, whose logits
@@ -46,9 +47,12 @@ func ReadLogits(r io.Reader, data *datasets.Table) (Teacher, error) {
 	if err := checkClasses(data); err != nil {
 		return nil, err
 	}
+	if r == nil {
+		return nil, errors.New("distill: the reader is nil")
+	}
 	content, err := io.ReadAll(r)
 	if err != nil {
-		return nil, err
+		return nil, errs.Wrap(err, "distill: reading the logits")
 	}
 	var schema datasets.Schema
 	for _, class := range data.Classes() {
@@ -60,7 +64,7 @@ func ReadLogits(r io.Reader, data *datasets.Table) (Teacher, error) {
 		table, err = datasets.Read(bytes.NewReader(content), datasets.WithSchema(schema))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("distill: the logits need a column for each of the classes %q: %w", data.Classes(), err)
+		return nil, errs.Wrap(err, "distill: the logits need a column for each of the classes %q", data.Classes())
 	}
 	if table.Rows() != data.Rows() {
 		return nil, fmt.Errorf("distill: there are logits for %d rows, but the data has %d; rows with no target are not counted", table.Rows(), data.Rows())
@@ -109,7 +113,7 @@ func (t lookup) Logits(rows *datasets.Table) (*mat.Dense, error) {
 	for row := range rows.Rows() {
 		known, ok := t.logits[keyOf(rows, row)]
 		if !ok {
-			return nil, fmt.Errorf("the given logits do not cover row %d", row+1)
+			return nil, fmt.Errorf("distill: the given logits do not cover row %d", row+1)
 		}
 		logits.SetRow(row, known)
 	}
@@ -118,8 +122,9 @@ func (t lookup) Logits(rows *datasets.Table) (*mat.Dense, error) {
 
 // conform checks a table and returns its features as the schema has them.
 func conform(rows *datasets.Table, schema datasets.Schema) (*datasets.Table, error) {
-	if err := rows.Validate(); err != nil {
-		return nil, err
+	err := rows.Validate()
+	if err == nil {
+		rows, err = rows.Conform(datasets.Schema{Features: schema.Features})
 	}
-	return rows.Conform(datasets.Schema{Features: schema.Features})
+	return rows, errs.Wrap(err, "distill")
 }

@@ -1,11 +1,12 @@
 package distill
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -17,8 +18,8 @@ import (
 type Recipe struct {
 	Teacher Source
 	// Student gives the network, its training and the seed of the whole recipe.
-	// Its ClassLoss is not used. Batches smaller than the table are drawn with
-	// replacement.
+	// Its ClassLoss is not used, and its class weights also apply to a teacher that
+	// is fitted here. Batches smaller than the table are drawn with replacement.
 	Student models.Spec
 	Loss    losses.Distillation
 
@@ -99,5 +100,5 @@ func (r Recipe) Validate() error {
 	case !(r.Guard >= 0 && r.Guard < 1):
 		return fmt.Errorf("distill: the guard's share must be in [0, 1), not %v", r.Guard)
 	}
-	return errors.Join(r.Student.Validate(), r.Loss.Validate())
+	return cmp.Or(errs.Wrap(r.Student.Validate(), "distill: the student"), r.Loss.Validate())
 }

@@ -20,9 +20,6 @@ import (
 
 // draft prepares the student and its problem under cross-entropy.
 func (r Recipe) draft(data *datasets.Table) (*models.Draft, models.Problem, error) {
-	if err := checkClasses(data); err != nil {
-		return nil, models.Problem{}, err
-	}
 	r.Student.ClassLoss = losses.CrossEntropy{}
 	d, err := r.Student.Prepare(data, nil)
 	if err != nil {

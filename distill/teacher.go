@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -97,7 +98,7 @@ type Ordinal struct{ Spec models.Spec }
 
 // Teacher implements [Source].
 func (s Ordinal) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (Teacher, error) {
-	if err := checkClasses(train); err != nil {
+	if err := checkCall(ctx, train); err != nil {
 		return nil, err
 	}
 	index := datasets.Column{Field: datasets.Field{Name: train.Targets[0].Name}, Values: train.Targets[0].Values}
@@ -134,9 +135,17 @@ func (t ordinalTeacher) Logits(rows *datasets.Table) (*mat.Dense, error) {
 	return logits, nil
 }
 
+// checkCall checks the arguments of a call that trains.
+func checkCall(ctx context.Context, data *datasets.Table) error {
+	if ctx == nil {
+		return errors.New("distill: the context is nil")
+	}
+	return checkClasses(data)
+}
+
 func checkClasses(data *datasets.Table) error {
 	if err := data.Validate(); err != nil {
-		return err
+		return errs.Wrap(err, "distill")
 	}
 	if data.Task() != datasets.Classification {
 		return errors.New("distill: distillation needs a target of classes; if it holds them, say so with --task classification")
@@ -152,7 +161,7 @@ func ask(t Teacher, rows *datasets.Table, classes []string) (*mat.Dense, error) 
 	}
 	logits, err := t.Logits(rows)
 	if err != nil {
-		return nil, fmt.Errorf("distill: asking the teacher: %w", err)
+		return nil, errs.Wrap(err, "distill: asking the teacher")
 	}
 	if err := checkLogits(logits, rows.Rows(), len(classes)); err != nil {
 		return nil, err

@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/distill"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
@@ -37,11 +37,11 @@ func teacher(ctx context.Context, r distill.Recipe, train *datasets.Table) (dist
 }
 
 func alone(ctx context.Context, r distill.Recipe, train *datasets.Table) (distill.Teacher, error) {
-	return classifier(r.Alone(ctx, train))
+	return classifier(r.FitAlone(ctx, train))
 }
 
 func tuned(ctx context.Context, r distill.Recipe, train *datasets.Table) (distill.Teacher, error) {
-	return classifier(r.Tuned(ctx, train))
+	return classifier(r.FitTuned(ctx, train))
 }
 
 func distilled(ctx context.Context, r distill.Recipe, train *datasets.Table) (distill.Teacher, error) {
@@ -96,7 +96,7 @@ func contest(ctx context.Context, s *study.Study, data *datasets.Table, contesta
 				o.scores, err = distill.Score(fitted, test)
 			}
 			if err != nil {
-				return nil, fmt.Errorf("%s %s: %w", c.setting, c.model, err)
+				return nil, errs.Wrap(err, "%s %s", c.setting, c.model)
 			}
 			m := distill.ModelOf(fitted)
 			if m != nil {
