@@ -223,25 +223,20 @@ func (e *exporter) addConclusions() error {
 // coefficients returns the slopes, and then the constant, of one output of a rule
 // of order 0 or 1. The rules' weights sum to 1, so each takes in the offset.
 func coefficients(c *layers.Consequent, rule, output, inputs int) []float64 {
-	at := rule*c.Bias.Shape[1] + output
-	p := append(make([]float64, inputs, inputs+1), c.Bias.Data[at])
+	p := append(make([]float64, inputs, inputs+1), c.Bias.Data[rule*c.Bias.Shape[1]+output])
 	if c.Offset != nil {
 		p[inputs] += c.Offset.Data[output]
 	}
-	if c.Order == 0 {
+	if c.Support == nil {
+		for d := range inputs {
+			p[d] = c.SlopeOf(rule, output, d)
+		}
 		return p
 	}
-	terms := c.Slope.Shape[2]
-	for term, slope := range c.Slope.Data[at*terms:][:terms] {
-		switch {
-		case c.Support != nil: // the term is 1 + x·s
-			floats.AddScaled(p[:inputs], slope, c.Support.Data[term*inputs:][:inputs])
-			p[inputs] += slope
-		case c.Reads == nil:
-			p[term] = slope
-		case c.Reads[rule][term] != layers.Any:
-			p[c.Reads[rule][term]] += slope
-		}
+	for term := range c.Support.Shape[0] { // each is 1 + x·s
+		slope := c.SlopeOf(rule, output, term)
+		floats.AddScaled(p[:inputs], slope, c.Support.Data[term*inputs:][:inputs])
+		p[inputs] += slope
 	}
 	return p
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -26,6 +27,8 @@ import (
 // that the user should hear. Its features and targets have the names of the
 // system's inputs and outputs. Each input's range stands in for the training
 // range, and its middle for a missing cell.
+//
+// An error about the text begins with ".fis", where [FIS.ImportFile] gives the path.
 //
 // To train the model further, make it a [models.Spec.Start].
 func (f FIS) Import(r io.Reader) (_ *models.Model, notes []string, _ error) {
@@ -64,6 +67,9 @@ func (f FIS) importFrom(source string, r io.Reader) (*models.Model, []string, er
 
 func (im *importer) read(r io.Reader) (_ *models.Model, err error) {
 	defer guard.Recover("reading the system", &err)
+	if r == nil {
+		return nil, errors.New("the reader is nil")
+	}
 	text, err := readText(r, im.MaxBytes)
 	if err != nil {
 		return nil, err
@@ -104,8 +110,6 @@ func scaleOf(width float64) float64 {
 	_, exponent := math.Frexp(min(cmp.Or(width, 1), 1e12))
 	return math.Ldexp(0.5, exponent)
 }
-
-func (v variable) middle() float64 { return v.lo/2 + v.hi/2 }
 
 func (im *importer) addColumns() error {
 	var middle []float64
@@ -176,12 +180,6 @@ func (im *importer) selectRules() error {
 	}
 	im.rules = kept
 	return nil
-}
-
-// conclusion returns the slopes, if there are any, and the constant of an output of a rule.
-func (s *system) conclusion(r rule, output int) (slopes []float64, constant float64) {
-	p := s.outputs[output].functions[int(r.then[output])-1].params
-	return p[:len(p)-1], p[len(p)-1]
 }
 
 // checkAggregation refuses rules with the same conclusion that are not added up.

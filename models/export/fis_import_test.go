@@ -249,6 +249,11 @@ func TestMATLABAddsRulesWhateverTheAggMethod(t *testing.T) {
 	assert.Equal(t, imported(t, DefaultFIS(), shared).Parts(), imported(t, inDialect(MATLAB), edit(t, shared, "AggMethod='sum'", "AggMethod='max'")).Parts())
 }
 
+func TestImportNeedsAReader(t *testing.T) {
+	_, _, err := DefaultFIS().Import(nil)
+	require.EqualError(t, err, ".fis: the reader is nil")
+}
+
 func TestImportSettings(t *testing.T) {
 	for message, change := range map[string]func(*FIS){
 		"above the limit of 100 bytes":    func(f *FIS) { f.MaxBytes = 100 },

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -147,6 +148,14 @@ func TestONNXOfFloat32(t *testing.T) {
 	assert.Contains(t, file.Notes[0], "float32")
 	assert.Equal(t, file.Data, testkit.Must(ONNX(m))(t).Data)
 	agree(t, testkit.Must(m.Predict(data))(t).Probabilities.RawMatrix().Data, runONNX(t, file.Data, cells(t, m, data)).values(0), 1e-6, 1)
+}
+
+func TestAnEmptyFileIsNotSaved(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "model.onnx")
+	for _, f := range []*File{nil, {}} {
+		assert.ErrorContains(t, f.SaveFile(path), "empty")
+	}
+	assert.NoFileExists(t, path)
 }
 
 func TestThereMustBeAModel(t *testing.T) {
