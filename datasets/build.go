@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/tensor"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 )
 
 // FromRows returns a table whose features are copied from the rows of x, with
@@ -26,7 +28,8 @@ func FromRows(x [][]float64, names ...string) (*Table, error) {
 }
 
 // FromMatrix is like [FromRows], for a gonum matrix.
-func FromMatrix(x mat.Matrix, names ...string) (*Table, error) {
+func FromMatrix(x mat.Matrix, names ...string) (_ *Table, err error) {
+	defer guard.Recover("reading the matrix", &err)
 	if dense, ok := x.(*mat.Dense); x == nil || ok && dense == nil {
 		return nil, errors.New("the matrix is nil")
 	}
@@ -36,7 +39,8 @@ func FromMatrix(x mat.Matrix, names ...string) (*Table, error) {
 
 // FromTensor is like [FromRows], for a dense Gorgonia tensor [rows, features] of
 // float64 or float32. It may be a slice or a transpose of another.
-func FromTensor(x tensor.Tensor, names ...string) (*Table, error) {
+func FromTensor(x tensor.Tensor, names ...string) (_ *Table, err error) {
+	defer guard.Recover("reading the tensor", &err)
 	dense, ok := x.(*tensor.Dense)
 	switch {
 	case !ok || dense == nil:
@@ -83,21 +87,21 @@ func fromCells(rows, columns int, names []string, at func(i, j int) float64) (*T
 // WithLabels returns t with a categorical target added, which has one label per
 // row. An empty label is a missing one. The result shares the rest with t.
 func (t *Table) WithLabels(name string, labels []string) (*Table, error) {
-	return t.withTargets(encode(name, labels))
+	return t.withTarget(encode(name, labels))
 }
 
 // WithValues returns t with a copy of values added as a numeric target. The
 // result shares the rest with t.
 func (t *Table) WithValues(name string, values []float64) (*Table, error) {
-	return t.withTargets(Column{Field: Field{Name: name}, Values: slices.Clone(values)})
+	return t.withTarget(Column{Field: Field{Name: name}, Values: slices.Clone(values)})
 }
 
-func (t *Table) withTargets(targets ...Column) (*Table, error) {
+func (t *Table) withTarget(target Column) (*Table, error) {
 	if t == nil {
 		return nil, errNilTable
 	}
 	wider := *t
-	wider.Targets = slices.Concat(t.Targets, targets)
+	wider.Targets = append(slices.Clip(t.Targets), target)
 	return validated(&wider)
 }
 

@@ -68,7 +68,7 @@ func levelFinder(levels []string) func(label string) (int, bool) {
 	byValue, byTruth := make(map[float64]int), make(map[string]int)
 	for k, level := range slices.Backward(levels) {
 		bySpelling[level] = k
-		if v, ok := anyNumber(level); ok {
+		if v, ok := labelValue(level); ok {
 			byValue[v] = k
 		}
 		if truth := strings.ToLower(level); truth == "true" || truth == "false" {
@@ -82,10 +82,17 @@ func levelFinder(levels []string) func(label string) (int, bool) {
 		if k, ok := byTruth[strings.ToLower(label)]; ok {
 			return k, true
 		}
-		v, isNumber := anyNumber(label)
+		v, isNumber := labelValue(label)
 		k, ok := byValue[v]
 		return k, isNumber && ok
 	}
+}
+
+// labelValue returns the number that a label spells, unless that is too large for
+// a float64 to tell from its neighbours, as a long id is.
+func labelValue(label string) (float64, bool) {
+	v, ok := anyNumber(label)
+	return v, ok && math.Abs(v) < 1<<53
 }
 
 // Relabel returns a table whose classes are renamed by classOf. Classes given

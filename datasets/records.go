@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -16,6 +17,11 @@ func FromRecords(schema Schema, records ...map[string]any) (*Table, error) {
 		values, labels := make([]float64, len(records)), make([]string, len(records))
 		for i, record := range records {
 			cell, ok := record[f.Name]
+			if number, is := cell.(json.Number); is && !f.categorical() {
+				if v, err := number.Float64(); err == nil {
+					cell = v
+				}
+			}
 			switch v := reflect.ValueOf(cell); {
 			case !ok:
 				return nil, fmt.Errorf("row %d lacks %q; give it as null if it is unknown", i+1, f.Name)

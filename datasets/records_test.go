@@ -1,10 +1,12 @@
 package datasets_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 )
@@ -21,6 +23,12 @@ func ExampleFromRecords() {
 	// Output:
 	// [61 NaN 40.5] [1 NaN NaN] <nil>
 	// column "pain" has 1 row with a value not seen in training ("burning"), which is treated as missing
+}
+
+func TestRecordsTakeJSONNumbers(t *testing.T) {
+	table, err := datasets.FromRecords(patientSchema, map[string]any{"age": json.Number("61.5"), "pain": "sharp"})
+	require.NoError(t, err)
+	assert.Equal(t, "age[61.5] pain{dull,sharp}[1] ->", show(table))
 }
 
 func TestBadRecordsAreNamed(t *testing.T) {

@@ -233,8 +233,10 @@ func TestFromMatricesAndTensors(t *testing.T) {
 	}
 	_, err = datasets.FromMatrix(m, "a")
 	require.ErrorContains(t, err, "3 columns, but 1 name")
-	_, err = datasets.FromMatrix((*mat.Dense)(nil))
-	require.ErrorContains(t, err, "nil")
+	for _, empty := range []mat.Matrix{nil, (*mat.Dense)(nil), (*mat.VecDense)(nil), mat.Transpose{}} {
+		_, err = datasets.FromMatrix(empty)
+		assert.ErrorContains(t, err, "nil")
+	}
 }
 
 func TestDescribe(t *testing.T) {
@@ -277,6 +279,17 @@ func TestConform(t *testing.T) {
 			assertNote(t, got, c.note)
 		})
 	}
+}
+
+func TestLongNumbersAreLabelsBySpellingAlone(t *testing.T) {
+	const one, other = "12345678901234567890", "12345678901234567891" // the same float64
+	both := read(t, "x,y\n1,"+one+"\n2,"+other, datasets.WithTask(datasets.Classification))
+	assert.Equal(t, []string{one, other}, both.Classes())
+
+	schema := datasets.Schema{Features: []datasets.Field{{Name: "account", Levels: []string{one}}}}
+	later := read(t, "account\n"+one+"\n"+other, datasets.WithSchema(schema))
+	assert.Equal(t, "account{"+one+"}[0 NaN] ->", show(later))
+	assertNote(t, later, "not seen in training")
 }
 
 func TestConformSharesValuesThatFit(t *testing.T) {

@@ -80,14 +80,14 @@ func (rd *reader) mergeSpellings(c Column) Column {
 	slices.SortStableFunc(byLength, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
 	shortest := make(map[float64]string)
 	for _, level := range slices.Backward(byLength) {
-		if v, ok := anyNumber(level); ok {
+		if v, ok := labelValue(level); ok {
 			shortest[v] = level
 		}
 	}
 	names := slices.Clone(c.Levels)
 	var merged []string
 	for k, level := range c.Levels {
-		if v, ok := anyNumber(level); ok && shortest[v] != level {
+		if v, ok := labelValue(level); ok && shortest[v] != level {
 			names[k], merged = shortest[v], append(merged, level)
 		}
 	}

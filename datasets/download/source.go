@@ -94,9 +94,13 @@ var (
 // The error is a [*MissingError] if the set could not be had, unless that is
 // because ctx ended.
 func (s *Source) Load(ctx context.Context, name string, opts ...datasets.Option) (*datasets.Table, error) {
+	if s == nil || ctx == nil {
+		return nil, errors.New("the source or the context is nil")
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	opts = append([]datasets.Option{datasets.WithContext(ctx)}, opts...)
 	if !filepath.IsLocal(name) || filepath.Base(name) != name {
 		return nil, fmt.Errorf("%q is not the name of a data set", name)
 	}

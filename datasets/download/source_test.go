@@ -168,6 +168,18 @@ func TestCancellationIsNotAMissingSet(t *testing.T) {
 	assertEmptyDir(t, repo.source.Dir)
 }
 
+func TestCancellationStopsTheReading(t *testing.T) {
+	source := &Source{Dir: t.TempDir()}
+	require.NoError(t, os.WriteFile(filepath.Join(source.Dir, "mine.csv"), []byte("x,y\n"+strings.Repeat("1,2\n", 1<<17)), 0o600))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := source.Load(ctx, "mine", datasets.WithProgress(func(_, _ int) { cancel() }))
+	require.ErrorIs(t, err, context.Canceled)
+
+	_, err = (*Source)(nil).Load(t.Context(), "iris")
+	require.ErrorContains(t, err, "nil")
+}
+
 func TestUnwritableFolderStillGivesTheData(t *testing.T) {
 	// A dangling link cannot be written through even by the superuser.
 	source := glassRepository(t).source
