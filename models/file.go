@@ -102,13 +102,10 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// MaxFileBytes is the size of the largest file that [Load] reads: about ten
-// million parameters.
-const MaxFileBytes = 250_000_000
-
-// Load reads a model that [Model.Save] wrote, in this or an earlier release.
-// Its memory grows in proportion to the input.
-func Load(r io.Reader) (*Model, error) { return LoadWithin(r, MaxFileBytes) }
+// Load reads a model that [Model.Save] wrote, in this or an earlier release. Its
+// memory grows in proportion to the input, so it refuses more than 250 MB, which
+// is about ten million parameters.
+func Load(r io.Reader) (*Model, error) { return LoadWithin(r, 250_000_000) }
 
 // LoadWithin is [Load] with another limit on the size of the file.
 func LoadWithin(r io.Reader, maxBytes int) (*Model, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,7 +23,12 @@ func (f *dataFlags) loadModel(path string) (*models.Model, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // nothing was written
-	m, err := models.LoadWithin(file, cmp.Or(max(0, f.limits["bytes"]), models.MaxFileBytes))
+	var m *models.Model
+	if limit := f.limits["bytes"]; limit > 0 {
+		m, err = models.LoadWithin(file, limit)
+	} else {
+		m, err = models.Load(file)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
