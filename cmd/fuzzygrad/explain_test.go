@@ -18,6 +18,8 @@ func TestRulesExplainReportAndPlot(t *testing.T) {
 	assert.Subset(t, rules, object{"rules": 3.0, "rows": 150.0, "agreement": 1.0})
 	assert.Equal(t, s.run("rules m.json --full"), rules["full"])
 
+	assert.Contains(t, s.run("rules m.json --trends 0 --json"), `"trends":[]`)
+
 	x := s.json("explain m.json iris --row 150")
 	assert.Equal(t, s.json("predict m.json iris")["columns"].(object)["prediction"].([]any)[149], x["prediction"])
 	assert.Equal(t, x["scores"].(object)[x["prediction"].(string)], x["score"])

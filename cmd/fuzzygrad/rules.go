@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -82,7 +83,7 @@ func (a *app) rules() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := object{"rules": book.Total, "shown": withEmptyLists(book.Rules), "notes": orEmpty(append(book.Preface, book.Remarks...)), "health": health}
+		result := object{"rules": book.Total, "shown": book.Rules, "notes": slices.Concat(book.Preface, book.Remarks), "health": health}
 		if data != nil {
 			result["rows"], result["agreement"] = book.Rows, book.Agreement
 		}
@@ -92,17 +93,6 @@ func (a *app) rules() *cobra.Command {
 		return a.print(book.String()+"Use --top, --conditions and --trends to see more, or --full for the exact rules.\n", result)
 	}
 	return cmd
-}
-
-// withEmptyLists applies orEmpty throughout some rules.
-func withEmptyLists(rules []explain.Rule) []explain.Rule {
-	for i, r := range rules {
-		rules[i].Conditions = orEmpty(r.Conditions)
-		for j, c := range r.Conclusions {
-			r.Conclusions[j].Trends = orEmpty(c.Trends)
-		}
-	}
-	return orEmpty(rules)
 }
 
 // examine returns a model's explainer, and warns of its health on data, which may be nil.
@@ -125,7 +115,7 @@ func (a *app) warnOf(health []explain.Warning) {
 // sketch returns the shortest form of a new model's rules, and adds its health to a result.
 func (a *app) sketch(m *models.Model, train *datasets.Table, result object) (string, error) {
 	e, health, err := a.examine(m, train)
-	if result["health"] = orEmpty(health); err != nil || a.json {
+	if result["health"] = health; err != nil || a.json {
 		return "", err
 	}
 	book, err := e.Rules(train, explain.Limits{Rules: 5, Conditions: 3, Trends: 3})

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -77,11 +79,19 @@ func (e *Explainer) evaluate(clauses []clause, cellsOf func(feature int) []float
 }
 
 // Degrees returns how well some values of a feature meet a rule's condition on
-// it, from 0 to 1, or nil if the rule has none. A category is given by its index
-// in the model's schema, and its degree is the product over its feature's sets.
-func (e *Explainer) Degrees(rule int, feature string, values ...float64) ([]float64, error) {
+// it, from 0 to 1, or nil if the rule has none. The rule is given by its number,
+// from 1, and the feature as [Explainer.Features] names it. A category is given by
+// its index in the model's schema, and its degree is the product over its feature's sets.
+func (e *Explainer) Degrees(rule int, feature string, values ...float64) (_ []float64, err error) {
+	defer guard.Recover("explain: evaluating a condition", &err)
+	if err := e.check(); err != nil {
+		return nil, err
+	}
 	if rule < 1 || rule > e.rules() {
 		return nil, fmt.Errorf("explain: there is no rule %d; the model has %d", rule, e.rules())
+	}
+	if names := e.view.names(); !slices.Contains(names, feature) {
+		return nil, fmt.Errorf("explain: the rules read no feature %q%s", feature, suggest.Hint(feature, names))
 	}
 	found := slices.DeleteFunc(e.clauses(rule-1), func(c clause) bool { return e.view.features[c.feature].name != feature })
 	if len(found) == 0 {
@@ -93,12 +103,14 @@ func (e *Explainer) Degrees(rule int, feature string, values ...float64) ([]floa
 			return nil, fmt.Errorf("explain: %v is not a value of %q", v, feature)
 		}
 	}
-	err := e.evaluate(found, func(int) []float64 { return values })
+	if err := e.evaluate(found, func(int) []float64 { return values }); err != nil {
+		return nil, err
+	}
 	degrees := found[0].logDegrees
 	for k, l := range degrees {
 		degrees[k] = math.Exp(l)
 	}
-	return degrees, err
+	return degrees, nil
 }
 
 // selection returns how a feature's values are distributed among the rows that

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 )
 
 // A Conclusion is what a rule says of one target, for a case that fits its conditions.
@@ -24,6 +25,9 @@ type Conclusion struct {
 	// Trends holds the strongest first. MoreTrends counts those left out.
 	Trends     []Trend `json:"trends"`
 	MoreTrends int     `json:"more_trends"`
+	// Caution is set if other rules offset this one even for that case, so that
+	// the model predicts another class, or a value over a tenth of the range away.
+	Caution string `json:"caution,omitempty"`
 }
 
 // A tangent is a rule's outputs near one point of the view, in the network's units.
@@ -99,7 +103,7 @@ func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
 		conclusions := make([]Conclusion, len(e.outputs))
 		for k, o := range e.outputs {
 			value := o.decode(t.values[k])
-			conclusions[k] = Conclusion{Target: o.name, Value: value, Is: "about " + about(value, o.span()/5)}
+			conclusions[k] = Conclusion{Target: o.name, Value: value, Is: o.about(t.values[k])}
 			if margin := o.span() / 100; value < o.min-margin || value > o.max+margin {
 				conclusions[k].Detail = "beyond any value seen: read it as a pull that way"
 			}
@@ -118,4 +122,36 @@ func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
 	slopes.MulVec(t.slopes.T(), mat.NewVecDense(len(p), e.against(class, t.values)))
 	e.addTrends(&conclusion, slopes.RawVector().Data, t.at, c, most)
 	return []Conclusion{conclusion}
+}
+
+// addCautions marks the conclusions that the whole model does not bear out for
+// the very case that they are about.
+func (e *Explainer) addCautions(readings []*reading) error {
+	if !e.summing() { // a conclusion is then the whole model's already
+		return nil
+	}
+	cases := mat.NewDense(len(readings), len(e.view.inputs), nil)
+	for i, r := range readings {
+		cases.SetRow(i, r.tangent.at)
+	}
+	scores, err := rowwise.New(graph.Float64, e.width, e.scores).Apply(cases)
+	if err != nil {
+		return fmt.Errorf("explain: %w", err)
+	}
+	const lead = "other rules offset it: for such a case the whole model predicts "
+	for i, r := range readings {
+		switch whole, own := scores.RawRowView(i), r.tangent.values; {
+		case slices.ContainsFunc(whole, notFinite):
+		case e.classes == nil:
+			for k, o := range e.outputs {
+				if !o.near(whole[k], own[k]) {
+					r.Conclusions[k].Caution = lead + o.about(whole[k])
+				}
+			}
+		case !e.agree(whole, own):
+			class := floats.MaxIdx(whole)
+			r.Conclusions[0].Caution = fmt.Sprintf("%s%s (%s likely)", lead, plain(e.classes[class]), percent(e.probabilities(whole)[class]))
+		}
+	}
+	return nil
 }

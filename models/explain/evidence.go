@@ -11,19 +11,18 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-// closeness is the part of a target's range within which two values agree.
-const closeness = 0.1
-
-// Evidence describes the rows of a table in which a rule is the strongest.
+// Evidence describes the rows of a table in which a rule is the strongest. A row in
+// which no rule fires counts for none.
 type Evidence struct {
 	Rows int `json:"rows"`
 	// Observed holds the share of each class in them, or the mean of each target.
 	// It is nil if none of them has a target.
 	Observed map[string]float64 `json:"observed,omitempty"`
-	// Agreement is [Rulebook.Agreement] for these rows.
-	Agreement float64 `json:"agreement"`
+	// Agreement is [Rulebook.Agreement] for these rows, or nil if there are none.
+	Agreement *float64 `json:"agreement,omitempty"`
 	// Text says all this in words.
 	Text string `json:"text"`
 }
@@ -49,28 +48,36 @@ func (e *Explainer) try(book *Rulebook, readings []*reading, data *datasets.Tabl
 	shares, tallies := make([]float64, e.rules()), make([]tally, e.rules())
 	var total, agreeing float64
 	err = e.eachRow(data, func(h graph.Expr) graph.Expr {
-		w := n.Antecedent.Weights(h)
+		z := n.Antecedent.LogFiring(h)
+		w := n.Antecedent.Normaliser.Weights(z)
 		mixing := w
-		if n.WeightNorm != nil {
+		if !e.summing() {
 			mixing = n.Weights(h)
 		}
-		return n.Consequent.Mix(n.Terms(h), mixing).Concat(1, thens.Output(h, ifs.Weights(h)), w)
+		return n.Consequent.Mix(n.Terms(h), mixing).Concat(1, thens.Output(h, ifs.Weights(h)), layers.Unfired(z).Unsqueeze(1), w)
 	}, func(row int, v []float64) {
-		weight, w := metric.Weights(data.Weights).At(row), v[2*outputs:]
-		floats.AddScaled(shares, weight, w)
-		t := &tallies[floats.MaxIdx(w)]
-		t.rows, t.weight, total = t.rows+1, t.weight+weight, total+weight
-		if e.agree(v[:outputs], v[outputs:2*outputs]) {
-			t.agreeing, agreeing = t.agreeing+weight, agreeing+weight
+		full, short, unfired, w := v[:outputs], v[outputs:2*outputs], v[2*outputs] > 0, v[2*outputs+1:]
+		weight, agreed := metric.Weights(data.Weights).At(row), 0.0
+		if e.agree(full, short) {
+			agreed = weight
 		}
-		e.observe(t, data, row)
+		floats.AddScaled(shares, weight, w)
+		total, agreeing = total+weight, agreeing+agreed
+		if !unfired {
+			t := &tallies[floats.MaxIdx(w)]
+			t.rows, t.weight, t.agreeing = t.rows+1, t.weight+weight, t.agreeing+agreed
+			e.observe(t, data, row)
+		}
 	})
+	if err != nil {
+		return err
+	}
 	book.Rows, book.Agreement = data.Rows(), new(agreeing/total)
 	for i := range book.Rules {
 		r := &book.Rules[i]
 		r.Share, r.Evidence = new(shares[r.Number-1]/total), e.evidence(tallies[r.Number-1], r.Conclusions[0].Class)
 	}
-	return err
+	return nil
 }
 
 func (e *Explainer) agree(full, short []float64) bool {
@@ -78,7 +85,7 @@ func (e *Explainer) agree(full, short []float64) bool {
 		return floats.MaxIdx(full) == floats.MaxIdx(short)
 	}
 	for k, o := range e.outputs {
-		if math.Abs(full[k]-short[k])*o.scale > closeness*o.span() {
+		if !o.near(full[k], short[k]) {
 			return false
 		}
 	}
@@ -109,7 +116,7 @@ func (e *Explainer) evidence(t tally, concluded string) *Evidence {
 	if t.weight == 0 {
 		return &Evidence{Text: "never the strongest rule"}
 	}
-	v := &Evidence{Rows: t.rows, Agreement: t.agreeing / t.weight, Text: "strongest in " + prose.Count(t.rows, "row")}
+	v := &Evidence{Rows: t.rows, Agreement: new(t.agreeing / t.weight), Text: "strongest in " + prose.Count(t.rows, "row")}
 	if t.labelled > 0 {
 		v.Observed = map[string]float64{}
 		var means []string
@@ -126,6 +133,6 @@ func (e *Explainer) evidence(t tally, concluded string) *Evidence {
 			}
 		}
 	}
-	v.Text += "; short form and model agree on " + percent(v.Agreement)
+	v.Text += "; short form and model agree on " + percent(*v.Agreement)
 	return v
 }

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -11,14 +12,15 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// An Explainer explains one model. It keeps what it has worked out, so make one
-// and use it again. It is safe for concurrent use.
+// An Explainer explains one model. It comes from [New], and keeps what it has
+// worked out, so make one and use it again. It is safe for concurrent use.
 type Explainer struct {
 	model      *models.Model
 	net        *models.Network
@@ -52,8 +54,17 @@ func (o output) span() float64 { return o.max - o.min }
 
 func (o output) decode(y float64) float64 { return o.offset + o.scale*y }
 
+// about puts y into words, in the output's own units.
+func (o output) about(y float64) string { return "about " + about(o.decode(y), o.span()/5) }
+
+// closeness is the part of a target's range within which two values agree.
+const closeness = 0.1
+
+func (o output) near(y, other float64) bool { return math.Abs((y-other)*o.scale) <= closeness*o.span() }
+
 // New returns an explainer for a model.
-func New(m *models.Model) (*Explainer, error) {
+func New(m *models.Model) (_ *Explainer, err error) {
+	defer guard.Recover("explain: reading the model", &err)
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
@@ -85,35 +96,57 @@ func New(m *models.Model) (*Explainer, error) {
 	return e, nil
 }
 
+// check reports a nil or zero Explainer.
+func (e *Explainer) check() error {
+	if e == nil || e.model == nil {
+		return errors.New("explain: the explainer is empty; make one with New")
+	}
+	return nil
+}
+
 func (e *Explainer) rules() int { return e.net.Antecedent.Rules() }
 
 // Features returns the columns of a table as the rules read them: the model's
 // features or, behind a front network, the learned ones.
-func (e *Explainer) Features(data *datasets.Table) ([]datasets.Column, error) {
-	data, err := e.conform(data)
-	if err != nil {
+func (e *Explainer) Features(data *datasets.Table) (_ []datasets.Column, err error) {
+	defer guard.Recover("explain: computing the features", &err)
+	if err := e.check(); err != nil {
 		return nil, err
 	}
-	if e.net.Front == nil {
-		return data.Features, nil
+	if data, err = e.conform(data); err != nil {
+		return nil, err
 	}
 	columns := make([]datasets.Column, len(e.view.features))
+	if e.net.Front == nil {
+		for j, f := range e.view.features {
+			columns[j] = data.Features[f.column]
+		}
+		return columns, nil
+	}
 	for j, f := range e.view.features {
 		columns[j].Name = f.name
 	}
-	return columns, e.eachRow(data, func(h graph.Expr) graph.Expr { return h }, func(_ int, h []float64) {
+	err = e.eachRow(data, func(h graph.Expr) graph.Expr { return h }, func(_ int, h []float64) {
 		for j, v := range h {
 			columns[j].Values = append(columns[j].Values, v)
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
+	return columns, nil
 }
 
 // conform checks a table and returns it as the schema has it.
 func (e *Explainer) conform(data *datasets.Table) (*datasets.Table, error) {
-	if err := data.Validate(); err != nil {
-		return nil, err
+	err := data.Validate()
+	if err == nil {
+		data, err = data.Conform(e.schema)
 	}
-	return data.Conform(e.schema)
+	if err != nil {
+		return nil, fmt.Errorf("explain: %w", err)
+	}
+	return data, nil
 }
 
 // encode returns the network's inputs for some rows of a conformed table.
@@ -143,7 +176,7 @@ func (e *Explainer) eachRow(data *datasets.Table, build func(h graph.Expr) graph
 			}
 		})
 		if err != nil {
-			return err
+			return fmt.Errorf("explain: %w", err)
 		}
 		if overflow >= 0 {
 			return overflowIn(overflow)

@@ -2,12 +2,14 @@ package explain
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
@@ -15,7 +17,14 @@ import (
 // WriteFull writes every rule with all its conditions and coefficients, in the
 // data's units and with the formulas that join them. That is enough to work out
 // the model's output by hand, unless it has a custom component.
-func (e *Explainer) WriteFull(w io.Writer) error {
+func (e *Explainer) WriteFull(w io.Writer) (err error) {
+	defer guard.Recover("explain: writing the rules", &err)
+	if err := e.check(); err != nil {
+		return err
+	}
+	if w == nil {
+		return errors.New("explain: the writer is nil")
+	}
 	out, terms := bufio.NewWriter(w), e.terms()
 	_, _ = out.WriteString(e.method()) // Flush reports the first error
 	for r := range e.rules() {
@@ -36,7 +45,10 @@ func (e *Explainer) WriteFull(w io.Writer) error {
 		means = append(means, []string{symbol(in), precise(in.Mean)})
 	}
 	_, _ = out.WriteString("\nTraining means\n" + prose.Columns("  ", "ll", means))
-	return out.Flush()
+	if err := out.Flush(); err != nil {
+		return fmt.Errorf("explain: writing the rules: %w", err)
+	}
+	return nil
 }
 
 // common returns what is added to an output whatever the weights.

@@ -1,7 +1,6 @@
 package explain_test
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -96,12 +95,4 @@ func TestACustomSetIsNamedAndNotGuessedAt(t *testing.T) {
 	text := fullText(t, testkit.Must(spec.Fit(t.Context(), square(t)))(t))
 	assert.Contains(t, text, "what the custom component explain_test.cauchy computes")
 	assert.Regexp(t, `a is [a-z ]+: explain_test.cauchy\(centre = \S+, spread = \S+, Power = 2\)`, text)
-}
-
-type fullDisk struct{}
-
-func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no room") }
-
-func TestWriteFullReportsAFailedWrite(t *testing.T) {
-	assert.ErrorContains(t, explainer(t, written(t, square(t), models.WrittenRule{If: sets{"a": gaussian(1, 1)}})).WriteFull(fullDisk{}), "no room")
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/layers"
@@ -27,7 +29,8 @@ const (
 	SameConclusions Fault = "same-conclusions"
 	// DominantRule: one of several rules has 95% of all weight.
 	DominantRule Fault = "dominant-rule"
-	// DeadRule: a rule's weight is below 1%, and a tenth of an even share, in every row.
+	// DeadRule: a rule's weight is below 1%, and a tenth of an even share, in every row,
+	// and so is its share of the training rows.
 	DeadRule Fault = "dead-rule"
 	// DuplicateRules: rules have the same sets, to within 5%.
 	DuplicateRules Fault = "duplicate-rules"
@@ -55,12 +58,18 @@ type survey struct {
 	variation float64
 	// alike tells that the outputs vary, but hardly through the weights.
 	alike bool
+	// scope tells which rows these are, as the end of a clause.
+	scope string
 }
 
 // Health checks the model on the rows of a table. The weights are judged only by
 // ten rows or more; with fewer, or a nil table, it goes by what the model recalls
 // of its training rows, which shows a dead or dominant rule but not uniform weights.
-func (e *Explainer) Health(data *datasets.Table) ([]Warning, error) {
+func (e *Explainer) Health(data *datasets.Table) (_ []Warning, err error) {
+	defer guard.Recover("explain: checking the model", &err)
+	if err := e.check(); err != nil {
+		return nil, err
+	}
 	const leastRows = 10
 	s := survey{shares: e.shares, variation: math.Inf(1)}
 	if rows := e.model.Summary().Rows; e.shares != nil { // no row has more of a rule than all rows together
@@ -81,18 +90,21 @@ func (e *Explainer) Health(data *datasets.Table) ([]Warning, error) {
 		}
 		aboutRows = rowWarnings(prep.Outside(e.codings, data.Features), unfired)
 	}
-	return slices.Concat([]Warning{}, e.weightWarnings(s), e.duplicates(), aboutRows), nil
+	return slices.Concat(e.weightWarnings(s), e.duplicates(), aboutRows), nil
 }
 
 func (e *Explainer) survey(data *datasets.Table) (_ survey, unfired []bool, _ error) {
-	rules, rows := e.rules(), float64(data.Rows())
-	s, squares := survey{shares: make([]float64, rules), peaks: make([]float64, rules)}, make([]float64, rules)
+	rules, counts, total := e.rules(), metric.Weights(data.Weights), float64(data.Rows())
+	if counts != nil {
+		total = floats.Sum(counts)
+	}
+	s, squares := survey{scope: " on these rows", shares: make([]float64, rules), peaks: make([]float64, rules)}, make([]float64, rules)
 	outputs, fixed := len(e.outputs), e.shares
 	if fixed == nil {
 		fixed = slices.Repeat([]float64{1 / float64(rules)}, rules)
 	}
 	var spread, gap float64
-	sums := make([]float64, outputs)
+	means := make([]float64, outputs)
 	err := e.eachRow(data, func(h graph.Expr) graph.Expr {
 		g, y := h.Graph(), e.scores(h)
 		yFixed := e.net.Consequent.Mix(e.net.Terms(h), g.Zeros(h.Dim(0), 1).Add(g.Constant(fixed, rules)))
@@ -103,14 +115,15 @@ func (e *Explainer) survey(data *datasets.Table) (_ survey, unfired []bool, _ er
 			w = w.Div(w.Sum(1).Unsqueeze(1).Shift(1e-300))
 		}
 		return w.Concat(1, layers.Unfired(z).Unsqueeze(1), y, y.Sub(yFixed))
-	}, func(_ int, v []float64) {
+	}, func(row int, v []float64) {
 		unfired = append(unfired, v[rules] > 0)
+		part := counts.At(row) / total
 		y, change := v[rules+1:][:outputs], v[rules+1+outputs:]
-		spread, gap = spread+floats.Dot(y, y), gap+floats.Dot(change, change)
-		floats.Add(sums, y)
+		spread, gap = spread+part*floats.Dot(y, y), gap+part*floats.Dot(change, change)
+		floats.AddScaled(means, part, y)
 		for r, w := range v[:rules] {
-			s.shares[r], squares[r] = s.shares[r]+w/rows, squares[r]+w*w/rows
-			if v[rules] == 0 {
+			s.shares[r], squares[r] = s.shares[r]+part*w, squares[r]+part*w*w
+			if v[rules] == 0 && part > 0 {
 				s.peaks[r] = max(s.peaks[r], w)
 			}
 		}
@@ -119,7 +132,7 @@ func (e *Explainer) survey(data *datasets.Table) (_ survey, unfired []bool, _ er
 		s.variation += math.Sqrt(max(0, squares[r]-share*share)) / 2
 	}
 	const slight = 0.05
-	variance := spread - floats.Dot(sums, sums)/rows
+	variance := spread - floats.Dot(means, means)
 	s.alike = e.summing() && variance > 1e-9*spread && gap < slight*slight*variance
 	return s, unfired, err
 }
@@ -133,18 +146,21 @@ func (e *Explainer) weightWarnings(s survey) (all []Warning) {
 	case s.shares[top] >= dominant:
 		all = append(all, Warning{Fault: DominantRule, Rules: []int{top + 1}, Text: fmt.Sprintf(
 			"rule %d takes nearly every row (%s of all weight), so the model is in effect %s; one rule would do as well",
-			top+1, percent(s.shares[top]), e.oneRule())})
+			top+1, percent(s.shares[top]), e.oneRule()+s.scope)})
 	case s.variation < still:
 		all = append(all, Warning{Fault: UniformWeights, Text: fmt.Sprintf(
 			"the rules' weights are nearly uniform from row to row, so the IF parts decide little and the model is in effect %s; "+
-				"trust the features' contributions rather than the conditions", e.oneRule())})
+				"trust the features' contributions rather than the conditions", e.oneRule()+s.scope)})
 	case s.alike:
 		all = append(all, Warning{Fault: SameConclusions, Text: fmt.Sprintf(
 			"all rules follow nearly the same formula, so it hardly matters which fire and the model is in effect %s; "+
-				"trust the features' contributions rather than the conditions", e.oneRule())})
+				"trust the features' contributions rather than the conditions", e.oneRule()+s.scope)})
 	}
 	var idle []int
 	for r, peak := range s.peaks {
+		if e.shares != nil { // a table may just lack the rows that a rule is for
+			peak = max(peak, e.shares[r])
+		}
 		if peak < min(dead, 0.1/float64(e.rules())) {
 			idle = append(idle, r+1)
 		}

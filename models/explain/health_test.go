@@ -1,12 +1,14 @@
 package explain_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -76,4 +78,16 @@ func TestHealthOfEveryModel(t *testing.T) {
 		}
 		assert.Len(t, unfired, m.Summary().UnfiredRows)
 	})
+}
+
+func TestATableOfOneKindOfRowDoesNotCondemnTheModel(t *testing.T) {
+	e := explainer(t, written(t, square(t), models.WrittenRule{If: sets{"a": gaussian(2, 1)}}, models.WrittenRule{If: sets{"a": gaussian(8, 1)}}))
+	picked, weighted := square(t).Subset(index.Below(22)), square(t) // a is 0 or 1
+	weighted.Weights = append(slices.Repeat([]float64{1}, 22), make([]float64, 99)...)
+	for _, data := range []*datasets.Table{picked, weighted} {
+		warnings := testkit.Must(e.Health(data))(t)
+		require.Len(t, warnings, 1, "the second rule is not dead")
+		assert.Equal(t, explain.DominantRule, warnings[0].Fault)
+		assert.Contains(t, warnings[0].Text, "in effect a constant on these rows")
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
@@ -34,7 +35,11 @@ type Ranking []Importance
 // table's own average row, so a column that is constant in it has none, like one
 // that the model does not use. Of a long table, a fixed sample of 2,000 rows is
 // used, and of fewer for a very large model.
-func (e *Explainer) Importance(ctx context.Context, data *datasets.Table) (Ranking, error) {
+func (e *Explainer) Importance(ctx context.Context, data *datasets.Table) (_ Ranking, err error) {
+	defer guard.Recover("explain: ranking the features", &err)
+	if err := e.check(); err != nil {
+		return nil, err
+	}
 	sample, err := e.conform(data)
 	if err != nil {
 		return nil, err
@@ -54,22 +59,20 @@ func (e *Explainer) Importance(ctx context.Context, data *datasets.Table) (Ranki
 	if err != nil {
 		return nil, err
 	}
-	place := map[string]int{}
+	ranking, used := make(Ranking, len(e.columns.features)), map[string]bool{}
 	for j, f := range e.columns.features {
-		place[f.name] = j
+		ranking[j], used[f.name] = Importance{Feature: f.name, Effects: make([]float64, len(effects))}, true
 	}
-	totals := make([]float64, len(effects))
-	for k := range totals {
-		totals[k] = floats.Sum(effects[k])
+	for k, byFeature := range effects {
+		total := floats.Sum(byFeature)
+		for j, effect := range byFeature {
+			ranking[j].Effects[k] = effect
+			ranking[j].Share += effect / cmp.Or(total, 1) / float64(len(effects))
+		}
 	}
-	ranking := make(Ranking, len(data.Features))
-	for i, column := range data.Features {
-		ranking[i] = Importance{Feature: column.Name, Effects: make([]float64, len(effects))}
-		for k, total := range totals {
-			if j, used := place[column.Name]; used && total > 0 {
-				ranking[i].Effects[k] = effects[k][j]
-				ranking[i].Share += effects[k][j] / total / float64(len(totals))
-			}
+	for _, column := range data.Features {
+		if !used[column.Name] {
+			ranking = append(ranking, Importance{Feature: column.Name, Effects: make([]float64, len(effects))})
 		}
 	}
 	slices.SortStableFunc(ranking, func(a, b Importance) int { return cmp.Compare(b.Share, a.Share) })

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
@@ -21,6 +22,7 @@ import (
 //	Average  + Σ ByRules = Baseline
 //	Baseline + Σ Direct  = Score
 type Explanation struct {
+	// Row is its index in the table, from 0.
 	Row int `json:"row"`
 	// Class is the predicted one. It and Probabilities are unset for regression.
 	Class         string             `json:"class,omitempty"`
@@ -78,13 +80,16 @@ type Firing struct {
 }
 
 // Row explains the class that is predicted for a row of a table or, for
-// regression, its first target.
+// regression, its first target. The first row has the index 0.
 func (e *Explainer) Row(data *datasets.Table, row int) (*Explanation, error) {
 	return e.explain(data, row, -1)
 }
 
 // RowFor is like [Explainer.Row], for the class or target of a given name.
 func (e *Explainer) RowFor(data *datasets.Table, row int, name string) (*Explanation, error) {
+	if err := e.check(); err != nil {
+		return nil, err
+	}
 	var names []string
 	for _, o := range e.outputs {
 		names = append(names, o.name)
@@ -95,9 +100,13 @@ func (e *Explainer) RowFor(data *datasets.Table, row int, name string) (*Explana
 	return e.explain(data, row, slices.Index(names, name))
 }
 
-func (e *Explainer) explain(data *datasets.Table, row, output int) (*Explanation, error) {
-	if err := data.Validate(); err != nil {
+func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanation, err error) {
+	defer guard.Recover("explain: explaining a row", &err)
+	if err := e.check(); err != nil {
 		return nil, err
+	}
+	if err := data.Validate(); err != nil {
+		return nil, fmt.Errorf("explain: %w", err)
 	}
 	if row < 0 {
 		return nil, fmt.Errorf("explain: the index of a row cannot be %d", row)
@@ -107,8 +116,7 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (*Explanation
 	}
 	one := data.Subset([]int{row})
 	one.Weights = nil // a weight of 0 is no reason to refuse
-	one, err := one.Conform(e.schema)
-	if err != nil {
+	if one, err = e.conform(one); err != nil {
 		return nil, err
 	}
 	p, err := e.model.Predict(one)

@@ -156,3 +156,10 @@ func TestAnExplainerIsSafeForConcurrentUse(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestAFeatureIsRankedEvenIfTheTableHasItAsATarget(t *testing.T) {
+	data, e := square(t), explainer(t, polynomial(t, 1, 1, 2))
+	want := testkit.Must(e.Importance(t.Context(), data))(t)
+	data.Features, data.Targets = data.Features[:1], data.Features[1:]
+	assert.Equal(t, want, testkit.Must(e.Importance(t.Context(), data))(t))
+}

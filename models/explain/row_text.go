@@ -40,6 +40,9 @@ func (x *Explanation) String() string { return x.Text(10) }
 
 // Text is like String, but names up to a number of features and sums the rest.
 func (x *Explanation) Text(features int) string {
+	if x == nil || len(x.Contributions) == 0 {
+		return ""
+	}
 	size := math.Abs(x.Contributions[0].Total())
 	for _, f := range x.Fired {
 		size = max(size, math.Abs(f.Score-x.Score)/10)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 )
 
@@ -64,16 +65,22 @@ type reading struct {
 
 // Rules puts the model's rules into words. The words depend on the model alone;
 // data, unless it is nil, adds how the rules fare on its rows.
-func (e *Explainer) Rules(data *datasets.Table, limits Limits) (*Rulebook, error) {
+func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err error) {
+	defer guard.Recover("explain: wording the rules", &err)
+	if err := e.check(); err != nil {
+		return nil, err
+	}
 	if limits.Rules < 1 || limits.Conditions < 1 || limits.Trends < 0 {
 		return nil, fmt.Errorf("explain: the limits %+v must allow a rule and a condition, and no negative number of trends", limits)
 	}
 	readings := make([]*reading, min(limits.Rules, e.rules()))
 	for i, rule := range e.byShare()[:len(readings)] {
-		var err error
 		if readings[i], err = e.read(rule, limits); err != nil {
 			return nil, err
 		}
+	}
+	if err := e.addCautions(readings); err != nil {
+		return nil, err
 	}
 	book := &Rulebook{Total: e.rules()}
 	for _, r := range readings {

@@ -2,7 +2,9 @@ package explain_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -42,7 +45,7 @@ func TestRulesOfEveryModel(t *testing.T) {
 			assert.Len(t, r.Conclusions, len(data.Targets))
 		}
 		assert.InDelta(t, 1, shares, 1e-9)
-		assert.Equal(t, data.Rows(), rows)
+		assert.Equal(t, data.Rows()-m.Summary().UnfiredRows, rows)
 		if n := m.Network(); n.Consequent.Order <= 1 && n.TermNorm == nil && n.WeightNorm == nil {
 			assert.Equal(t, 1.0, *book.Agreement, "nothing was left out")
 		}
@@ -160,9 +163,31 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 	data, other := square(t), read(t, "c,y\n1,2\n3,4\n")
 	e := explainer(t, plane(t, 2))
 	fails := func(want string) func(any, error) {
-		return func(_ any, err error) { assert.ErrorContains(t, err, want) }
+		return func(_ any, err error) {
+			assert.ErrorContains(t, err, want)
+			assert.Regexp(t, `^explain: [^:]`, err.Error())
+			assert.NotContains(t, err.Error()[1:], "explain:")
+		}
 	}
-	fails("the model is empty")(explain.New(nil))
+	_, err := explain.New(nil)
+	assert.ErrorContains(t, err, "the model is empty")
+	for _, empty := range []*explain.Explainer{nil, {}} {
+		refused := fails("the explainer is empty")
+		refused(empty.Rules(nil, explain.Brief()))
+		refused(empty.Health(nil))
+		refused(empty.Importance(t.Context(), data))
+		refused(empty.Row(data, 0))
+		refused(empty.RowFor(data, 0, "y"))
+		refused(empty.Features(data))
+		refused(empty.Degrees(1, "a", 0))
+		refused(nil, empty.WriteFull(io.Discard))
+	}
+	fails("the writer is nil")(nil, e.WriteFull(nil))
+	fails("no room")(nil, e.WriteFull(fullDisk{}))
+	fails("the table is nil")(e.Row(nil, 0))
+	fails("the table is nil")(e.Features(nil))
+	fails(`"a"`)(e.Row(other, 0))
+	fails(`no feature "A"; did you mean "a"?`)(e.Degrees(1, "A", 1))
 	fails("limits")(e.Rules(nil, explain.Limits{}))
 	fails(`"a"`)(e.Rules(other, explain.Brief()))
 	fails(`"a"`)(e.Health(other))
@@ -174,4 +199,66 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 	e, data.Features[0].Values[4] = explainer(t, polynomial(t, 2, 0, 0, 1)), 1e300
 	fails("row 5 is too far")(e.Row(data, 4))
 	fails("row 5 is too far")(e.Rules(data, explain.Brief()))
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no room") }
+
+func TestEmptyResultsPrintAsNothing(t *testing.T) {
+	for _, result := range []fmt.Stringer{(*explain.Explanation)(nil), &explain.Explanation{}, (*explain.Rulebook)(nil), &explain.Rulebook{}} {
+		assert.Empty(t, result.String())
+	}
+}
+
+// brittle is a Gaussian set that panics once it is told to.
+type brittle struct{ broken *bool }
+
+func (b brittle) LogDegree(x, centre, spread graph.Expr) graph.Expr {
+	if *b.broken {
+		panic("snapped")
+	}
+	return layers.Gaussian{}.LogDegree(x, centre, spread)
+}
+
+func TestAComponentsPanicIsAnError(t *testing.T) {
+	data, broken := square(t), false
+	m := testkit.Must(brief(models.HTSK(), func(s *models.Spec) { s.Membership = brittle{&broken} }).Fit(t.Context(), data))(t)
+	e := explainer(t, m)
+	broken = true
+	fails := func(_ any, err error) { assert.ErrorContains(t, err, "snapped") }
+	fails(explain.New(m))
+	fails(e.Rules(nil, explain.Brief()))
+	fails(e.Health(data))
+	fails(e.Importance(t.Context(), data))
+	fails(e.Row(data, 0))
+	fails(e.Degrees(1, "a", 0))
+	fails(nil, e.WriteFull(io.Discard))
+}
+
+func TestAConclusionThatOtherRulesOffsetIsMarked(t *testing.T) {
+	// At a = 4 the weights are 1 and exp(-1/2), so y = 30 × 0.378; at a = 10 the first rule has no say.
+	m := written(t, square(t),
+		models.WrittenRule{If: sets{"a": gaussian(4, 1)}, Values: []float64{0}},
+		models.WrittenRule{If: sets{"a": gaussian(10, 6)}, Values: []float64{30}})
+	book := rulesOf(t, m, nil, explain.Brief())
+	assert.Contains(t, book.String(), "  THEN  y is about 0\n  BUT   other rules offset it: for such a case the whole model predicts about 11.3\n")
+	assert.Contains(t, string(testkit.Must(json.Marshal(book))(t)), `"caution":"other rules`)
+	assert.Empty(t, numbered(book, 2).Conclusions[0].Caution)
+
+	// At x = 0 the two rules for hi together have more weight than the one for lo.
+	data := read(t, "x,y\n0,lo\n1,lo\n2,lo\n3,hi\n9,hi\n")
+	wide := models.WrittenRule{If: sets{"x": gaussian(9, 20)}, Class: "hi"}
+	book = rulesOf(t, written(t, data, models.WrittenRule{If: sets{"x": gaussian(0, 1)}, Class: "lo"}, wide, wide), data, explain.Brief())
+	assert.Regexp(t, `whole model predicts hi \(\d+% likely\)$`, numbered(book, 1).Conclusions[0].Caution)
+	assert.Empty(t, numbered(book, 2).Conclusions[0].Caution)
+}
+
+func TestARowInWhichNoRuleFiresIsEvidenceForNone(t *testing.T) {
+	m := written(t, square(t),
+		models.WrittenRule{If: sets{"a": layers.NewSet(layers.Triangle{}, -1, 0, 4)}},
+		models.WrittenRule{If: sets{"a": layers.NewSet(layers.Triangle{}, 6, 10, 11)}})
+	book := rulesOf(t, m, square(t).Subset([]int{60, 120}), explain.Brief()) // a is 5 and 10
+	assert.Equal(t, &explain.Evidence{Text: "never the strongest rule"}, numbered(book, 1).Evidence)
+	assert.Equal(t, 1, numbered(book, 2).Evidence.Rows)
 }

@@ -74,6 +74,9 @@ func (e *Explainer) remarks(b *Rulebook) []string {
 
 // String returns the rules as text.
 func (b *Rulebook) String() string {
+	if b == nil {
+		return ""
+	}
 	var text strings.Builder
 	for _, paragraph := range b.Preface {
 		text.WriteString(wrap(paragraph, ""))
@@ -107,6 +110,9 @@ func (r Rule) String() string {
 		line(keyword, phrase(c.Target, c.Is, c.Detail))
 		for _, trends := range c.TrendLines() {
 			line("", trends)
+		}
+		if c.Caution != "" {
+			line("BUT", c.Caution)
 		}
 		keyword = "AND"
 	}

@@ -71,6 +71,13 @@ func learnedSpace(a *layers.Antecedent, width int) *space {
 	return newSpace(inputs, fields)
 }
 
+func (s *space) names() (names []string) {
+	for _, f := range s.features {
+		names = append(names, f.name)
+	}
+	return names
+}
+
 // coded returns what input i is for a cell, which holds a number or the index of a category.
 func (s *space) coded(i int, cell float64) float64 {
 	in, f := &s.inputs[i], &s.features[s.owner[i]]

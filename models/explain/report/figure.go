@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"image/color"
 	"io"
@@ -14,32 +15,11 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
-	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
 
-// A Kind names a plot.
-type Kind string
-
-// The plots.
-const (
-	Sets        Kind = "sets"        // the rules' fuzzy sets over the data
-	Importance  Kind = "importance"  // of the features
-	Activation  Kind = "activation"  // of the rules, by class or by the size of the target
-	Confusion   Kind = "confusion"   // the matrix, for classes
-	Calibration Kind = "calibration" // of the probabilities, for classes
-	Fit         Kind = "fit"         // predicted against observed values
-	Residuals   Kind = "residuals"   // against predicted values
-	History     Kind = "history"     // of the loss in training
-)
-
-// Kinds returns all the kinds of plot.
-func Kinds() []Kind {
-	return []Kind{Sets, Importance, Activation, Confusion, Calibration, Fit, Residuals, History}
-}
-
-// A Figure is a plot, of one panel or several, that is ready to be written.
+// A Figure is a plot, of one panel or several, that is ready to be written. It
+// comes from [Report.Plot].
 type Figure struct {
 	panels        []*plot.Plot
 	columns       int
@@ -47,31 +27,18 @@ type Figure struct {
 	key           []entry   // drawn above the panels
 }
 
+// check reports a nil or zero Figure.
+func (f *Figure) check() error {
+	if f == nil || f.panels == nil {
+		return errors.New("report: the figure is empty; make one with Report.Plot")
+	}
+	return nil
+}
+
 // An entry of a key names a line or an area.
 type entry struct {
 	label string
 	mark  plot.Thumbnailer
-}
-
-// Plot makes a figure, or says why it does not apply to this model and table.
-// [Sets] shows the features named or else those that the rules mention most.
-func (r *Report) Plot(kind Kind, features ...string) (_ *Figure, err error) {
-	defer guard.Recover("report: plotting", &err)
-	plotter := map[Kind]func() (*Figure, error){
-		Sets: func() (*Figure, error) { return r.sets(features) }, Importance: r.importance, Activation: r.activation,
-		Confusion: r.confusion, Calibration: r.calibration, Fit: r.fit, Residuals: r.residuals, History: r.history,
-	}[kind]
-	switch {
-	case plotter == nil:
-		var names []string
-		for _, k := range Kinds() {
-			names = append(names, string(k))
-		}
-		return nil, fmt.Errorf("report: %q is not one of %s%s", kind, strings.Join(names, ", "), suggest.Hint(string(kind), names))
-	case len(features) > 0 && kind != Sets:
-		return nil, fmt.Errorf("report: only the plot %q takes features", Sets)
-	}
-	return plotter()
 }
 
 // SaveFile writes the figure as its path's extension says, .svg or .png. A failure
@@ -81,25 +48,27 @@ func (f *Figure) SaveFile(path string) error {
 	if write == nil {
 		return fmt.Errorf("report: %s ends in neither .svg nor .png", path)
 	}
-	return atomicfile.Write(path, write)
+	return save(path, write)
 }
 
 // WriteSVG writes the figure as SVG.
 func (f *Figure) WriteSVG(w io.Writer) error {
-	var svg strings.Builder
+	if err := f.check(); err != nil {
+		return err
+	}
 	canvas := &measuredSVG{Canvas: vgsvg.New(f.size())}
-	if err := f.write(&svg, canvas); err != nil {
+	svg, err := f.render(canvas)
+	if err != nil {
 		return err
 	}
 	// A viewer may lack the font that the layout is for, so each text gets others to
 	// fall back on, and the width that it must take.
-	parts := strings.Split(svg.String(), "<text ")
+	parts := strings.Split(svg, "<text ")
 	for i, width := range canvas.widths {
 		parts[i+1] = fmt.Sprintf(`textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, width) +
 			strings.Replace(parts[i+1], "Liberation Sans;", "Liberation Sans,Arial,Helvetica,sans-serif;", 1)
 	}
-	_, err := io.WriteString(w, strings.Join(parts, "<text "))
-	return err
+	return send(w, strings.Join(parts, "<text "))
 }
 
 // A measuredSVG notes the width of each text that it draws.
@@ -116,7 +85,14 @@ func (c *measuredSVG) FillString(face font.Face, at vg.Point, text string) {
 
 // WritePNG writes the figure as PNG.
 func (f *Figure) WritePNG(w io.Writer) error {
-	return f.write(w, vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.size()), vgimg.UseDPI(144))})
+	if err := f.check(); err != nil {
+		return err
+	}
+	png, err := f.render(vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.size()), vgimg.UseDPI(144))})
+	if err != nil {
+		return err
+	}
+	return send(w, png)
 }
 
 const (
@@ -146,7 +122,8 @@ func (f *Figure) keyPlaces() (places []vg.Point, height vg.Length) {
 	return places, height
 }
 
-func (f *Figure) write(w io.Writer, canvas vg.CanvasWriterTo) (err error) {
+// render draws the figure on a canvas, and returns the content of its file.
+func (f *Figure) render(canvas vg.CanvasWriterTo) (_ string, err error) {
 	defer guard.Recover("report: drawing", &err)
 	page := draw.New(canvas)
 	page.SetColor(color.White)
@@ -163,6 +140,9 @@ func (f *Figure) write(w io.Writer, canvas vg.CanvasWriterTo) (err error) {
 	for i, p := range f.panels {
 		p.Draw(tiles.At(draw.Crop(page, 0, 0, 0, -keyHeight), i%f.columns, i/f.columns))
 	}
-	_, err = canvas.WriteTo(w)
-	return err
+	var content strings.Builder
+	if _, err := canvas.WriteTo(&content); err != nil {
+		return "", fmt.Errorf("report: drawing: %w", err)
+	}
+	return content.String(), nil
 }

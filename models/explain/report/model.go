@@ -45,6 +45,9 @@ func (r *Report) activation() (*Figure, error) {
 	}
 	target, counts := r.sample.Targets[0], metric.Weights(r.sample.Weights)
 	labels, groupOf := r.groups(target)
+	if labels == nil {
+		return nil, absentError("the rows drawn lack the target")
+	}
 	sums, totals := mat.NewDense(len(r.book.Rules), len(labels), nil), make([]float64, len(labels))
 	for row, v := range target.Values {
 		if g := groupOf(v); g >= 0 {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
-	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 	"github.com/fuzzygrad/fuzzygrad/models/explain"
 )
@@ -62,14 +62,17 @@ var captions = map[Kind][2]string{
 }
 
 // SaveFile writes the page to a file. A failure leaves an existing one as it was.
-func (r *Report) SaveFile(path string) error { return atomicfile.Write(path, r.WriteHTML) }
+func (r *Report) SaveFile(path string) error { return save(path, r.WriteHTML) }
 
 // WriteHTML writes the page, with every plot that applies.
 func (r *Report) WriteHTML(w io.Writer) error {
+	if err := r.check(); err != nil {
+		return err
+	}
 	s := r.model.Summary()
 	p := page{
 		Title:    "A fuzzy model that predicts " + short(strings.Join(s.Targets, ", "), 80),
-		Subtitle: fmt.Sprintf("Studied on %d rows", r.book.Rows),
+		Subtitle: "Studied on " + prose.Count(r.book.Rows, "row"),
 		Tiles:    r.tiles(), Health: r.health, Book: r.book, Scores: r.scores, Figures: map[string]*picture{},
 		Seen:  r.book.Rows == s.Rows || r.book.Rows == s.Rows+s.ValidationRows,
 		Notes: s.Notes,
@@ -101,7 +104,11 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		width, _ := f.size()
 		p.Figures[string(kind)] = &picture{template.HTML("<svg" + element), captions[kind][0], captions[kind][1], width > 1.2*halfWidth}
 	}
-	return pageTemplate.Execute(w, p)
+	var html strings.Builder
+	if err := pageTemplate.Execute(&html, p); err != nil {
+		return fmt.Errorf("report: %w", err)
+	}
+	return send(w, html.String())
 }
 
 func (r *Report) tiles() []tile {

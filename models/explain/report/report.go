@@ -18,7 +18,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models/explain"
 )
 
-// A Report holds what is known of a model on a table.
+// A Report holds what is known of a model on a table. It comes from [New].
 type Report struct {
 	model     *models.Model
 	explainer *explain.Explainer
@@ -67,8 +67,21 @@ func New(ctx context.Context, m *models.Model, data *datasets.Table, limits expl
 	return r, nil
 }
 
+// check reports a nil or zero Report.
+func (r *Report) check() error {
+	if r == nil || r.model == nil {
+		return errors.New("report: the report is empty; make one with New")
+	}
+	return nil
+}
+
 // Health returns the warnings of [explain.Explainer.Health].
-func (r *Report) Health() []explain.Warning { return slices.Clone(r.health) }
+func (r *Report) Health() []explain.Warning {
+	if r == nil {
+		return nil
+	}
+	return slices.Clone(r.health)
+}
 
 func known(v float64) bool { return !math.IsNaN(v) }
 
@@ -84,22 +97,4 @@ func sample(data *datasets.Table, most int) *datasets.Table {
 		return data
 	}
 	return data.Subset(some(data.Rows(), most))
-}
-
-// An absentError says that a plot does not apply. The page leaves such a plot out.
-type absentError string
-
-func (e absentError) Error() string { return "report: there is no such plot, as " + string(e) }
-
-func absent(err error) bool { return errors.As(err, new(absentError)) }
-
-// need reports why a plot of the targets, for some task, does not apply.
-func (r *Report) need(task datasets.Task) error {
-	switch {
-	case r.scores == nil:
-		return absentError("the table lacks the target")
-	case task != "" && r.scores.Task != task:
-		return absentError("it is for " + string(task))
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image/png"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,8 +16,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/explain"
@@ -148,4 +151,48 @@ func TestSaving(t *testing.T) {
 	assert.ErrorContains(t, err, `no feature "colour"`)
 	_, err = r.Plot("fits")
 	assert.ErrorContains(t, err, `did you mean "fit"?`)
+}
+
+func TestWhatIsEmptyOrNilIsRefused(t *testing.T) {
+	data, path := marked(t, "<u>"), filepath.Join(t.TempDir(), "out.svg")
+	for _, r := range []*Report{nil, {}} {
+		_, err := r.Plot(Sets)
+		for _, err := range []error{err, r.WriteHTML(io.Discard), r.SaveFile(path)} {
+			assert.EqualError(t, err, "report: the report is empty; make one with New")
+		}
+		assert.Empty(t, r.Health())
+	}
+	for _, f := range []*Figure{nil, {}} {
+		for _, err := range []error{f.WriteSVG(io.Discard), f.WritePNG(io.Discard), f.SaveFile(path)} {
+			assert.EqualError(t, err, "report: the figure is empty; make one with Report.Plot")
+		}
+	}
+	assert.NoFileExists(t, path)
+
+	r := study(t, models.HTSK(), data, data)
+	f := testkit.Must(r.Plot(Fit))(t)
+	for _, err := range []error{r.WriteHTML(nil), f.WriteSVG(nil), f.WritePNG(nil)} {
+		assert.EqualError(t, err, "report: the writer is nil")
+	}
+	_, err := New(t.Context(), nil, data, explain.Brief())
+	assert.ErrorContains(t, err, "the model is empty")
+	_, err = New(t.Context(), r.model, nil, explain.Brief())
+	assert.ErrorContains(t, err, "the table is nil")
+}
+
+func TestASampleWithoutTargetsStillGetsAPage(t *testing.T) {
+	data := marked(t, "<u>")
+	r := study(t, models.HTSK(), data, data)
+	r.sample = data.Subset(index.Below(data.Rows()))
+	floats.AddConst(math.NaN(), r.sample.Targets[0].Values)
+	assert.NotContains(t, html(t, r), "Which rules serve which rows")
+}
+
+func TestThePageShowsCautions(t *testing.T) {
+	data := marked(t, "<u>")
+	r := study(t, models.HTSK(), data, data.Subset([]int{0}))
+	r.book.Rules[0].Conclusions[0].Caution = "<i>"
+	page := html(t, r)
+	assert.Contains(t, page, `<dt>BUT</dt><dd class="caution">&lt;i&gt;</dd>`)
+	assert.Contains(t, page, "Studied on 1 row<")
 }
