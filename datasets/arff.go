@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // isARFF reports whether the first line that is not a comment opens an ARFF
@@ -144,7 +146,7 @@ func (p *arffParser) splitRow(line string) error {
 	case !isARFFComment(rest):
 		return fmt.Errorf("%s follows the last value (row weights cannot be read)", quote(rest))
 	case len(cells) != len(p.names):
-		return fmt.Errorf("the row has %s, but the header declares %d", count(len(cells), "value"), len(p.names))
+		return fmt.Errorf("the row has %s, but the header declares %d", prose.Count(len(cells), "value"), len(p.names))
 	}
 	for j, cell := range cells {
 		if _, ok := p.allowed[j][cell]; !ok && cell != "" && p.allowed[j] != nil {

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // A body yields the rows of a table.
@@ -46,7 +48,7 @@ func (b *body) read() (r record, err error) {
 			err = r.fit(b.first)
 		}
 		if errors.Is(err, io.EOF) && b.repeats > 0 {
-			b.rd.note("%s repeating the header %s left out", count(b.repeats, "line"), were(b.repeats))
+			b.rd.note("%s repeating the header %s left out", prose.Count(b.repeats, "line"), were(b.repeats))
 		}
 		if err != nil || !b.isHeader || !slices.Equal(r.cells, b.first.cells) {
 			return r, err

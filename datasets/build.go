@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // FromRows returns a table whose features are copied from the rows of x, with
@@ -21,7 +22,7 @@ func FromRows(x [][]float64, names ...string) (*Table, error) {
 	}
 	for i, row := range x {
 		if len(row) != len(x[0]) {
-			return nil, fmt.Errorf("row %d has %s, but the first has %d", i+1, count(len(row), "value"), len(x[0]))
+			return nil, fmt.Errorf("row %d has %s, but the first has %d", i+1, prose.Count(len(row), "value"), len(x[0]))
 		}
 	}
 	return fromCells(len(x), len(x[0]), names, func(i, j int) float64 { return x[i][j] })
@@ -68,7 +69,7 @@ func FromTensor(x tensor.Tensor, names ...string) (_ *Table, err error) {
 
 func fromCells(rows, columns int, names []string, at func(i, j int) float64) (*Table, error) {
 	if len(names) > 0 && len(names) != columns {
-		return nil, fmt.Errorf("the data has %s, but %s", count(columns, "column"), count(len(names), "name"))
+		return nil, fmt.Errorf("the data has %s, but %s", prose.Count(columns, "column"), prose.Count(len(names), "name"))
 	}
 	t := &Table{Features: make([]Column, columns)}
 	for j := range t.Features {

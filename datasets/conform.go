@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
 
@@ -123,7 +124,7 @@ func unseenNote(column string, rows int, values string, isTarget bool) string {
 	if isTarget {
 		outcome = "never predicted"
 	}
-	return fmt.Sprintf("column %q has %s with a value not seen in training (%s), which is %s", column, count(rows, "row"), values, outcome)
+	return fmt.Sprintf("column %q has %s with a value not seen in training (%s), which is %s", column, prose.Count(rows, "row"), values, outcome)
 }
 
 func (f Field) kind() string {
@@ -141,5 +142,5 @@ func absentError(absent, present []string, wanted []Field) error {
 	if nearest, ok := suggest.Nearest(absent[0], spare); ok {
 		hint = fmt.Sprintf("; should %s be named %s?", quote(nearest), quote(absent[0]))
 	}
-	return fmt.Errorf("the data lacks %s: %s; it has %s%s", count(len(absent), "required column"), quoteSome(absent), quoteSome(present), hint)
+	return fmt.Errorf("the data lacks %s: %s; it has %s%s", prose.Count(len(absent), "required column"), quoteSome(absent), quoteSome(present), hint)
 }

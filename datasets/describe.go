@@ -3,6 +3,8 @@ package datasets
 import (
 	"fmt"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // Describe says in one line what the table holds, and so what a reader inferred:
@@ -12,12 +14,12 @@ func (t *Table) Describe() string {
 	if t == nil {
 		t = new(Table)
 	}
-	parts := []string{count(t.Rows(), "row"), t.describeTask(), t.describeFeatures()}
+	parts := []string{prose.Count(t.Rows(), "row"), t.describeTask(), t.describeFeatures()}
 	if t.Weights != nil {
 		parts = append(parts, "weighted")
 	}
 	if t.Groups != nil {
-		parts = append(parts, count(len(indexOf(t.Groups)), "group"))
+		parts = append(parts, prose.Count(len(indexOf(t.Groups)), "group"))
 	}
 	if len(t.Ignored) > 0 {
 		parts = append(parts, "ignored "+quoteSome(t.Ignored))
@@ -48,7 +50,7 @@ func (t *Table) describeFeatures() string {
 		}
 	}
 	if categorical == nil {
-		return count(len(t.Features), "numeric feature")
+		return prose.Count(len(t.Features), "numeric feature")
 	}
-	return fmt.Sprintf("%s, %d categorical (%s)", count(len(t.Features), "feature"), len(categorical), quoteSome(categorical))
+	return fmt.Sprintf("%s, %d categorical (%s)", prose.Count(len(t.Features), "feature"), len(categorical), quoteSome(categorical))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // inferTable builds a table for training, judging types from the cells. It goes
@@ -89,6 +91,9 @@ func (rd *reader) newDraft(g *grid, known *hindsight) (*draft, error) {
 		d.featureColumns = append(d.featureColumns, c)
 	}
 	for _, j := range targets {
+		if categorical[j] && (len(targets) > 1 || rd.task == Regression) {
+			return nil, fmt.Errorf("--categorical names the target %s, but the targets of a regression are numeric", quote(g.names[j]))
+		}
 		d.targetColumns = append(d.targetColumns, rd.newColumn(g, j, numerical))
 	}
 	d.all = slices.Concat(d.featureColumns, d.targetColumns)
@@ -171,7 +176,7 @@ func (d *draft) table() (t *Table, err error) {
 	case d.kept == 0:
 		return nil, fmt.Errorf("no row has a value for the target %s; choose another with --target", quote(d.unlabelled.name))
 	case d.dropped > 0:
-		d.note("%s with no target %s left out, starting at line %d", count(d.dropped, "row"), were(d.dropped), d.firstDropped)
+		d.note("%s with no target %s left out, starting at line %d", prose.Count(d.dropped, "row"), were(d.dropped), d.firstDropped)
 	}
 	numbers := slices.DeleteFunc(slices.Clone(d.featureColumns), func(c *column) bool { return c.kind != numerical })
 	if d.labels == nil || d.labels.isNumeric() {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // The layout is judged from the first records: so many, unless they are large.
@@ -48,7 +50,7 @@ func (rd *reader) arrange(next records) (*grid, error) {
 		start = titleLength(sample)
 	}
 	if start > 0 {
-		rd.note("%s above the table %s skipped, beginning %s", count(start, "line"), were(start),
+		rd.note("%s above the table %s skipped, beginning %s", prose.Count(start, "line"), were(start),
 			quote(trim(strings.Join(sample[0].cells, " "))))
 	}
 	sample = sample[start:]
@@ -134,7 +136,7 @@ func (r *record) fit(first record) error {
 	}
 	if len(r.cells) < extent(first.cells) || extent(r.cells) > width {
 		return fmt.Errorf("line %d has %s, but line %d has %d; mend the line or check --delimiter",
-			r.line, count(len(r.cells), "cell"), first.line, width)
+			r.line, prose.Count(len(r.cells), "cell"), first.line, width)
 	}
 	r.cells = append(r.cells, make([]string, max(0, width-len(r.cells)))...)[:width]
 	return nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // matchTable builds a table for a trained model. It goes by the same blocks as
@@ -215,7 +217,7 @@ func (rd *reader) nameByPosition(g *grid) error {
 		g.names = all
 	default:
 		return fmt.Errorf("the data has no header and %s, but the model needs %s (%d with the target); add a header or give --header=true",
-			count(width, "column"), count(len(features), "feature"), len(all))
+			prose.Count(width, "column"), prose.Count(len(features), "feature"), len(all))
 	}
 	if rd.header == nil && !inPlace {
 		rd.note("the data has no header, so its columns were taken to be %s", quoteSome(g.names))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // Subset returns a copy of the given rows, which may repeat, in the given
@@ -55,7 +56,7 @@ func (t *Table) checkRows(rows []int) error {
 	n := t.Rows()
 	for _, row := range rows {
 		if row < 0 || row >= n {
-			return fmt.Errorf("the index %d, given to Subset, is out of range for a table of %s", row, count(n, "row"))
+			return fmt.Errorf("the index %d, given to Subset, is out of range for a table of %s", row, prose.Count(n, "row"))
 		}
 	}
 	return nil

@@ -105,6 +105,13 @@ func TestKeptTextFollowsItsRows(t *testing.T) {
 	assert.Equal(t, slices.Repeat([]string{"01", "02"}, 3000), ids)
 }
 
+func TestARegressionHasNoCategoricalTarget(t *testing.T) {
+	for _, regression := range []datasets.Option{datasets.WithTask(datasets.Regression), datasets.Target("y", "z")} {
+		_, err := datasets.Read(strings.NewReader("x,y,z\n1,2,3\n4,5,6"), regression, datasets.Categorical("z"))
+		assert.ErrorContains(t, err, `--categorical names the target "z"`)
+	}
+}
+
 func TestANamelessFeatureIsNoWeight(t *testing.T) {
 	table := read(t, "2\n3", datasets.WithSchema(datasets.Schema{Features: []datasets.Field{{}}}))
 	assert.Nil(t, table.Weights)

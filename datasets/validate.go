@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 var (
@@ -59,20 +61,20 @@ func (t *Table) checkLengths() error {
 	for _, columns := range [][]Column{t.Features, t.Targets} {
 		for _, c := range columns {
 			if len(c.Values) != rows {
-				return fmt.Errorf("column %q has %s, but column %q has %d", c.Name, count(len(c.Values), "row"), t.columns()[0].Name, rows)
+				return fmt.Errorf("column %q has %s, but column %q has %d", c.Name, prose.Count(len(c.Values), "row"), t.columns()[0].Name, rows)
 			}
 		}
 	}
 	for name, cells := range t.Kept {
 		if len(cells) != rows {
-			return fmt.Errorf("the data has %s, but %s of %q", count(rows, "row"), count(len(cells), "kept cell"), name)
+			return fmt.Errorf("the data has %s, but %s of %q", prose.Count(rows, "row"), prose.Count(len(cells), "kept cell"), name)
 		}
 	}
 	switch {
 	case t.Groups != nil && len(t.Groups) != rows:
-		return fmt.Errorf("the data has %s, but %s", count(rows, "row"), count(len(t.Groups), "group key"))
+		return fmt.Errorf("the data has %s, but %s", prose.Count(rows, "row"), prose.Count(len(t.Groups), "group key"))
 	case t.Weights != nil && len(t.Weights) != rows:
-		return fmt.Errorf("the data has %s, but %s", count(rows, "row"), count(len(t.Weights), "weight"))
+		return fmt.Errorf("the data has %s, but %s", prose.Count(rows, "row"), prose.Count(len(t.Weights), "weight"))
 	}
 	return nil
 }
@@ -123,7 +125,7 @@ func (c Column) validateCategories() error {
 	for i, v := range c.Values {
 		if !math.IsNaN(v) && (v < 0 || v >= float64(len(c.Levels)) || v != math.Trunc(v)) {
 			return fmt.Errorf("row %d, column %q: %v is not an index into its %s",
-				i+1, c.Name, v, count(len(c.Levels), "level"))
+				i+1, c.Name, v, prose.Count(len(c.Levels), "level"))
 		}
 	}
 	return nil

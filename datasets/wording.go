@@ -6,14 +6,6 @@ import (
 	"strings"
 )
 
-// count returns "1 row", "2 rows" and the like.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // quote makes a user's text short and safe enough to print in a message.
 func quote(s string) string {
 	const most = 60

@@ -10,7 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -26,7 +28,7 @@ func (f FIS) Export(m *models.Model) (*File, error) {
 	}
 	file, err := f.export(m)
 	if err != nil {
-		return nil, fmt.Errorf("export: .fis: %w", err)
+		return nil, errs.Wrap(err, "export: .fis")
 	}
 	return file, nil
 }
@@ -166,7 +168,7 @@ func (e *exporter) addSet(c layers.Condition, power float64) error {
 	in, v := e.Inputs[c.Feature], &e.inputs[c.Feature]
 	s, err := c.Set.Rescale(in.Offset, in.Scale)
 	if err != nil {
-		return inexpressible("in the data's units: %v", err)
+		return inexpressible("in the data's units: %s", errs.Text(err))
 	}
 	for k, p := range c.Set.Parameters() {
 		if p.Unit == layers.BreakPoint || p.Unit == layers.Position {
@@ -228,8 +230,14 @@ func coefficients(c *layers.Consequent, rule, output, inputs int) []float64 {
 		p[inputs] += c.Offset.Data[output]
 	}
 	if c.Support == nil {
-		for d := range inputs {
-			p[d] = c.SlopeOf(rule, output, d)
+		features := index.Below(inputs)
+		if c.Reads != nil { // far fewer
+			features = c.Reads[rule]
+		}
+		for _, d := range features {
+			if d != layers.Any {
+				p[d] = c.SlopeOf(rule, output, d)
+			}
 		}
 		return p
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -60,7 +61,7 @@ func (f FIS) importFrom(source string, r io.Reader) (*models.Model, []string, er
 	im := &importer{FIS: f}
 	m, err := im.read(r)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", source, err)
+		return nil, nil, errs.Wrap(err, "%s", source)
 	}
 	return m, im.notes, nil
 }

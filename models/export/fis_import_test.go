@@ -249,6 +249,14 @@ func TestMATLABAddsRulesWhateverTheAggMethod(t *testing.T) {
 	assert.Equal(t, imported(t, DefaultFIS(), shared).Parts(), imported(t, inDialect(MATLAB), edit(t, shared, "AggMethod='sum'", "AggMethod='max'")).Parts())
 }
 
+func TestAnErrorNamesNoPackageInMidSentence(t *testing.T) {
+	text := string(testkit.Must(os.ReadFile("testdata/tipper.fis"))(t))
+	text = strings.NewReplacer("[2 0]", "[2 1.7e308]", "[0 10]", "[0 1e-5]").Replace(text)
+	_, _, err := DefaultFIS().Import(strings.NewReader(text))
+	require.ErrorContains(t, err, ".fis: line 18: ")
+	assert.NotContains(t, err.Error(), "layers: ")
+}
+
 func TestImportNeedsAReader(t *testing.T) {
 	_, _, err := DefaultFIS().Import(nil)
 	require.EqualError(t, err, ".fis: the reader is nil")

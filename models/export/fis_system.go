@@ -1,6 +1,10 @@
 package export
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+)
 
 // A system is what a .fis file says. The lines are those of a file that was read.
 type system struct {
@@ -40,10 +44,7 @@ type rule struct {
 
 // atLine adds a line's number to an error, which may be nil.
 func atLine(line int, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("line %d: %w", line, err)
+	return errs.Wrap(err, "line %d", line)
 }
 
 func faultAt(line int, format string, args ...any) error {

@@ -2,11 +2,11 @@ package export
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -26,7 +26,7 @@ import (
 func ONNX(m *models.Model) (*File, error) {
 	f, err := toONNX(m)
 	if err != nil {
-		return nil, fmt.Errorf("export: ONNX: %w", err)
+		return nil, errs.Wrap(err, "export: ONNX")
 	}
 	return f, nil
 }
