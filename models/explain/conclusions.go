@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 )
 
@@ -136,7 +137,7 @@ func (e *Explainer) addCautions(readings []*reading) error {
 	}
 	scores, err := rowwise.New(graph.Float64, e.width, e.scores).Apply(cases)
 	if err != nil {
-		return fmt.Errorf("explain: %w", err)
+		return errs.Wrap(err, "explain")
 	}
 	const lead = "other rules offset it: for such a case the whole model predicts "
 	for i, r := range readings {

@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
@@ -139,14 +139,11 @@ func (e *Explainer) Features(data *datasets.Table) (_ []datasets.Column, err err
 
 // conform checks a table and returns it as the schema has it.
 func (e *Explainer) conform(data *datasets.Table) (*datasets.Table, error) {
-	err := data.Validate()
-	if err == nil {
-		data, err = data.Conform(e.schema)
+	if err := data.Validate(); err != nil {
+		return nil, errs.Wrap(err, "explain")
 	}
-	if err != nil {
-		return nil, fmt.Errorf("explain: %w", err)
-	}
-	return data, nil
+	data, err := data.Conform(e.schema)
+	return data, errs.Wrap(err, "explain")
 }
 
 // encode returns the network's inputs for some rows of a conformed table.
@@ -176,7 +173,7 @@ func (e *Explainer) eachRow(data *datasets.Table, build func(h graph.Expr) graph
 			}
 		})
 		if err != nil {
-			return fmt.Errorf("explain: %w", err)
+			return errs.Wrap(err, "explain")
 		}
 		if overflow >= 0 {
 			return overflowIn(overflow)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
@@ -106,7 +107,7 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 		return nil, err
 	}
 	if err := data.Validate(); err != nil {
-		return nil, fmt.Errorf("explain: %w", err)
+		return nil, errs.Wrap(err, "explain")
 	}
 	if row < 0 {
 		return nil, fmt.Errorf("explain: the index of a row cannot be %d", row)
