@@ -44,7 +44,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 2
 	}
 	if err := b.measureAll(ctx); err != nil {
-		b.say("error: " + err.Error())
+		b.say("error: " + errs.Text(err))
 		return 1
 	}
 	return 0

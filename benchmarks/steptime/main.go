@@ -5,14 +5,17 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"runtime"
 
 	"github.com/fuzzygrad/fuzzygrad/benchmarks/internal/workload"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 )
 
 type result struct {
@@ -21,28 +24,43 @@ type result struct {
 	Seconds   float64         `json:"seconds"`
 }
 
-func main() {
-	log.SetFlags(0)
-	threads := flag.Int("threads", 1, "processors that a step may use")
-	asJSON := flag.Bool("json", false, "print one JSON object a line")
-	flag.Parse()
-	if *threads < 1 || flag.NArg() > 0 {
-		flag.Usage()
-		os.Exit(2)
+// A timer returns the seconds of one step.
+type timer func(workload.Workload, graph.Precision) (float64, error)
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr, workload.Workload.StepSeconds)) }
+
+// run returns the exit code: 0, 1 for a failure, or 2 for wrong usage.
+func run(args []string, stdout, stderr io.Writer, step timer) int {
+	flags := flag.NewFlagSet("steptime", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	threads := flags.Int("threads", 1, "processors that a step may use")
+	asJSON := flags.Bool("json", false, "print one JSON object a line")
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		return 0
+	case err != nil:
+		return 2
+	case *threads < 1 || flags.NArg() > 0:
+		flags.Usage()
+		return 2
 	}
-	runtime.GOMAXPROCS(*threads)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(*threads))
 
 	for _, w := range workload.Articles() {
 		for _, precision := range []graph.Precision{graph.Float64, graph.Float32} {
-			seconds, err := w.StepSeconds(precision)
-			if err != nil {
-				log.Fatalf("%s: %v", w.Name, err)
+			seconds, err := step(w, precision)
+			switch {
+			case err != nil:
+			case *asJSON:
+				err = json.NewEncoder(stdout).Encode(result{w.Name, precision, seconds})
+			default:
+				_, err = fmt.Fprintf(stdout, "%-9s %s %8.3f ms\n", w.Name, precision, 1e3*seconds)
 			}
-			if !*asJSON {
-				fmt.Printf("%-9s %s %8.3f ms\n", w.Name, precision, 1e3*seconds)
-			} else if err := json.NewEncoder(os.Stdout).Encode(result{w.Name, precision, seconds}); err != nil {
-				log.Fatal(err)
+			if err != nil {
+				log.New(stderr, "", 0).Print(errs.Wrap(err, "%s", w.Name))
+				return 1
 			}
 		}
 	}
+	return 0
 }

@@ -24,3 +24,8 @@ func TestItNeedsNoDownload(t *testing.T) {
 	assert.Zero(t, code, stderr)
 	assert.Regexp(t, `iris +adatsk +long +95.50 +9\d`, stdout)
 }
+
+func TestTheInterfaceStays(t *testing.T) {
+	studytest.CheckFlags(t, command())
+	assert.Contains(t, studytest.Keys(t, study.Row{Parameters: 1}), "parameters")
+}

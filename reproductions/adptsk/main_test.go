@@ -31,3 +31,7 @@ func TestAnyListOfK(t *testing.T) {
 	assert.Equal(t, 2, code)
 	assert.Contains(t, stderr, `"0" is not a positive number`)
 }
+
+func TestTheInterfaceStays(t *testing.T) {
+	studytest.CheckFlags(t, command(), "k")
+}

@@ -93,3 +93,9 @@ func TestSelectionTakesTheFewestRulesThatDo(t *testing.T) {
 	fitted := testkit.Must(selected(solved(0), solved(0))(t.Context(), r, data))(t)
 	assert.Equal(t, 2, distill.ModelOf(fitted).Summary().Rules)
 }
+
+func TestTheInterfaceStays(t *testing.T) {
+	studytest.CheckFlags(t, command(), "large", "select-rules", "sweep")
+	gains := gainRow{Gain: new(1.0), GainOverTuned: new(1.0), ArticleGain: new(1.0)}
+	assert.Subset(t, studytest.Keys(t, gains), []string{"gain", "gain_over_tuned", "article_gain"})
+}

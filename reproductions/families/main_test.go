@@ -42,3 +42,8 @@ func TestItNeedsNoDownload(t *testing.T) {
 	assert.Equal(t, 2, code)
 	assert.Contains(t, stderr, `"htsk" is none of fsre-adatsk`)
 }
+
+func TestTheInterfaceStays(t *testing.T) {
+	studytest.CheckFlags(t, command(experiments()), "models")
+	assert.Contains(t, studytest.Keys(t, row{}), "features")
+}

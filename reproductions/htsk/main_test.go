@@ -34,3 +34,8 @@ func TestOnlyTSKLosesItsRulesInHighDimension(t *testing.T) {
 	assert.Regexp(t, `features +tsk +logtsk +htsk\n +2 +[12]\d\.`, stdout)
 	assert.Regexp(t, `2000 +1\.\d+ +2\d\.\d+ +2\d\.\d+`, stdout)
 }
+
+func TestTheInterfaceStays(t *testing.T) {
+	studytest.CheckFlags(t, command(), "firing", "spread")
+	assert.Subset(t, studytest.Keys(t, firingRow{}), []string{"dataset", "model", "setting", "effective_rules"})
+}

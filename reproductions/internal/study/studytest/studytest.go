@@ -4,7 +4,10 @@ package studytest
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,7 +25,26 @@ func Run(t *testing.T, c study.Command, args ...string) (stdout, stderr string, 
 	return out.String(), errs.String(), code
 }
 
-// Rows runs a command with -json and returns its results.
+// CheckFlags checks that a command has the flags that scripts rely on: the common ones and its own.
+func CheckFlags(t *testing.T, c study.Command, own ...string) {
+	t.Helper()
+	_, help, _ := Run(t, c, "-h")
+	for _, name := range append(own, "data", "datasets", "repeats", "seed", "threads", "json") {
+		assert.Regexp(t, `(?m)^  -`+name+`\s`, help)
+	}
+}
+
+// Keys returns the keys of a result's JSON object.
+func Keys(t *testing.T, result any) []string {
+	t.Helper()
+	text, err := json.Marshal(result)
+	require.NoError(t, err)
+	var object map[string]any
+	require.NoError(t, json.Unmarshal(text, &object))
+	return slices.Sorted(maps.Keys(object))
+}
+
+// Rows runs a command with -json and returns its results, which must have the keys that scripts rely on.
 func Rows(t *testing.T, c study.Command, args ...string) map[study.Key]study.Row {
 	t.Helper()
 	stdout, stderr, code := Run(t, c, append(args, "-json")...)
@@ -31,6 +53,8 @@ func Rows(t *testing.T, c study.Command, args ...string) map[study.Key]study.Row
 	for line := range bytes.Lines([]byte(stdout)) {
 		var row study.Row
 		require.NoError(t, json.Unmarshal(line, &row))
+		require.Subset(t, Keys(t, json.RawMessage(line)),
+			strings.Fields("dataset model setting article accuracy std std_repeats weighted_f1 rules seconds"))
 		require.NotContains(t, rows, row.Key)
 		rows[row.Key] = row
 	}
