@@ -10,6 +10,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
@@ -40,7 +41,7 @@ func (a *app) cv() *cobra.Command {
 	withLinear := cmd.Flags().Bool("linear", true, "also score a logistic or ridge regression on the same folds")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		spec, err := model.spec(columns)
+		spec, err := model.spec(columns.sizeFlags)
 		if err != nil {
 			return err
 		}
@@ -65,7 +66,7 @@ func (a *app) cv() *cobra.Command {
 			case ctx.Err() != nil:
 				return ctx.Err()
 			case err != nil:
-				a.warn([]string{"there is no linear model to compare with: " + err.Error()})
+				a.warn([]string{"there is no linear model to compare with: " + errs.Text(err)})
 			default:
 				result["linear"], header, results = meanScores(baseline), append(header, "linear model"), append(results, baseline)
 			}

@@ -1,10 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +20,8 @@ type dataFlags struct {
 	weight, group, sheet               string
 	task, delimiter, decimal, encoding string
 	header                             bool
-	limits                             map[string]int
+	kept                               []string
+	*sizeFlags
 }
 
 // formatFlags adds the flags that describe a file.
@@ -33,7 +32,7 @@ func formatFlags(cmd *cobra.Command) *dataFlags {
 	f.set.StringVar(&f.encoding, "encoding", "", "the text encoding, a `name` such as windows-1252 (default: found out)")
 	f.set.StringVar(&f.sheet, "sheet", "", "the `name` of the sheet to read from an xlsx workbook (default: the one with a table)")
 	f.set.BoolVar(&f.header, "header", false, "whether the first row names the columns, as --header=true|false (default: found out)")
-	f.set.StringToIntVar(&f.limits, "limit", nil, "change a limit, as `NAME=N`: bytes, line, columns, cells, categories or parameters")
+	f.sizeFlags = newSizeFlags(f.set, "bytes", "line", "columns", "cells", "categories", "parameters")
 	return f
 }
 
@@ -56,26 +55,19 @@ func (f *dataFlags) addWeight() {
 
 func (f *dataFlags) options(ctx context.Context) ([]datasets.Option, error) {
 	limits := datasets.DefaultLimits()
-	places := map[string]*int{
-		"bytes": &limits.Bytes, "line": &limits.Line, "columns": &limits.Columns,
-		"cells": &limits.Cells, "categories": &limits.Categories, "parameters": new(int), // see modelFlags
-	}
-	for name, n := range f.limits {
-		if places[name] == nil || n < 1 {
-			return nil, usagef("--limit %s=%d: give a positive number for one of %s", name, n, strings.Join(slices.Sorted(maps.Keys(places)), ", "))
-		}
-		*places[name] = n
-	}
+	limitsErr := f.apply(map[string]*int{
+		"bytes": &limits.Bytes, "line": &limits.Line, "columns": &limits.Columns, "cells": &limits.Cells, "categories": &limits.Categories,
+	})
 	delimiter, delimiterErr := character("delimiter", strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(f.delimiter))
 	decimal, decimalErr := character("decimal", f.decimal)
-	if err := errors.Join(delimiterErr, decimalErr); err != nil {
+	if err := cmp.Or(limitsErr, delimiterErr, decimalErr); err != nil {
 		return nil, err
 	}
 	options := []datasets.Option{
 		datasets.WithLimits(limits), datasets.Delimiter(delimiter), datasets.Decimal(decimal),
 		datasets.Target(f.targets...), datasets.Ignore(f.ignored...), datasets.Encoding(f.encoding),
 		datasets.Weight(f.weight), datasets.Group(f.group), datasets.Categorical(f.categorical...),
-		xlsx.Sheet(f.sheet), datasets.WithContext(ctx),
+		datasets.Keep(f.kept...), xlsx.Sheet(f.sheet), datasets.WithContext(ctx),
 	}
 	if f.set.Changed("header") {
 		options = append(options, datasets.Header(f.header))

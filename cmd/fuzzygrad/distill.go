@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/distill"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
@@ -21,14 +21,14 @@ import (
 // recipeFlags choose a distillation and change its settings.
 type recipeFlags struct {
 	overrides[distill.Recipe]
-	student                 *overrides[models.Spec]
+	student                 *trainingFlags
 	preset, teacher, logits string
 }
 
 func newRecipeFlags(cmd *cobra.Command) *recipeFlags {
 	type recipe = distill.Recipe
 	set := cmd.Flags()
-	f := &recipeFlags{overrides: overrides[recipe]{set: set}, student: trainingFlags(cmd)}
+	f := &recipeFlags{overrides: overrides[recipe]{set: set}, student: newTrainingFlags(cmd)}
 	set.StringVar(&f.preset, "preset", "recommended", "recommended, or article for a reconstruction of the article's method")
 	set.StringVar(&f.teacher, "teacher", "tsk", "tsk, cnn, or a saved `MODEL`")
 	set.StringVar(&f.logits, "teacher-logits", "", "a CSV `file` with a line for each row of DATA and a column for each class")
@@ -47,15 +47,14 @@ func newRecipeFlags(cmd *cobra.Command) *recipeFlags {
 	return f
 }
 
-func (f *recipeFlags) recipe(data *dataFlags) (distill.Recipe, error) {
+func (f *recipeFlags) recipe(sizes *sizeFlags) (distill.Recipe, error) {
 	preset, ok := map[string]func() distill.Recipe{"recommended": distill.Recommended, "article": distill.Article}[f.preset]
 	if !ok {
 		return distill.Recipe{}, usagef("--preset is recommended or article, not %q", f.preset)
 	}
 	r := preset()
 	f.apply(&r)
-	f.student.apply(&r.Student)
-	if err := checkTraining(&r.Student, data); err != nil {
+	if err := f.student.change(&r.Student, sizes); err != nil {
 		return r, err
 	}
 	if f.set.Changed("lambda") && r.Loss.Form != losses.FormDKD {
@@ -73,23 +72,24 @@ func (f *recipeFlags) recipe(data *dataFlags) (distill.Recipe, error) {
 }
 
 // source returns the teacher that the flags ask for in place of the preset's.
-func (f *recipeFlags) source(preset distill.Source, data *datasets.Table, format *dataFlags) (distill.Source, error) {
+func (f *recipeFlags) source(preset distill.Source, data *datasets.Table, sizes *sizeFlags) (distill.Source, error) {
 	switch {
 	case f.set.Changed("teacher-logits"):
-		content, err := os.ReadFile(f.logits)
+		file, err := os.Open(f.logits)
 		if err != nil {
 			return nil, err
 		}
-		teacher, err := distill.ReadLogits(bytes.NewReader(content), data)
-		return distill.Given(teacher), err
+		defer func() { _ = file.Close() }() // nothing was written
+		teacher, err := distill.ReadLogits(file, data)
+		return distill.Given(teacher), errs.Wrap(err, "%s", f.logits)
 	case f.teacher == "tsk":
 		return preset, nil
 	case f.teacher == "cnn":
 		return distill.DefaultCNN(), nil
 	}
-	m, err := format.loadModel(f.teacher)
+	m, err := sizes.loadModel(f.teacher)
 	if err != nil {
-		return nil, fmt.Errorf("--teacher is tsk, cnn or a saved model: %w", err)
+		return nil, errs.Wrap(err, "--teacher is tsk, cnn or a saved model")
 	}
 	teacher, err := distill.FromModel(m)
 	return distill.Given(teacher), err
@@ -111,19 +111,19 @@ func (a *app) distill() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("repeats", "holdout", "test")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		recipe, err := flags.recipe(columns)
+		recipe, err := flags.recipe(columns.sizeFlags)
 		if err != nil {
 			return err
 		}
 		plan.Seed, plan.Threads = recipe.Student.Seed, a.threads
-		if err := cmp.Or(usage(plan.Validate()), checkModelOut(*out, args[0], testing.file, flags.teacher, flags.logits)); err != nil {
+		if err := cmp.Or(usage(plan.Validate()), modelFile.checkOut(*out, args[0], testing.file, flags.teacher, flags.logits)); err != nil {
 			return err
 		}
 		data, err := a.read(ctx, args[0], columns)
 		if err != nil {
 			return err
 		}
-		if recipe.Teacher, err = flags.source(recipe.Teacher, data, columns); err != nil {
+		if recipe.Teacher, err = flags.source(recipe.Teacher, data, columns.sizeFlags); err != nil {
 			return err
 		}
 		train, test, err := a.split(ctx, data, testing, columns, plan.Seed)

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
@@ -22,7 +20,7 @@ func (a *app) eval() *cobra.Command {
 			return err
 		}
 		if len(data.Targets) == 0 {
-			return fmt.Errorf("%s has no column %q to score against", args[1], m.Schema().Targets[0].Name)
+			return errNoTarget(args[1], m.Schema())
 		}
 		scores, err := evaluate.Score(m, data)
 		if err != nil {

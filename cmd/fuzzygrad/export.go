@@ -11,34 +11,36 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models/export"
 )
 
+// exportedFiles are known by the name of their producer, or of their system.
+var exportedFiles = map[string]fileKind{
+	"onnx": {"onnx", "an ONNX file from fuzzygrad", opensWith(`(?s)^\x08.\x12\x09fuzzygrad`)},
+	"fis":  {"fis", "a .fis file from fuzzygrad", opensWith(`^\[System\]\s+Name='fuzzygrad_`)},
+}
+
 // exchangeFlags are those that export and import share.
 type exchangeFlags struct {
-	out    string
-	fis    export.FIS
-	limits map[string]int
+	out string
+	fis export.FIS
+	*sizeFlags
 }
 
 func newExchangeFlags(cmd *cobra.Command) *exchangeFlags {
 	f := &exchangeFlags{fis: export.DefaultFIS()}
 	cmd.Flags().StringVar(&f.out, "out", "", "the `file` to write")
 	cmd.Flags().StringVar((*string)(&f.fis.Dialect), "dialect", "", "the `tool` to follow where a .fis file means two things: matlab or octave (default: refuse it)")
-	cmd.Flags().StringToIntVar(&f.limits, "limit", nil, "change a limit, as `NAME=N`: bytes or parameters")
+	f.sizeFlags = newSizeFlags(cmd.Flags(), "bytes", "parameters")
 	return f
 }
 
 // check applies the limits, and finds the mistakes that show before the input is read.
-func (f *exchangeFlags) check(input string, checkFile func(string, ...string) error) error {
-	places := map[string]*int{"bytes": &f.fis.MaxBytes, "parameters": &f.fis.MaxParameters}
-	for name, n := range f.limits {
-		if places[name] == nil || n < 1 {
-			return usagef("--limit %s=%d: give a positive number for bytes or parameters", name, n)
-		}
-		*places[name] = n
+func (f *exchangeFlags) check() error {
+	if err := f.apply(map[string]*int{"bytes": &f.fis.MaxBytes, "parameters": &f.fis.MaxParameters}); err != nil {
+		return err
 	}
 	if f.out == "" {
 		return usagef("give --out, the file to write")
 	}
-	return cmp.Or(usage(f.fis.Validate()), checkFile(f.out, input))
+	return usage(f.fis.Validate())
 }
 
 func (a *app) export() *cobra.Command {
@@ -51,7 +53,7 @@ func (a *app) export() *cobra.Command {
 	chosen := cmd.Flags().String("format", "", "onnx or fis (default: the extension of --out)")
 	cmd.Flags().Float64Var(&f.fis.Margin, "margin", f.fis.Margin, "widen each range in a .fis file, on both sides, by this `multiple` of the training range")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.check(args[0], checkOut); err != nil {
+		if err := f.check(); err != nil {
 			return err
 		}
 		format := cmp.Or(strings.ToLower(*chosen), extension(f.out))
@@ -59,13 +61,13 @@ func (a *app) export() *cobra.Command {
 		if convert == nil {
 			return usagef("--format must be onnx or fis, not %q", cmp.Or(*chosen, format))
 		}
-		if err := checkExtension(f.out, format); err != nil {
+		if err := exportedFiles[format].checkOut(f.out, args[0]); err != nil {
 			return err
 		}
 		if format != "fis" && (cmd.Flags().Changed("margin") || cmd.Flags().Changed("dialect")) {
 			return usagef("--margin and --dialect are for --format fis")
 		}
-		m, err := (&dataFlags{limits: f.limits}).loadModel(args[0])
+		m, err := f.loadModel(args[0])
 		if err != nil {
 			return err
 		}
@@ -87,13 +89,4 @@ func (a *app) printExchanged(path string, inputs, outputs []string, result objec
 	result["file"], result["inputs"], result["outputs"] = path, inputs, outputs
 	return a.print(fmt.Sprintf("wrote    %s\nrules    %d\ninputs   %d: %s\noutputs  %d: %s\n",
 		path, result["rules"], len(inputs), some(inputs), len(outputs), some(outputs)), result)
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const shown = 6
-	if len(names) > shown {
-		return strings.Join(names[:shown], ", ") + ", ..."
-	}
-	return strings.Join(names, ", ")
 }

@@ -20,6 +20,8 @@ func TestExportAndImport(t *testing.T) {
 
 	s.write("rows.csv", "x,y,kind\n1,5,a\n2,3,b\n3,9,a\n4,1,b\n5,4,b\n")
 	s.run("train rows.csv --model htsk --rules 2 --epochs 5 --out m.json")
+	s.run("export m.json --format onnx --out m.bin") // an export replaces an export
+	s.run("export m.json --out m.FIS")
 	assert.Subset(t, s.json("export m.json --out m.FIS --margin 0.5"), object{"format": "fis", "inputs": []any{"x", "y"}})
 	assert.Contains(t, s.read("m.FIS"), "Range=[-1 7]")
 	s.stdin = s.read("m.FIS")
@@ -37,19 +39,22 @@ func TestExchangeRefusesAndLosesNothing(t *testing.T) {
 	s := newShell(t)
 	s.run("train iris --model adatsk --epochs 2 --out m.json")
 	s.write("old", "kept")
-	s.write("bad.fis", "[System]\nType='mamdani'\n")
+	const mamdani = "[System]\nType='mamdani'\n"
+	s.write("bad.fis", mamdani)
 	for _, c := range []struct {
 		line, message string
 		code          int
 	}{
-		{"export m.json --format fis --out old", "nothing like layers.AdaSoftmin", 1},
-		{"export absent.json --format onnx --out old", "absent.json", 1},
-		{"export m.json --format onnx --out old --limit bytes=9", "limit of 9", 1},
+		{"export m.json --format fis --out new", "nothing like layers.AdaSoftmin", 1},
+		{"export absent.json --format onnx --out new", "absent.json", 1},
+		{"export m.json --format onnx --out new --limit bytes=9", "limit of 9", 1},
 		{"export m.json --format onnx --out ./m.json", "would replace the input", 2},
+		{"export m.json --format onnx --out old", "not an ONNX file from fuzzygrad", 2},
+		{"export m.json --out bad.fis", "not a .fis file from fuzzygrad", 2},
 		{"export m.json --format onnx", "give --out", 2},
-		{"export m.json --out old", "--format must be onnx or fis", 2},
-		{"export m.json --format onnx --out old --margin 2", "are for --format fis", 2},
-		{"export m.json --format fis --out old --margin -1", "margin must be 0 or more", 2},
+		{"export m.json --out new", "--format must be onnx or fis", 2},
+		{"export m.json --format onnx --out new --margin 2", "are for --format fis", 2},
+		{"export m.json --format fis --out new --margin -1", "margin must be 0 or more", 2},
 		{"import bad.fis --out m.json", `bad.fis: line 2: no exact translation: the type is "mamdani"`, 1},
 		{"import bad.fis --out m.json --limit bytes=9", "limit of 9 bytes", 1},
 		{"import bad.fis --out bad.fis", "would replace the input", 2},
@@ -61,6 +66,6 @@ func TestExchangeRefusesAndLosesNothing(t *testing.T) {
 		assert.Contains(t, stderr, c.message, c.line)
 		assert.Equal(t, c.code, code, c.line)
 	}
-	assert.Equal(t, "kept", s.read("old"))
+	assert.Equal(t, []string{"kept", mamdani}, []string{s.read("old"), s.read("bad.fis")})
 	assert.Len(t, testkit.Must(os.ReadDir("."))(t), 3)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -21,7 +23,7 @@ func (a *app) importFIS() *cobra.Command {
 		return f.fis.ImportFile(path)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.check(args[0], checkModelOut); err != nil {
+		if err := cmp.Or(f.check(), modelFile.checkOut(f.out, args[0])); err != nil {
 			return err
 		}
 		m, notes, err := read(args[0])

@@ -12,27 +12,28 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/datasets/download"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
 // loadModel reads a model file that is within the limit on bytes.
-func (f *dataFlags) loadModel(path string) (*models.Model, error) {
+func (f *sizeFlags) loadModel(path string) (*models.Model, error) {
+	var maxBytes int
+	if err := f.apply(map[string]*int{"bytes": &maxBytes}); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // nothing was written
-	var m *models.Model
-	if limit := f.limits["bytes"]; limit > 0 {
-		m, err = models.LoadWithin(file, limit)
-	} else {
-		m, err = models.Load(file)
+	load := models.Load
+	if maxBytes > 0 {
+		load = func(r io.Reader) (*models.Model, error) { return models.LoadWithin(r, maxBytes) }
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
+	m, err := load(file)
+	return m, errs.Wrap(err, "%s", path)
 }
 
 // load returns the model and the rows that the operands MODEL and DATA name.

@@ -29,14 +29,20 @@ func TestTheInterfaceOnlyGrows(t *testing.T) {
 	}
 	for _, cmd := range new(app).root().Commands() {
 		for _, flags := range []*pflag.FlagSet{cmd.Flags(), cmd.InheritedFlags()} {
-			flags.VisitAll(func(f *pflag.Flag) { now[fmt.Sprint(cmd.Name(), " --", f.Name, " ", f.Value.Type())] = true })
+			flags.VisitAll(func(f *pflag.Flag) {
+				now[fmt.Sprint(cmd.Name(), " --", f.Name, " ", f.Value.Type())] = true
+				if f.Shorthand != "" {
+					now[fmt.Sprint(cmd.Name(), " -", f.Shorthand, " --", f.Name)] = true
+				}
+			})
 		}
 	}
 	const quickly = " --rules 2 --epochs 2"
 	for _, data := range []string{"iris", "diabetes"} {
 		const model = " --model htsk" + quickly
 		for _, line := range []string{
-			"train DATA --holdout 0.3 --out m.json" + model, "eval m.json DATA", "predict m.json DATA", "cv DATA --folds 2" + model,
+			"train DATA --holdout 0.3 --out m.json" + model, "eval m.json DATA", "predict m.json DATA", "predict m.json DATA --out " + data + ".csv",
+			"cv DATA --folds 2" + model,
 			"tune DATA --grid lr=0.01,0.1 --folds 2 --outer-folds 2 --out t.json" + model, "rules m.json DATA",
 			"explain m.json DATA --row 1", "explain m.json DATA", "report m.json DATA --out r.html", "plot m.json DATA --kind history --out p.svg",
 			"export m.json --format fis --out m.fis", "import m.fis --out i.json",

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -19,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
 
@@ -74,7 +73,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.root()
 	root.SetArgs(args)
-	err := a.await(ctx, func() error {
+	err := a.await(ctx, func() (err error) {
+		defer func() {
+			if r := recover(); r != nil {
+				err = fmt.Errorf("internal error: %v", r)
+			}
+		}()
 		cmd, err := root.ExecuteContextC(ctx)
 		if err != nil && (!a.started || errors.As(err, &usageError{})) {
 			return usagef("%w\nSee '%s --help'.", err, cmd.CommandPath())
@@ -88,10 +92,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		console.EraseLine(stderr)
 		a.say("interrupted")
 	case errors.As(err, &usageError{}):
-		a.say(err.Error())
+		a.say(errs.Text(err))
 		return 2
 	default:
-		a.say(err.Error())
+		a.say(errs.Text(err))
 	}
 	return 1
 }
@@ -160,31 +164,4 @@ func operands(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%s takes %s, but was given %d operands", cmd.Name(), strings.Join(names, " and "), len(args))
 	}
 	return nil
-}
-
-// say writes a line to standard error.
-func (a *app) say(text string) {
-	_, _ = fmt.Fprintln(a.stderr, "fuzzygrad:", console.Clean(text)) // there is nowhere to report a failure
-}
-
-// warn says each note, once.
-func (a *app) warn(notes []string) {
-	for _, note := range notes {
-		if !slices.Contains(a.warned, note) {
-			a.warned = append(a.warned, note)
-			a.say("warning: " + note)
-		}
-	}
-}
-
-// An object is a result as --json prints it.
-type object = map[string]any
-
-// print writes a result to standard output, as text or as JSON.
-func (a *app) print(text string, result object) error {
-	if a.json {
-		return json.NewEncoder(a.stdout).Encode(result)
-	}
-	_, err := io.WriteString(a.stdout, console.Clean(text))
-	return err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -135,6 +136,8 @@ func TestDistill(t *testing.T) {
 		s.run("distill iris --folds 2 --out student.json"))
 	assert.Subset(t, s.json("eval student.json iris"), object{"rules": 3.0})
 
+	assert.Subset(t, s.json("distill iris --holdout 0.3 --epochs 2 --class-weight setosa=2")["summary"], object{"weighted": true})
+
 	s.write("logits.csv", "virginica,versicolor,setosa\n"+strings.Repeat("0,0,5\n", 50)+strings.Repeat("0,5,0\n", 50)+strings.Repeat("5,0,0\n", 50))
 	for flags, loss := range map[string]string{
 		"--preset article": "DKD", "--teacher cnn --loss js": "JS", "--teacher student.json --loss mse": "MSE", "--teacher-logits logits.csv": "KD",
@@ -153,6 +156,7 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 	s.write("d.csv", "x,y\n1,a\n2,b\n")
 	s.write("unlabelled.csv", "x\n1\n2\n")
 	s.run("train d.csv --model htsk --out m.json")
+	s.stdin = s.read("d.csv")
 	s.run("train diabetes --epochs 1 --out r.json")
 	before := s.read("m.json")
 	for code, tests := range map[int]map[string]string{
@@ -171,13 +175,18 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			"train wine --class-weight clas_0=2":              `did you mean "class_0"`,
 			"train diabetes --class-weight balanced":          "mean nothing in regression",
 			"tune wine --model adatsk --grid lr=100,200":      "every candidate failed",
-			"cv d.csv":                      "too few for 10 folds",
-			"predict d.csv d.csv":           "not a fuzzygrad model",
-			"predict m.json iris":           `"x"`,
-			"eval m.json unlabelled.csv":    `no column "y"`,
-			"distill diabetes":              "needs a target of classes",
-			"distill iris --teacher m.json": "the teacher has the classes",
-			"distill iris --teacher r.json": "must be a classifier",
+			"train d.csv --test unlabelled.csv --out m.json":  `no column "y"`,
+			"tune d.csv --grid rules=1,2 --folds 2":           "--outer-folds: 2 rows are too few",
+			"train wine --out " + strings.Repeat("n", 300):    "writing nnn",
+			"cv wine --limit parameters=100":                  "fuzzygrad: repeat 1, fold ",
+			"distill iris --class-weight setsa=2":             `did you mean "setosa"`,
+			"cv d.csv":                                        "too few for 10 folds",
+			"predict d.csv d.csv":                             "not a fuzzygrad model",
+			"predict m.json iris":                             `"x"`,
+			"eval m.json unlabelled.csv":                      `no column "y"`,
+			"distill diabetes":                                "needs a target of classes",
+			"distill iris --teacher m.json":                   "the teacher has the classes",
+			"distill iris --teacher r.json":                   "must be a classifier",
 		},
 		2: {
 			"trian wine":                        "unknown command",
@@ -213,6 +222,9 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			"train wine --limit size=3":                 "one of bytes",
 			"train wine --delimiter ab":                 "one character",
 			"train wine --threads 0":                    "--threads",
+			"train wine --out -":                        "cannot be -",
+			"train - --test -":                          "both be standard input",
+			"rules m.json --limit size=3":               "one of bytes",
 			"train d.csv --out d.csv":                   "would replace",
 			"cv wine --folds 1":                         "at least 2 folds",
 			"predict r.json diabetes --proba":           "needs a classifier",
@@ -225,6 +237,7 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			stdout, stderr, got := s.try(line)
 			assert.Equal(t, []any{code, ""}, []any{got, stdout}, line)
 			assert.Contains(t, stderr, want, line)
+			assert.NotRegexp(t, `\b(models|evaluate|distill|losses): `, stderr, line)
 		}
 	}
 	assert.Equal(t, before, s.read("m.json"))
@@ -240,4 +253,13 @@ func TestHelpHasExamplesWithRealFlags(t *testing.T) {
 		}
 	}
 	assert.Regexp(t, `^fuzzygrad version \S+, go1`, s.run("--version"))
+}
+
+func TestAPanicIsAFailure(t *testing.T) {
+	defer func(all []func(*app) *cobra.Command) { commands = all }(commands)
+	commands = []func(*app) *cobra.Command{func(*app) *cobra.Command {
+		return &cobra.Command{Use: "crash", Run: func(*cobra.Command, []string) { panic("my bug") }}
+	}}
+	_, stderr, code := newShell(t).try("crash")
+	assert.Equal(t, []any{1, "fuzzygrad: internal error: my bug\n"}, []any{code, stderr})
 }

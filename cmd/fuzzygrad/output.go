@@ -11,14 +11,53 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// checkOut finds out, before any training, whether a file could be saved at
-// path without replacing one of the command's inputs.
+// A fileKind is something that --out names. It replaces only its own kind.
+type fileKind struct {
+	format, what string
+	holds        func(io.Reader) bool
+}
+
+var modelFile = fileKind{"json", "a fuzzygrad model", opensWith(`^\s*\{\s*"format"\s*:\s*"fuzzygrad-model"`)}
+
+// opensWith recognises a file by its start, so of any version and even if it is damaged.
+func opensWith(pattern string) func(io.Reader) bool {
+	opening := regexp.MustCompile(pattern)
+	return func(r io.Reader) bool {
+		start, err := io.ReadAll(io.LimitReader(r, 1024))
+		return err == nil && opening.Match(start)
+	}
+}
+
+// checkOut finds out, before any work, whether such a file can be saved at path with nothing lost.
+func (k fileKind) checkOut(path string, inputs ...string) error {
+	if err := cmp.Or(checkOut(path, inputs...), checkExtension(path, k.format)); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // nothing was written
+		if !k.holds(file) {
+			return usagef("--out would replace %s, which is not %s; choose another name or remove it", path, k.what)
+		}
+	}
+	return nil
+}
+
+// checkOut finds out whether a file could be saved at path, if there is one,
+// without replacing one of the command's inputs.
 func checkOut(path string, inputs ...string) error {
-	if path == "" {
+	switch path {
+	case "":
 		return nil
+	case "-":
+		return usagef("--out names a file, and cannot be -")
 	}
 	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
 		return fmt.Errorf("cannot save %s: there is no folder %s", path, filepath.Dir(path))
@@ -32,12 +71,7 @@ func checkOut(path string, inputs ...string) error {
 			return usagef("--out would replace the input %s", input)
 		}
 	}
-	return nil
-}
-
-// checkModelOut is checkOut for a model, which may replace only another model.
-func checkModelOut(path string, inputs ...string) error {
-	return cmp.Or(checkOut(path, inputs...), checkExtension(path, "json"), checkReplaceable(path))
+	return atomicfile.Check(path)
 }
 
 // extension returns that of a path, in lower case and without the dot.
@@ -59,26 +93,6 @@ func checkExtension(path, format string) error {
 	}
 }
 
-// modelOpening matches the start of a model file of any version, even a damaged one.
-var modelOpening = regexp.MustCompile(`^\s*\{\s*"format"\s*:\s*"fuzzygrad-model"`)
-
-// checkReplaceable refuses a file that holds anything but a model.
-func checkReplaceable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // nothing was written
-		opening, err := io.ReadAll(io.LimitReader(file, 256))
-		if err != nil || modelOpening.Match(opening) {
-			return err
-		}
-		return usagef("--out would replace %s, which is not a fuzzygrad model; choose another name or remove it", path)
-	}
-	return nil
-}
-
 // save writes a model to the file that --out names, if any, and says so.
 func (a *app) save(ctx context.Context, m *models.Model, path string) error {
 	if path == "" {
@@ -92,20 +106,4 @@ func (a *app) save(ctx context.Context, m *models.Model, path string) error {
 		a.warn([]string{"the file holds the training rows, as the polynomials have too many terms to list"})
 	}
 	return nil
-}
-
-// withFile adds to a result the file, if any, that was written.
-func withFile(result object, path string) object {
-	if path != "" {
-		result["file"] = path
-	}
-	return result
-}
-
-// orEmpty returns a list that JSON writes as [] rather than null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -43,17 +43,6 @@ func (f figure) spread(s evaluate.Stat) string {
 	return f.text(s.Mean) + " ± " + f.text(s.Deviation)
 }
 
-// number returns v for JSON, where an undefined score is null.
-func number(v float64) any {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
-		return nil
-	}
-	return v
-}
-
-// line returns a labelled value, aligned with a model's summary.
-func line(label string, value any) string { return fmt.Sprintf("%-18s %v\n", label, value) }
-
 // describeScores returns the scores of one test, with a prefix on each label of the text.
 func describeScores(s evaluate.Scores, prefix string) (string, object) {
 	result := object{"task": s.Task, "rows": s.Rows}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
@@ -35,7 +36,7 @@ func (f *spaceFlags) seed() uint64 {
 	return seed
 }
 
-func (f *spaceFlags) candidates(data *dataFlags) (candidates []evaluate.Candidate, err error) {
+func (f *spaceFlags) candidates(sizes *sizeFlags) (candidates []evaluate.Candidate, err error) {
 	if len(f.axes) == 0 {
 		return nil, usagef("there is nothing to search; give a --grid, such as --grid rules=3,5,10")
 	}
@@ -43,7 +44,7 @@ func (f *spaceFlags) candidates(data *dataFlags) (candidates []evaluate.Candidat
 	for i, text := range f.axes {
 		var ranges bool
 		if axes[i], ranges, err = f.axis(text); err != nil {
-			return nil, usagef("--grid %s: %w", text, err)
+			return nil, usage(errs.Wrap(err, "--grid %s", text))
 		} else if ranges {
 			trials = 20
 		}
@@ -57,8 +58,8 @@ func (f *spaceFlags) candidates(data *dataFlags) (candidates []evaluate.Candidat
 		candidates, err = evaluate.Grid(models.Spec{}, axes...)
 	}
 	for i := range candidates {
-		if candidates[i].Spec, err = f.spec(candidates[i].Settings, data); err != nil {
-			return nil, usagef("the candidate %v: %w", candidates[i], err)
+		if candidates[i].Spec, err = f.spec(candidates[i].Settings, sizes); err != nil {
+			return nil, usage(errs.Wrap(err, "the candidate %v", candidates[i]))
 		}
 	}
 	return candidates, usage(err)
@@ -85,18 +86,23 @@ func (f *spaceFlags) axis(text string) (_ evaluate.Axis, ranges bool, err error)
 		return numericAxis(name, values, strconv.Atoi)
 	case "float64":
 		return numericAxis(name, values, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
+	case "uint64":
+		return listAxis(name, values, func(s string) (uint64, error) { return strconv.ParseUint(s, 10, 64) })
 	case "bool":
-		list, err := parseAll(strings.Split(values, ","), strconv.ParseBool)
-		return evaluate.List(name, later, list...), false, err
+		return listAxis(name, values, strconv.ParseBool)
 	}
-	return evaluate.List(name, later, strings.Split(values, ",")...), false, nil
+	return listAxis(name, values, func(s string) (string, error) { return s, nil })
+}
+
+func listAxis[T any](name, values string, parse func(string) (T, error)) (_ evaluate.Axis, ranges bool, err error) {
+	list, err := parseAll(strings.Split(values, ","), parse)
+	return evaluate.List(name, later, list...), false, err
 }
 
 func numericAxis[T int | float64](name, values string, parse func(string) (T, error)) (_ evaluate.Axis, ranges bool, err error) {
 	low, high, ranges := strings.Cut(values, "..")
 	if !ranges {
-		list, err := parseAll(strings.Split(values, ","), parse)
-		return evaluate.List(name, later, list...), false, err
+		return listAxis(name, values, parse)
 	}
 	high, logarithmic := strings.CutSuffix(high, ":log")
 	ends, err := parseAll([]string{low, high}, parse)
@@ -113,14 +119,14 @@ func parseAll[T any](words []string, parse func(string) (T, error)) (values []T,
 	values = make([]T, len(words))
 	for i, word := range words {
 		if values[i], err = parse(strings.TrimSpace(word)); err != nil {
-			return nil, fmt.Errorf("%q is no %T; write A,B,C or, for numbers, LOW..HIGH or LOW..HIGH:log", word, values[i])
+			return nil, fmt.Errorf("%q is no %T; write A,B,C or, for a quantity, LOW..HIGH or LOW..HIGH:log", word, values[i])
 		}
 	}
 	return values, nil
 }
 
 // spec returns the spec of the model flags that were given, together with some more.
-func (f *spaceFlags) spec(settings []evaluate.Setting, data *dataFlags) (models.Spec, error) {
+func (f *spaceFlags) spec(settings []evaluate.Setting, sizes *sizeFlags) (models.Spec, error) {
 	model := newModelFlags(&cobra.Command{})
 	f.set.Visit(func(given *pflag.Flag) {
 		if model.set.Lookup(given.Name) == nil {
@@ -139,5 +145,5 @@ func (f *spaceFlags) spec(settings []evaluate.Setting, data *dataFlags) (models.
 			return models.Spec{}, err
 		}
 	}
-	return model.spec(data)
+	return model.spec(sizes)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,66 +10,10 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
-
-// testFlags name rows to score on.
-type testFlags struct {
-	cmd     *cobra.Command
-	holdout float64
-	file    string
-}
-
-func newTestFlags(cmd *cobra.Command) *testFlags {
-	f := &testFlags{cmd: cmd}
-	cmd.Flags().Float64Var(&f.holdout, "holdout", 0, "the `share` of the rows to keep back and score on")
-	cmd.Flags().StringVar(&f.file, "test", "", "other `DATA` to score on")
-	cmd.MarkFlagsMutuallyExclusive("holdout", "test")
-	return f
-}
-
-// split returns the rows to train on and those, if any, to score on.
-func (a *app) split(ctx context.Context, data *datasets.Table, f *testFlags, format *dataFlags, seed uint64) (train, test *datasets.Table, err error) {
-	switch {
-	case f.cmd.Flags().Changed("test"):
-		test, err = a.read(ctx, f.file, format, datasets.WithSchema(data.Schema()))
-		switch {
-		case err != nil:
-		case sameData(f.cmd.Flags().Arg(0), f.file):
-			a.warn([]string{"--test names the training data, so the scores will be too good; use --holdout"})
-		case sharesGroup(data, test):
-			a.warn([]string{"some groups are in both the training and the test rows, so the scores may be too good"})
-		}
-		return data, test, err
-	case !f.cmd.Flags().Changed("holdout"):
-		return data, nil, nil
-	case !(f.holdout > 0 && f.holdout < 1):
-		return nil, nil, usagef("--holdout must be between 0 and 1, not %v", f.holdout)
-	}
-	plan := evaluate.Holdout(f.holdout, 1)
-	plan.Seed = seed
-	splits, err := plan.Splits(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	return data.Subset(splits[0].Train), data.Subset(splits[0].Test), nil
-}
-
-// sameData reports whether two DATA operands name one file or known set.
-func sameData(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(first, second)
-}
-
-func sharesGroup(train, test *datasets.Table) bool {
-	trained := map[string]bool{}
-	for _, group := range train.Groups {
-		trained[group] = true
-	}
-	return slices.ContainsFunc(test.Groups, func(group string) bool { return trained[group] })
-}
 
 func (a *app) train() *cobra.Command {
 	cmd := &cobra.Command{
@@ -82,11 +25,11 @@ func (a *app) train() *cobra.Command {
 	out := cmd.Flags().String("out", "", "the `file` to save the model in")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		spec, err := model.spec(columns)
+		spec, err := model.spec(columns.sizeFlags)
 		if err != nil {
 			return err
 		}
-		if err := checkModelOut(*out, args[0], testing.file); err != nil {
+		if err := modelFile.checkOut(*out, args[0], testing.file); err != nil {
 			return err
 		}
 		data, err := a.read(ctx, args[0], columns)
@@ -147,7 +90,7 @@ func (a *app) printTrained(m *models.Model, train, test *datasets.Table, file st
 	result["summary"], result["rules"] = summary, summary.Rules
 	rules, err := a.sketch(m, train, result)
 	if err != nil { // the model and its scores still stand
-		a.warn([]string{"the rules cannot be shown: " + err.Error()})
+		a.warn([]string{"the rules cannot be shown: " + errs.Text(err)})
 	}
 	return a.print(text+rules, withFile(result, file))
 }

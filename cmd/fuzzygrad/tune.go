@@ -11,6 +11,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
@@ -35,7 +36,7 @@ func (a *app) tune() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("outer-folds", "holdout", "test")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		candidates, err := space.candidates(columns)
+		candidates, err := space.candidates(columns.sizeFlags)
 		if err != nil {
 			return err
 		}
@@ -44,7 +45,7 @@ func (a *app) tune() *cobra.Command {
 		}
 		plan.Seed, plan.Threads = space.seed(), a.threads
 		outer := evaluate.Plan{Folds: *outerFolds, Repeats: 1, Seed: plan.Seed, Threads: 1}
-		if err := cmp.Or(usage(plan.Validate()), usage(outer.Validate()), checkModelOut(*out, args[0], testing.file)); err != nil {
+		if err := cmp.Or(usage(plan.Validate()), usage(errs.Wrap(outer.Validate(), "--outer-folds")), modelFile.checkOut(*out, args[0], testing.file)); err != nil {
 			return err
 		}
 		data, err := a.read(ctx, args[0], columns)
@@ -59,6 +60,9 @@ func (a *app) tune() *cobra.Command {
 		train, test, err := a.split(ctx, data, testing, columns, plan.Seed)
 		if err != nil {
 			return err
+		}
+		if _, err := outer.Splits(data); test == nil && err != nil {
+			return errs.Wrap(err, "--outer-folds")
 		}
 		if err := a.choose(ctx, t, train); err != nil {
 			return err
@@ -119,7 +123,7 @@ func (a *app) estimateNested(ctx context.Context, t *tuning, data *datasets.Tabl
 	r, err := t.CrossValidate(ctx, data, outer)
 	bar.Close()
 	if err != nil {
-		return fmt.Errorf("estimating: %w", err)
+		return errs.Wrap(err, "estimating")
 	}
 	a.warn(r.Notes)
 	t.estimate = fmt.Sprintf("Estimate for new rows, from the whole search repeated in %d outer folds\n", outer.Folds) + sideBySide(nil, r)
@@ -151,7 +155,7 @@ func (a *app) printTuning(t *tuning, file string) error {
 		}
 		row, cell := object{"settings": settings, "score": nil}, "failed"
 		if trial.Err != nil {
-			row["error"] = trial.Err.Error()
+			row["error"] = errs.Text(trial.Err)
 		} else {
 			s := trial.Result.Stat(t.Metric)
 			row["score"], row["score_std"], cell = number(s.Mean), number(s.Deviation), figures[t.Metric].spread(s)

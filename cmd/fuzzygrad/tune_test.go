@@ -78,3 +78,8 @@ func TestGroupsAndWeights(t *testing.T) {
 		assert.Contains(t, stderr, "5 groups are too few for 10 folds", command)
 	}
 }
+
+func TestSearchedValuesKeepTheirTypes(t *testing.T) {
+	best := newShell(t).json("tune iris --grid seed=7 --grid batch-norm=true --grid model=htsk --epochs 1 --holdout 0.3")["best"]
+	assert.Equal(t, object{"seed": 7.0, "batch-norm": true, "model": "htsk"}, best)
+}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -58,7 +59,7 @@ func (f FIS) export(m *models.Model) (_ *File, err error) {
 			return nil, err
 		}
 	}
-	e.name = safeName(cmp.Or(e.Name, "fuzzygrad"))
+	e.name = safeName("fuzzygrad_" + strings.TrimPrefix(cmp.Or(e.Name, "model"), "fuzzygrad_")) // tells it from a system that a person wrote
 	e.file.Notes = append(e.file.Notes, e.rename(safeName)...)
 	for _, v := range e.inputs {
 		e.file.Inputs = append(e.file.Inputs, v.name)

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"encoding/csv"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/models"
+)
+
+// A predictionSheet lays out predictions as columns: the kept ones, the label, then the numbers.
+type predictionSheet struct {
+	model                        *models.Model
+	kept, textNames, numberNames []string
+	raw, terminal                bool
+	rows                         int // written so far
+}
+
+func newPredictionSheet(m *models.Model, kept []string, proba, raw bool) *predictionSheet {
+	s := &predictionSheet{model: m, kept: kept, textNames: kept, raw: raw}
+	switch targets := m.Schema().Targets; {
+	case m.Classes() != nil:
+		s.textNames = append(slices.Clip(kept), "prediction")
+	case len(targets) == 1:
+		s.numberNames = []string{"prediction"}
+	default:
+		for _, target := range targets {
+			s.numberNames = append(s.numberNames, target.Name)
+		}
+	}
+	if proba {
+		for _, class := range m.Classes() {
+			s.numberNames = append(s.numberNames, "p_"+class)
+		}
+	}
+	return s
+}
+
+func (s *predictionSheet) header() []string { return slices.Concat(s.textNames, s.numberNames) }
+
+func (s *predictionSheet) check() error {
+	header := s.header()
+	for i, name := range s.kept {
+		if slices.Contains(header[i+1:], name) {
+			return usagef("--keep %s would give two columns that name", name)
+		}
+	}
+	return nil
+}
+
+// recognises reports whether a CSV file has the first column of predictions, and
+// none besides probabilities that this sheet lacks.
+func (s *predictionSheet) recognises(r io.Reader) bool {
+	const longest = 1 << 20
+	old, err := csv.NewReader(io.LimitReader(r, longest)).Read()
+	header := s.header()
+	foreign := func(name string) bool {
+		return !slices.Contains(header, strings.TrimPrefix(name, "'")) && !strings.HasPrefix(name, "p_")
+	}
+	return err == nil && slices.Contains(old, s.text(header[len(s.kept)])) && !slices.ContainsFunc(old, foreign)
+}
+
+// texts returns the columns that textNames names.
+func (s *predictionSheet) texts(data *datasets.Table, p *models.Prediction) (columns [][]string) {
+	for _, name := range s.kept {
+		columns = append(columns, data.Kept[name])
+	}
+	if p.Labels != nil {
+		columns = append(columns, p.Labels)
+	}
+	return columns
+}
+
+func numbers(p *models.Prediction) *mat.Dense {
+	if p.Labels != nil {
+		return p.Probabilities
+	}
+	return p.Values
+}
+
+// write predicts each block, writes it as CSV, and returns the warnings.
+func (s *predictionSheet) write(w io.Writer, blocks iter.Seq2[*datasets.Table, error]) (notes []string, err error) {
+	var current *datasets.Table
+	watched := func(yield func(*datasets.Table, error) bool) {
+		for block, err := range blocks {
+			if current = block; !yield(block, err) {
+				return
+			}
+		}
+	}
+	s.terminal = console.IsTerminal(w)
+	out := csv.NewWriter(w)
+	return s.model.PredictBlocks(watched, func(p *models.Prediction) error { return s.writeBlock(out, current, p) })
+}
+
+func (s *predictionSheet) writeBlock(out *csv.Writer, data *datasets.Table, p *models.Prediction) error {
+	var record []string
+	if s.rows == 0 {
+		for _, name := range s.header() {
+			record = append(record, s.text(name))
+		}
+		_ = out.Write(record) // a failure sticks, and is returned below
+	}
+	texts := s.texts(data, p)
+	for i := range data.Rows() {
+		record = record[:0]
+		for _, column := range texts {
+			record = append(record, s.text(column[i]))
+		}
+		for j := range s.numberNames {
+			record = append(record, strconv.FormatFloat(numbers(p).At(i, j), 'g', -1, 64))
+		}
+		_ = out.Write(record)
+	}
+	s.rows += data.Rows()
+	out.Flush()
+	return out.Error()
+}
+
+// text makes a user's text safe for where it is going.
+func (s *predictionSheet) text(cell string) string {
+	if s.terminal {
+		cell = console.Clean(cell)
+	}
+	if !s.raw && looksLikeFormula(cell) {
+		return "'" + cell
+	}
+	return cell
+}
+
+func looksLikeFormula(cell string) bool {
+	if strings.IndexAny(cell, "=+-@\t\r") != 0 {
+		return false
+	}
+	v, notNumber := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	return notNumber != nil || math.IsInf(v, 0)
+}
