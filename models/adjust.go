@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 	"github.com/fuzzygrad/fuzzygrad/losses"
@@ -43,7 +44,7 @@ func (d *Draft) runCalibrated(ctx context.Context) error {
 	if few || data.Rows*data.Outputs < rowsPerCoefficient*count(c.Bias, c.Slope) {
 		e, err := start.heldOut(ctx, start.spec.Progress.part("calibrating", share, 1))
 		if err != nil && ctx.Err() == nil {
-			d.note("the probabilities are rough, as they could not be tried on other rows: " + err.Error())
+			d.note("the probabilities are rough, as they could not be tried on other rows: " + errs.Text(err))
 			return nil
 		}
 		if err == nil {

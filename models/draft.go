@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 )
 
@@ -69,7 +70,7 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 		return nil, err
 	}
 	if err := d.setAside(validation); err != nil {
-		return nil, &stageError{"validation rows", err}
+		return nil, errs.Wrap(err, "models: validation rows")
 	}
 	d.train, d.validation = d.train.weighted(byClass), d.validation.weighted(byClass)
 	return d, nil

@@ -2,20 +2,7 @@ package models
 
 import (
 	"fmt"
-	"strings"
 )
-
-// A stageError tells in which part of a fit an error arose.
-type stageError struct {
-	stage string
-	err   error
-}
-
-func (e *stageError) Error() string {
-	return "models: " + e.stage + ": " + strings.TrimPrefix(e.err.Error(), "models: ")
-}
-
-func (e *stageError) Unwrap() error { return e.err }
 
 // A rowError is a failure to predict one row.
 type rowError struct {
@@ -28,7 +15,7 @@ func (e *rowError) Error() string { return fmt.Sprintf("models: row %d: %v", e.r
 func (e *rowError) Unwrap() error { return e.err }
 
 // A DivergenceError tells that the loss has become infinite or NaN, or has
-// ended at over a thousand times its first value.
+// ended above both 10 and a thousand times its first value.
 type DivergenceError struct {
 	Epoch      int
 	Loss, Rate float64

@@ -13,6 +13,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 )
 
@@ -136,7 +137,7 @@ func LoadWithin(r io.Reader, maxBytes int) (*Model, error) {
 		m, err = f.model()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("models: the model file is inconsistent: %w", err)
+		return nil, errs.Wrap(err, "models: the model file is inconsistent")
 	}
 	return m, nil
 }
@@ -150,7 +151,7 @@ func LoadFile(path string) (*Model, error) {
 	defer func() { _ = f.Close() }() // it was only read
 	m, err := Load(f)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, errs.Wrap(err, "models: %s", path)
 	}
 	return m, nil
 }

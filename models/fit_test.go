@@ -261,6 +261,16 @@ func TestDivergenceNamesTheEpochAndTheRate(t *testing.T) {
 	}
 }
 
+func TestATinyFirstLossIsNoSignOfDivergence(t *testing.T) {
+	data := load(t, "diabetes").Subset([]int{0, 1, 2, 3, 4})
+	exact, further := models.HTSK(), models.HTSK()
+	exact.LeastSquares = &models.LeastSquares{Ridges: []float64{1e-6}, MaxSize: 100}
+	further.Start, further.Epochs = fit(t, exact, data), 3
+	s := fit(t, further, data).Summary()
+	assert.Greater(t, s.FinalLoss, 1000*s.FirstLoss)
+	assert.Contains(t, strings.Join(s.Notes, "\n"), "the training loss rose")
+}
+
 func TestCancellationStopsTraining(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
 )
 
@@ -104,7 +105,7 @@ func (d *Draft) regress(ctx context.Context, ridges []float64, calibrate bool) e
 	}
 	fit, err := solve(ctx, choice)
 	if err != nil {
-		return fmt.Errorf("models: %w", err)
+		return errs.Wrap(err, "models")
 	}
 	if r.labels != nil && d.spec.LeastSquares.Hybrid { // the loss compares with one-hot targets
 		floats.AddConst(1/float64(columnsOf(r.y)), d.Network.Consequent.Bias.Data)

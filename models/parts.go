@@ -10,6 +10,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 )
@@ -66,15 +67,15 @@ func New(p Parts) (*Model, error) {
 	for i, o := range p.Outputs {
 		outputs[i] = Input{o.Target, o.Class, o.Offset, o.Scale, o.Mean, o.Min, o.Max, 0}
 	}
-	var errs [2]error
-	e.inputs, errs[0] = codingsOf(p.Inputs, e.schema.Features)
-	e.outputs, errs[1] = codingsOf(outputs, e.schema.Targets)
-	if err := errors.Join(errs[:]...); err != nil {
+	var errInputs, errOutputs error
+	e.inputs, errInputs = codingsOf(p.Inputs, e.schema.Features)
+	e.outputs, errOutputs = codingsOf(outputs, e.schema.Targets)
+	if err := errors.Join(errInputs, errOutputs); err != nil {
 		return nil, fmt.Errorf("models: %w", err)
 	}
 	m, err := checkedModel(p.Name, p.Precision, e, p.Network, p.LogitScale)
 	if err != nil {
-		return nil, fmt.Errorf("models: the parts are inconsistent: %w", err)
+		return nil, errs.Wrap(err, "models: the parts are inconsistent")
 	}
 	return m, nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
@@ -74,7 +75,7 @@ func (d *Draft) runPhases(ctx context.Context) error {
 	for i, p := range phases {
 		p.Spec.Progress = last.Progress.part(p.Spec.Name, float64(i)*share, float64(i+1)*share)
 		if err := d.runPhase(ctx, p); err != nil {
-			return &stageError{cmp.Or(p.Spec.Name, fmt.Sprint("phase ", i+1)), err}
+			return errs.Wrap(err, "models: %s", cmp.Or(p.Spec.Name, fmt.Sprint("phase ", i+1)))
 		}
 	}
 	last.Progress = last.Progress.part("", float64(len(phases))*share, 1)

@@ -268,9 +268,10 @@ func (t *Trainer) Run(ctx context.Context) (h History, err error) {
 			return h, t.diverged(math.NaN())
 		}
 	}
-	const blownUp = 1000
-	if h.BestEpoch > 0 && first > 0 && h.Loss[h.BestEpoch-1] > blownUp*first {
-		at := slices.IndexFunc(h.Loss, func(loss float64) bool { return loss > blownUp*first })
+	// The first batch's loss can be near 0 by luck, or from a start that fits already.
+	blownUp := func(loss float64) bool { return loss > 1000*max(first, 0.01) }
+	if h.BestEpoch > 0 && blownUp(h.Loss[h.BestEpoch-1]) {
+		at := slices.IndexFunc(h.Loss, blownUp)
 		return h, &DivergenceError{Epoch: at + 1, Loss: h.Loss[at], Rate: t.rate}
 	}
 	return h, nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
@@ -37,7 +38,7 @@ func (e *encoder) network(rules []WrittenRule) (*Network, error) {
 			err = e.conclusion(bias.Data[r*len(e.outputs):], rule)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("models: rule %d: %w", r+1, err)
+			return nil, errs.Wrap(err, "models: rule %d", r+1)
 		}
 		index := slices.Repeat([]int{layers.Any}, len(e.inputs))
 		for input, set := range conditions {
@@ -70,7 +71,7 @@ func (e *encoder) conditions(rule WrittenRule) (map[int]layers.Set, error) {
 			return nil, err
 		}
 		if sets[input], err = rule.If[name].Standardise(e.inputs[input].Offset, e.inputs[input].Scale); err != nil {
-			return nil, fmt.Errorf("%q: %w", name, err)
+			return nil, errs.Wrap(err, "%q", name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rule.Is)) {
