@@ -2,10 +2,9 @@
 //
 // A [Table] comes from a CSV, TSV or ARFF file ([ReadFile], [Read]), from a
 // workbook (package xlsx), from memory ([FromRows], [FromMatrix], [FromTensor],
-// [FromRecords])
-// or from one of the small sets built into the package ([Load]). Its [Schema] is
-// what a model remembers of it; [Table.Conform], [WithSchema] and [Blocks] bring
-// later data into that form.
+// [FromRecords]) or from one of the small sets built into the package ([Load]).
+// Its [Schema] is what a model remembers of it; [Table.Conform], [WithSchema] and
+// [Blocks] bring later data into that form.
 //
 // The reader accepts files as spreadsheets and people save them. Where a file
 // can be read in two ways it returns an error that names the command-line flag
