@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -58,10 +57,13 @@ func (f *dataFlags) options(ctx context.Context) ([]datasets.Option, error) {
 	limitsErr := f.apply(map[string]*int{
 		"bytes": &limits.Bytes, "line": &limits.Line, "columns": &limits.Columns, "cells": &limits.Cells, "categories": &limits.Categories,
 	})
-	delimiter, delimiterErr := character("delimiter", strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(f.delimiter))
-	decimal, decimalErr := character("decimal", f.decimal)
-	if err := cmp.Or(limitsErr, delimiterErr, decimalErr); err != nil {
+	delimiter, delimiterErr := parseDelimiter(f.delimiter)
+	if err := cmp.Or(limitsErr, delimiterErr); err != nil {
 		return nil, err
+	}
+	decimal, ok := map[string]rune{"": 0, ".": '.', ",": ','}[f.decimal]
+	if !ok {
+		return nil, usagef("--decimal is a point or a comma, not %q", f.decimal)
 	}
 	options := []datasets.Option{
 		datasets.WithLimits(limits), datasets.Delimiter(delimiter), datasets.Decimal(decimal),
@@ -82,13 +84,15 @@ func (f *dataFlags) options(ctx context.Context) ([]datasets.Option, error) {
 	return options, nil
 }
 
-// character returns the one character of a flag's value, or 0 if it is empty.
-func character(flag, value string) (rune, error) {
+// parseDelimiter returns the character that --delimiter names, or 0 if it is empty.
+func parseDelimiter(value string) (rune, error) {
 	switch r, size := utf8.DecodeRuneInString(value); {
 	case value == "":
 		return 0, nil
+	case value == "tab" || value == `\t`:
+		return '\t', nil
 	case size == len(value):
 		return r, nil
 	}
-	return 0, usagef("--%s takes one character, not %q", flag, value)
+	return 0, usagef("--delimiter takes one character, not %q", value)
 }

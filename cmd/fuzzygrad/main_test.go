@@ -222,6 +222,8 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			"train wine --limit size=3":                 "one of bytes",
 			"train wine --delimiter ab":                 "one character",
 			"train wine --threads 0":                    "--threads",
+			"train wine --out=":                         "--out is empty",
+			"train wine --decimal x":                    "a point or a comma",
 			"train wine --out -":                        "cannot be -",
 			"train - --test -":                          "both be standard input",
 			"rules m.json --limit size=3":               "one of bytes",
