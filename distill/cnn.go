@@ -40,6 +40,9 @@ func NewConvNet(inputs, classes int, rng *rand.Rand) *ConvNet {
 
 // Logits returns [N,C] for x [N,D].
 func (n *ConvNet) Logits(x graph.Expr) graph.Expr {
+	if n == nil || n.last == nil {
+		return x.Graph().Errorf("distill: a ConvNet must come from NewConvNet")
+	}
 	h := maxPool(convolve(n.second, convolve(n.first, x.Unsqueeze(2)).ReLU())).ReLU() // pooling commutes with ReLU
 	return n.last.Output(h.Reshape(h.Dim(0), h.Dim(1)*h.Dim(2)))
 }

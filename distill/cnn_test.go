@@ -17,3 +17,8 @@ func TestConvolutionAndPooling(t *testing.T) {
 	y := convolve(filters, graph.New(graph.Float64).Input([]float64{1, 2, 3}, 1, 3, 1))
 	assert.Equal(t, [][]float64{{12, -1, 123, -2, 230, -3}, {123, -1, 230, -3}}, testkit.OnRunner(t, y, maxPool(y)))
 }
+
+func TestAZeroConvNetIsRefused(t *testing.T) {
+	_, err := new(ConvNet).Logits(graph.New(graph.Float64).Zeros(1, 3)).Eval()
+	assert.ErrorContains(t, err, "NewConvNet")
+}
