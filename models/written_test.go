@@ -65,7 +65,7 @@ func TestMistakesInWrittenRulesAreNamed(t *testing.T) {
 		`"day" is under the wrong heading`:                        {If: map[string]layers.Set{"day": set}},
 		`"noise" is under the wrong heading`:                      {Is: map[string]string{"noise": "loud"}},
 		`"day" has no category "tue"`:                             {Is: map[string]string{"day": "tue"}},
-		`"noise": a set needs a membership`:               {If: map[string]layers.Set{"noise": {}}},
+		`"noise": a set needs a membership`:                       {If: map[string]layers.Set{"noise": {}}},
 		"the conclusion is a finite value for each of tip":        {Class: "high"},
 	} {
 		spec := tipping()

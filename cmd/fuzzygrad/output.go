@@ -84,7 +84,7 @@ var knownFormats = strings.Fields("json onnx fis csv tsv arff xlsx xlsm xls ods 
 // checkExtension refuses a name that promises another format than the one to be written.
 func checkExtension(path, format string) error {
 	switch ext := extension(path); {
-	case ext == format || !slices.Contains(knownFormats, ext):
+	case ext == format || ext == "htm" && format == "html" || !slices.Contains(knownFormats, ext):
 		return nil
 	case format == "json" && (ext == "onnx" || ext == "fis"):
 		return usagef("--out %s: a model is saved as .json; 'fuzzygrad export' then turns it into .%s", path, ext)

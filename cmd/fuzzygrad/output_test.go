@@ -30,6 +30,14 @@ func TestOutSparesOtherFiles(t *testing.T) {
 	}
 	assert.Equal(t, []string{notes, notes}, []string{s.read("notes.json"), s.read("book.xlsx")})
 
+	s.write("index.html", notes)
+	_, stderr, _ := s.try("report m.json plots.csv --out index.html")
+	assert.Contains(t, stderr, "not a fuzzygrad report")
+	assert.Equal(t, notes, s.read("index.html"))
+	for range 2 {
+		s.run("report m.json plots.csv --out own.htm")
+	}
+
 	s.write("empty", "")
 	for _, out := range []string{"empty", "m.json"} {
 		assert.Equal(t, out, s.json("train iris --out " + out + brief)["file"])

@@ -11,6 +11,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models/explain/report"
 )
 
+var reportFile = fileKind{"html", "a fuzzygrad report", opensWith(`<meta name="generator" content="fuzzygrad">`)}
+
 // reportFlags are those of the commands that study a model and write a file.
 type reportFlags struct {
 	format *dataFlags
@@ -60,6 +62,9 @@ func (a *app) report() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !slices.Contains([]string{"html", "htm", ""}, extension(f.out)) {
 			return usagef("--out %s: the report is a web page, so end its name in .html; a browser can print it as PDF", f.out)
+		}
+		if err := reportFile.checkOut(f.out, args...); err != nil {
+			return err
 		}
 		return a.study(cmd, args, f, func(r *report.Report) error { return r.SaveFile(f.out) })
 	}
