@@ -39,6 +39,9 @@ func (t *Table) Subset(rows []int) *Table {
 	}
 	s.Features, s.Targets = pick(t.Features), pick(t.Targets)
 	s.Weights, s.Groups = index.Pick(t.Weights, rows), index.Pick(t.Groups, rows)
+	if len(t.lines) == t.Rows() {
+		s.lines = index.Pick(t.lines, rows)
+	}
 	if t.Kept != nil {
 		s.Kept = make(map[string][]string, len(t.Kept))
 	}

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -70,7 +71,17 @@ type Table struct {
 	// that were left out.
 	Notes []string
 
-	err error // why Subset could not make the table
+	lines []int // of the file, on which the rows start; nil for a table from memory
+	err   error // why Subset could not make the table
+}
+
+// Locate names a row, counted from 0, for a message: "line 9" if the table was
+// read from a file, and else "row 8".
+func (t *Table) Locate(row int) string {
+	if t != nil && len(t.lines) == t.Rows() && row >= 0 && row < len(t.lines) {
+		return fmt.Sprintf("line %d", t.lines[row])
+	}
+	return fmt.Sprintf("row %d", row+1)
 }
 
 // Rows returns the number of rows.
