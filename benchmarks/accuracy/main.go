@@ -1,8 +1,9 @@
-// Command accuracy cross-validates the default model on every table in a
-// folder, and prints its scores beside those that baselines.py recorded.
+// Command accuracy cross-validates a preset on every table in a folder, and
+// prints its scores beside those that baselines.py recorded.
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/datasets/download"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
@@ -30,7 +32,9 @@ func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdout, os.Stder
 type benchmark struct {
 	dir            string
 	names          []string // nil for all
+	spec           models.Spec
 	plan           evaluate.Plan
+	fixedFolds     bool
 	json           bool
 	stdout, stderr io.Writer
 }
@@ -55,6 +59,8 @@ func (b *benchmark) parse(args []string) error {
 	flags.SetOutput(b.stderr)
 	flags.StringVar(&b.dir, "data", "", "the `folder` of tables (default $FUZZYGRAD_DATA, else the user's cache)")
 	names := flags.String("datasets", "", "the `names` of some of them, with commas between (default all)")
+	preset := flags.String("model", "auto", "the `name` of the preset")
+	flags.BoolVar(&b.fixedFolds, "fixed-folds", false, "put row i in fold i mod 5, test two folds from 2,500 rows, and score classes by ROC AUC")
 	flags.IntVar(&b.plan.Repeats, "repeats", 1, "how often to cross-validate")
 	flags.Uint64Var(&b.plan.Seed, "seed", 0, "decides every random choice")
 	flags.IntVar(&b.plan.Threads, "threads", b.plan.Threads, "folds to work on at once; results do not depend on it")
@@ -65,8 +71,12 @@ func (b *benchmark) parse(args []string) error {
 	if *names != "" {
 		b.names = strings.Split(*names, ",")
 	}
-	err := b.plan.Validate()
+	var err error
+	b.spec, err = models.Preset(*preset)
+	err = cmp.Or(err, b.plan.Validate())
 	switch {
+	case b.fixedFolds && b.plan.Repeats != 1:
+		err = errors.New("-fixed-folds gives the same folds each time; leave out -repeats")
 	case flags.NArg() > 0:
 		err = fmt.Errorf("unexpected operand %q; name the folder with -data", flags.Arg(0))
 	case err == nil && b.dir == "":
@@ -101,16 +111,18 @@ func (b *benchmark) measureAll(ctx context.Context) error {
 			failures = append(failures, errs.Wrap(err, "%s", nameOf(path)))
 			continue
 		}
-		r.baselines = baselines[r.identity]
+		if !b.fixedFolds { // they were recorded on stratified folds
+			r.baselines = baselines[r.identity]
+		}
 		if results = append(results, r); b.json {
-			failures = append(failures, json.NewEncoder(b.stdout).Encode(r.object()))
+			failures = append(failures, json.NewEncoder(b.stdout).Encode(r.object(b.spec.Name)))
 		}
 	}
 	w := b.stdout
 	if b.json {
 		w = b.stderr
 	}
-	_, err = io.WriteString(w, console.Clean(markdown(results)))
+	_, err = io.WriteString(w, console.Clean(markdown(b.spec.Name, results)))
 	b.say(fmt.Sprintf("%s/%s, %d threads, seed %d, %.0f s", runtime.GOOS, runtime.GOARCH, b.plan.Threads, b.plan.Seed, time.Since(start).Seconds()))
 	return errors.Join(append(failures, err)...)
 }
@@ -123,14 +135,21 @@ func (b *benchmark) measure(ctx context.Context, path, label string) (result, er
 	bar, plan, start := console.NewBar(b.stderr, label), b.plan, time.Now()
 	defer bar.Close()
 	plan.Progress = bar.Set
-	r, err := evaluate.CrossValidate(ctx, models.Auto(), data, plan)
+	validate, m := evaluate.CrossValidate, accuracy
+	if b.fixedFolds {
+		validate, m = scoreFixedFolds, rocAUC
+	}
+	if data.Task() == datasets.Regression {
+		m = r2
+	}
+	r, err := validate(ctx, b.spec, data, plan)
 	if err != nil {
 		return result{}, err
 	}
 	id := identity{nameOf(path), data.Task(), data.Rows(), len(data.Features)}
-	score := r.Stat(measures[id.task].metric)
+	score := r.Stat(m.metric)
 	if math.IsNaN(score.Mean) {
 		return result{}, errors.New("the target does not vary within any fold")
 	}
-	return result{identity: id, score: score, rules: r.Rules, seconds: time.Since(start).Seconds()}, nil
+	return result{identity: id, measure: m, score: score, rules: r.Rules, seconds: time.Since(start).Seconds()}, nil
 }

@@ -20,13 +20,13 @@ func try(t *testing.T, args ...string) (stdout, stderr string, code int) {
 	return out.String(), errs.String(), code
 }
 
-// scores returns, for each of the keys accuracy and r2, its values in the output of -json.
+// scores returns, for each metric, its values in the output of -json.
 func scores(t *testing.T, stdout string) map[string][]float64 {
 	all := map[string][]float64{}
 	for line := range bytes.Lines([]byte(stdout)) {
 		var row map[string]any
 		require.NoError(t, json.Unmarshal(line, &row))
-		for _, key := range []string{"accuracy", "r2"} {
+		for _, key := range []string{"accuracy", "roc_auc", "r2"} {
 			if v, ok := row[key].(float64); ok {
 				all[key] = append(all[key], v)
 			}
@@ -51,7 +51,7 @@ func TestAFolderOfTables(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{96}, scores(t, stdout)["accuracy"], 3)
 	assert.InDeltaSlice(t, []float64{1}, scores(t, stdout)["r2"], 0.01)
 	assert.Regexp(t, `\| iris \| 150 \| 4 \| 9\d\.\d\d \| 96.00 \| 94.00 \| 94.00 \| [+-]\d`, stderr)
-	assert.Regexp(t, `\| counts \| 30 \| 1 \| [\d.]+ \|  \|`, stderr)
+	assert.Regexp(t, `\| counts \| 30 \| 1 \| [\d.]+ \|\n`, stderr)
 	assert.Contains(t, stderr, "error: bad: ")
 	for _, key := range strings.Fields("dataset model setting article task rules std seconds linear tree forest") {
 		assert.Contains(t, stdout, `"`+key+`":`, "scripts rely on the keys")
@@ -66,21 +66,48 @@ func TestAFolderOfTables(t *testing.T) {
 	assert.Equal(t, 2, code)
 }
 
-func TestFloors(t *testing.T) {
-	dir := os.Getenv("FUZZYGRAD_DATA")
-	if dir == "" || testing.Short() {
-		t.Skip("runs the whole benchmark: needs its 42 tables in $FUZZYGRAD_DATA, and no -short")
-	}
-	baselines, err := readBaselines()
-	require.NoError(t, err)
-	var names []string
-	for id := range baselines {
-		names = append(names, id.name)
-	}
-	stdout, stderr, code := try(t, "-data", dir, "-datasets", strings.Join(names, ","), "-json")
+func TestFixedFolds(t *testing.T) {
+	assert.Equal(t, [][]int{{0, 5}, {1, 6}, {2}, {3}, {4}}, fixedFolds(7))
+	assert.Len(t, fixedFolds(2499), 5)
+	assert.Len(t, fixedFolds(2500), 2)
+
+	args := []string{"-data", "../../datasets/embedded", "-datasets", "iris", "-fixed-folds"}
+	stdout, stderr, code := try(t, append(args, "-model", "htsk", "-json")...)
 	require.Zero(t, code, stderr)
-	all := scores(t, stdout)
-	require.Equal(t, []int{37, 5}, []int{len(all["accuracy"]), len(all["r2"])})
-	assert.GreaterOrEqual(t, stat.Mean(all["accuracy"], nil), 87.7)
-	assert.GreaterOrEqual(t, stat.Mean(all["r2"], nil), 0.745)
+	assert.InDeltaSlice(t, []float64{1}, scores(t, stdout)["roc_auc"], 0.05)
+	assert.Contains(t, stdout, `"model":"htsk"`)
+	assert.Contains(t, stderr, "| ROC AUC | Rows | Features | htsk |\n")
+	assert.Contains(t, stderr, "**mean of 1**")
+
+	for _, wrong := range [][]string{{"-repeats", "2"}, {"-model", "none"}} {
+		_, _, code = try(t, append(args, wrong...)...)
+		assert.Equal(t, 2, code, wrong)
+	}
+}
+
+func TestTheMeansMeetTheirFloors(t *testing.T) {
+	for _, c := range []struct {
+		name, variable string
+		args           []string
+		tables         map[string]int
+		floors         map[string]float64
+	}{
+		{"stratified", "FUZZYGRAD_DATA", nil, map[string]int{"accuracy": 37, "r2": 5}, map[string]float64{"accuracy": 88.05, "r2": 0.763}},
+		{"fixed", "FUZZYGRAD_TABLES", []string{"-fixed-folds"}, map[string]int{"roc_auc": 22, "r2": 12}, map[string]float64{"roc_auc": 0.857, "r2": 0.603}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir := os.Getenv(c.variable)
+			if dir == "" || testing.Short() {
+				t.Skipf("runs a whole benchmark: needs its tables in $%s, and no -short", c.variable)
+			}
+			stdout, stderr, code := try(t, append(c.args, "-data", dir, "-json")...)
+			t.Log("\n" + stderr)
+			require.Zero(t, code)
+			for key, floor := range c.floors {
+				values := scores(t, stdout)[key]
+				require.Len(t, values, c.tables[key], key)
+				assert.GreaterOrEqual(t, stat.Mean(values, nil), floor, key)
+			}
+		})
+	}
 }
