@@ -53,7 +53,11 @@ func (c *clipper) Step(weights []gorgonia.ValueGrad) error {
 	for _, grad := range copies {
 		grad.(*gradientCopy).scale(min(1, c.maxNorm/norm))
 	}
-	return c.inner.Step(copies)
+	if err := c.inner.Step(copies); err != nil {
+		return err
+	}
+	clearAccumulated(weights)
+	return nil
 }
 
 func (c *clipper) Observe(loss float64) {

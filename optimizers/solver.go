@@ -1,10 +1,11 @@
 // Package optimizers holds gradient descent, Adam and AdamW as Gorgonia
 // solvers, with rate schedules and gradient clipping.
 //
-// Their steps equal PyTorch's. Unlike Gorgonia's own solvers they only read the
-// gradients, which two parameters may share, and they allocate only in their
-// first step. A solver keeps its state by position, so it must be given the same
-// weights in the same order each time.
+// Their steps equal PyTorch's, and they allocate only in their first step. They
+// leave every gradient alone until all weights have moved, since two parameters
+// may share one. Then they clear those that a machine adds to in each run, as
+// with gorgonia.BindDualValues. A solver keeps its state by position, so it must
+// be given the same weights in the same order each time.
 package optimizers
 
 import (
@@ -88,7 +89,22 @@ func (s *solver) Step(weights []gorgonia.ValueGrad) error {
 	for i, w := range weights {
 		s.slots[i].move(step{s.steps, rate, roleOf(w)})
 	}
+	clearAccumulated(weights)
 	return nil
+}
+
+// clearAccumulated zeroes the gradients that are held in dual values. Any other
+// is computed afresh, or is the value of a constant or an input, which must stay.
+func clearAccumulated(weights []gorgonia.ValueGrad) {
+	for _, w := range weights {
+		node, ok := w.(interface{ Deriv() *gorgonia.Node })
+		if !ok {
+			continue
+		}
+		if grad, err := w.Grad(); err == nil && (node.Deriv() == nil || grad != node.Deriv().Value()) {
+			gorgonia.ZeroValue(grad)
+		}
+	}
 }
 
 func isSingle(v gorgonia.Value) bool { return v != nil && v.Dtype() == tensor.Float32 }
