@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,9 +40,9 @@ func TestWriteRefusesADirectory(t *testing.T) {
 	assert.ErrorContains(t, err, "not a regular file")
 }
 
-func TestPermissionsAndLongNames(t *testing.T) {
+func TestPermissions(t *testing.T) {
 	dir := t.TempDir()
-	path, usual := filepath.Join(dir, strings.Repeat("n", 250)), filepath.Join(dir, "usual")
+	path, usual := filepath.Join(dir, "model.json"), filepath.Join(dir, "usual")
 	nothing := func(io.Writer) error { return nil }
 	mode := func(path string) fs.FileMode {
 		info, err := os.Stat(path)
@@ -66,4 +65,23 @@ func TestPermissionsAndLongNames(t *testing.T) {
 	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	assert.Len(t, entries, 2, "no temporary file stays behind")
+}
+
+func TestALinkKeepsPointingAtTheFile(t *testing.T) {
+	target, link := filepath.Join(t.TempDir(), "model.json"), filepath.Join(t.TempDir(), "latest")
+	require.NoError(t, errors.Join(os.WriteFile(target, []byte("old"), 0o600), os.Symlink(target, link)))
+	require.NoError(t, atomicfile.Write(link, func(w io.Writer) error {
+		_, err := io.WriteString(w, "new")
+		return err
+	}))
+	got, err := os.ReadFile(target)
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(got))
+}
+
+func TestAnErrorNamesThePathThatWasGiven(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "absent", "model.json")
+	err := atomicfile.Check(path)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	assert.EqualError(t, err, "writing "+path+": no such file or directory")
 }

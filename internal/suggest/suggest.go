@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/hbollon/go-edlib"
 )
 
 // Hint returns an ending for an error message, such as `; did you mean "iris"?`,
@@ -29,7 +31,7 @@ func Nearest(name string, candidates []string) (nearest string, ok bool) {
 	for _, candidate := range candidates {
 		known := fold(candidate)
 		if gap := len(known) - len(typed); max(gap, -gap) < least {
-			if d := distance(typed, known); d < least {
+			if d := edlib.OSADamerauLevenshteinDistance(string(typed), string(known)); d < least {
 				nearest, least, ok = candidate, d, true
 			}
 		}
@@ -47,27 +49,4 @@ func fold(name string) (letters []rune) {
 		}
 	}
 	return letters
-}
-
-// distance counts the insertions, deletions, substitutions and swaps of
-// neighbours that turn a into b.
-func distance(a, b []rune) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		older, old, row = old, row, older
-		row[0] = i + 1
-		for j := range b {
-			row[j+1] = min(old[j], old[j+1], row[j]) + 1
-			switch {
-			case a[i] == b[j]:
-				row[j+1] = old[j]
-			case i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j]:
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
 }
