@@ -21,11 +21,16 @@ type Field struct {
 	// Levels lists the categories of a categorical column. It is nil for a
 	// numeric one.
 	Levels []string `json:"levels,omitempty"`
+	// Unit is set if a numeric column holds dates or durations.
+	Unit Unit `json:"unit,omitempty"`
 }
 
 func (f Field) categorical() bool { return f.Levels != nil }
 
-func (f Field) clone() Field { return Field{Name: f.Name, Levels: slices.Clone(f.Levels)} }
+func (f Field) clone() Field {
+	f.Levels = slices.Clone(f.Levels)
+	return f
+}
 
 // A Column is a field with one value per row.
 type Column struct {
