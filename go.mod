@@ -3,6 +3,7 @@ module github.com/fuzzygrad/fuzzygrad
 go 1.26.0
 
 require (
+	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/chewxy/hm v1.0.0
 	github.com/google/renameio/v2 v2.0.2
 	github.com/hbollon/go-edlib v1.8.0

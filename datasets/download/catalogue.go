@@ -9,10 +9,10 @@ import (
 
 // An entry describes a known data set and where to get it, if anywhere.
 type entry struct {
-	name           string
-	rows, features int
-	classes        int // 0 for regression
-	openML         int // the id on OpenML, or 0
+	name     string
+	features int
+	classes  int // 0 for regression
+	openML   int // the id on OpenML, or 0
 	// dropLeading is set if OpenML puts columns before the features that give
 	// the class away or are not part of the benchmark: a row number in magic,
 	// the speaker in vowel.
@@ -32,48 +32,48 @@ type archive struct {
 
 func catalogue() []entry {
 	return []entry{
-		{name: "abalone", rows: 4177, features: 8, openML: 183},
-		{name: "adult", rows: 48842, features: 14, classes: 2, openML: 1590},
-		{name: "airfoil", rows: 1503, features: 5, openML: 44957},
-		{name: "appendicitis", rows: 106, features: 7, classes: 2},
-		{name: "balance", rows: 625, features: 4, classes: 3, openML: 11},
-		{name: "biodeg", rows: 1055, features: 41, classes: 2, openML: 1494},
-		{name: "cleveland", rows: 303, features: 13, classes: 5, uci: cleveland()},
-		{name: "cns", rows: 60, features: 7129, classes: 2},
-		{name: "colon", rows: 62, features: 2000, classes: 2, openML: 1432},
-		{name: "colon_raw", rows: 62, features: 2000, classes: 2},
-		{name: "concrete", rows: 1030, features: 8, openML: 44959},
-		{name: "diabetes", rows: 442, features: 10},
-		{name: "glass", rows: 214, features: 9, classes: 6, openML: 41},
-		{name: "heart", rows: 270, features: 13, classes: 2, openML: 53},
-		{name: "ionosphere", rows: 351, features: 34, classes: 2, openML: 59},
-		{name: "iris", rows: 150, features: 4, classes: 3},
-		{name: "leukemia", rows: 72, features: 7129, classes: 2, openML: 1104},
-		{name: "magic", rows: 19020, features: 10, classes: 2, openML: 1120, dropLeading: true},
-		{name: "orl", rows: 400, features: 1024, classes: 40},
-		{name: "page_blocks", rows: 5473, features: 10, classes: 5, openML: 30},
-		{name: "phoneme", rows: 5404, features: 5, classes: 2, openML: 1489},
-		{name: "pima", rows: 768, features: 8, classes: 2, openML: 37},
-		{name: "power_plant", rows: 9568, features: 4},
-		{name: "satellite", rows: 6435, features: 36, classes: 6, openML: 182},
-		{name: "seeds", rows: 210, features: 7, classes: 3, openML: 1500},
-		{name: "segment", rows: 2310, features: 19, classes: 7, openML: 36},
-		{name: "sonar", rows: 208, features: 60, classes: 2, openML: 40},
-		{name: "spectfheart", rows: 267, features: 44, classes: 2, uci: spectfheart()},
-		{name: "srbct", rows: 83, features: 2308, classes: 4},
-		{name: "texture", rows: 5500, features: 40, classes: 11},
-		{name: "titanic", rows: 2201, features: 3, classes: 2},
-		{name: "vehicle", rows: 846, features: 18, classes: 4, openML: 54},
-		{name: "vote", rows: 435, features: 16, classes: 2, openML: 56},
-		{name: "vowel", rows: 990, features: 10, classes: 11, openML: 307, dropLeading: true},
-		{name: "warpar10p", rows: 130, features: 2400, classes: 10},
-		{name: "warppie10p", rows: 210, features: 2420, classes: 10},
-		{name: "wdbc", rows: 569, features: 30, classes: 2},
-		{name: "wilt", rows: 4839, features: 5, classes: 2, openML: 40983},
-		{name: "wine", rows: 178, features: 13, classes: 3},
-		{name: "wireless", rows: 2000, features: 7, classes: 4, uci: wireless()},
-		{name: "wisconsin", rows: 699, features: 9, classes: 2, openML: 15},
-		{name: "yeast", rows: 1484, features: 8, classes: 10, openML: 181},
+		{name: "abalone", features: 8, openML: 183},
+		{name: "adult", features: 14, classes: 2, openML: 1590},
+		{name: "airfoil", features: 5, openML: 44957},
+		{name: "appendicitis", features: 7, classes: 2},
+		{name: "balance", features: 4, classes: 3, openML: 11},
+		{name: "biodeg", features: 41, classes: 2, openML: 1494},
+		{name: "cleveland", features: 13, classes: 5, uci: cleveland()},
+		{name: "cns", features: 7129, classes: 2},
+		{name: "colon", features: 2000, classes: 2, openML: 1432},
+		{name: "colon_raw", features: 2000, classes: 2},
+		{name: "concrete", features: 8, openML: 44959},
+		{name: "diabetes", features: 10},
+		{name: "glass", features: 9, classes: 6, openML: 41},
+		{name: "heart", features: 13, classes: 2, openML: 53},
+		{name: "ionosphere", features: 34, classes: 2, openML: 59},
+		{name: "iris", features: 4, classes: 3},
+		{name: "leukemia", features: 7129, classes: 2, openML: 1104},
+		{name: "magic", features: 10, classes: 2, openML: 1120, dropLeading: true},
+		{name: "orl", features: 1024, classes: 40},
+		{name: "page_blocks", features: 10, classes: 5, openML: 30},
+		{name: "phoneme", features: 5, classes: 2, openML: 1489},
+		{name: "pima", features: 8, classes: 2, openML: 37},
+		{name: "power_plant", features: 4},
+		{name: "satellite", features: 36, classes: 6, openML: 182},
+		{name: "seeds", features: 7, classes: 3, openML: 1500},
+		{name: "segment", features: 19, classes: 7, openML: 36},
+		{name: "sonar", features: 60, classes: 2, openML: 40},
+		{name: "spectfheart", features: 44, classes: 2, uci: spectfheart()},
+		{name: "srbct", features: 2308, classes: 4},
+		{name: "texture", features: 40, classes: 11},
+		{name: "titanic", features: 3, classes: 2},
+		{name: "vehicle", features: 18, classes: 4, openML: 54},
+		{name: "vote", features: 16, classes: 2, openML: 56},
+		{name: "vowel", features: 10, classes: 11, openML: 307, dropLeading: true},
+		{name: "warpar10p", features: 2400, classes: 10},
+		{name: "warppie10p", features: 2420, classes: 10},
+		{name: "wdbc", features: 30, classes: 2},
+		{name: "wilt", features: 5, classes: 2, openML: 40983},
+		{name: "wine", features: 13, classes: 3},
+		{name: "wireless", features: 7, classes: 4, uci: wireless()},
+		{name: "wisconsin", features: 9, classes: 2, openML: 15},
+		{name: "yeast", features: 8, classes: 10, openML: 181},
 	}
 }
 
@@ -147,11 +147,12 @@ func (e entry) targetName() string {
 	return "class"
 }
 
-// checkShape guards against an id that has come to mean other data.
+// checkShape guards what no checksum covers: that the id means this set, and that
+// the right columns were taken. Rows are not counted, as copies of a set differ.
 func (e entry) checkShape(t *datasets.Table) error {
-	if t.Rows() != e.rows || len(t.Features) != e.features || len(t.Classes()) != e.classes {
-		return fmt.Errorf("the download has %d rows, %d features and %d classes, but should have %d, %d and %d",
-			t.Rows(), len(t.Features), len(t.Classes()), e.rows, e.features, e.classes)
+	if len(t.Features) != e.features || len(t.Classes()) != e.classes {
+		return fmt.Errorf("the download has %d features and %d classes, but should have %d and %d",
+			len(t.Features), len(t.Classes()), e.features, e.classes)
 	}
 	return nil
 }

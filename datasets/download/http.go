@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 const (
@@ -17,6 +19,8 @@ const (
 	// codeBusy is OpenML's error code for an overloaded database.
 	codeBusy = "107"
 )
+
+var errTooLarge = fmt.Errorf("it is larger than %d bytes, which no known set is", maxBytes)
 
 // A refusal is a server's reply that it will not give what was asked.
 type refusal struct {
@@ -33,30 +37,35 @@ func (r *refusal) Error() string {
 
 func (r *refusal) temporary() bool {
 	switch r.status {
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+	case http.StatusTooManyRequests, http.StatusInternalServerError,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	}
 	return r.code == codeBusy
 }
 
-// get returns the body at url, asking again while the server is busy.
-func (s *Source) get(ctx context.Context, url string) ([]byte, error) {
-	for attempt, wait := 1, s.RetryWait; ; attempt, wait = attempt+1, 2*wait {
+// get passes the body at url to accept. It asks again if the connection fails,
+// the server is busy or accept finds fault, since a server in trouble can send
+// an error text with status 200.
+func (s *Source) get(ctx context.Context, url string, accept func(body []byte) error) error {
+	attempt := func() (struct{}, error) {
 		body, err := s.getOnce(ctx, url)
-		var refused *refusal
-		if !errors.As(err, &refused) {
-			return body, err
+		if err == nil {
+			err = accept(body)
 		}
-		if !refused.temporary() || attempt == maxAttempts {
-			return nil, fmt.Errorf("getting %s: %w", url, err)
+		if refused, ok := errors.AsType[*refusal](err); ok && !refused.temporary() || errors.Is(err, errTooLarge) {
+			err = backoff.Permanent(err)
 		}
-		s.logf("the server is busy; trying again in %v", wait)
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(wait):
-		}
+		return struct{}{}, err
 	}
+	_, err := backoff.Retry(ctx, attempt,
+		backoff.WithMaxTries(maxAttempts),
+		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: s.RetryWait, Multiplier: 2, MaxInterval: maxAttempts * s.RetryWait}),
+		backoff.WithNotify(func(err error, wait time.Duration) { s.logf("%v; trying again in %v", err, wait) }))
+	if err != nil {
+		return fmt.Errorf("getting %s: %w", url, err)
+	}
+	return nil
 }
 
 func (s *Source) getOnce(ctx context.Context, url string) ([]byte, error) {
@@ -71,7 +80,7 @@ func (s *Source) getOnce(ctx context.Context, url string) ([]byte, error) {
 	defer func() { _ = response.Body.Close() }() // reading reports any fault
 	body, err := readBounded(response.Body)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", url, err)
+		return nil, fmt.Errorf("reading the reply: %w", err)
 	}
 	var reply struct {
 		Error struct {
@@ -89,7 +98,7 @@ func (s *Source) getOnce(ctx context.Context, url string) ([]byte, error) {
 func readBounded(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("it is larger than %d bytes, which no known set is", maxBytes)
+		return nil, errTooLarge
 	}
 	return data, err
 }

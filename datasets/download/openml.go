@@ -31,13 +31,16 @@ func (s *Source) fetchOpenML(ctx context.Context, e entry) (*datasets.Table, err
 	if err != nil {
 		return nil, err
 	}
-	arff, err := s.get(ctx, about.Set.URL)
+	var arff []byte
+	err = s.get(ctx, about.Set.URL, func(body []byte) error {
+		if sum := fmt.Sprintf("%x", md5.Sum(body)); !strings.EqualFold(sum, about.Set.Checksum) {
+			return fmt.Errorf("the file's MD5 checksum is %s, not %.32q; it begins %.60q", sum, about.Set.Checksum, body)
+		}
+		arff = body
+		return nil
+	})
 	if err != nil {
 		return nil, err
-	}
-	// The server can send an error text in place of the file, with status 200.
-	if sum := fmt.Sprintf("%x", md5.Sum(arff)); !strings.EqualFold(sum, about.Set.Checksum) {
-		return nil, fmt.Errorf("the file's MD5 checksum is %s, not %.32q; it begins %.60q", sum, about.Set.Checksum, arff)
 	}
 	t, err := datasets.Read(bytes.NewReader(arff),
 		datasets.Target(targets...), datasets.Ignore(ignored...), datasets.WithTask(e.task()))
@@ -85,12 +88,10 @@ func (s *Source) columnRoles(ctx context.Context, id int) (targets, ignored []st
 
 func (s *Source) askOpenML(ctx context.Context, topic string, id int, reply any) error {
 	url := fmt.Sprintf("%s/api/v1/json/%s/%d", strings.TrimSuffix(s.OpenML, "/"), topic, id)
-	body, err := s.get(ctx, url)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(body, reply); err != nil {
-		return fmt.Errorf("the reply from %s, which begins %.60q, is not the JSON expected: %w", url, body, err)
-	}
-	return nil
+	return s.get(ctx, url, func(body []byte) error {
+		if err := json.Unmarshal(body, reply); err != nil {
+			return fmt.Errorf("the reply, which begins %.60q, is not the JSON expected: %w", body, err)
+		}
+		return nil
+	})
 }

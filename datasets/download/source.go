@@ -29,7 +29,7 @@ type Source struct {
 	Client *http.Client
 	// OpenML and UCI are the base URLs of the two repositories.
 	OpenML, UCI string
-	// RetryWait is the pause before asking a busy server again. It doubles
+	// RetryWait is the pause before a failed request is repeated. It doubles
 	// with each attempt.
 	RetryWait time.Duration
 	// Log, unless nil, is told of each download.

@@ -2,11 +2,13 @@ package download
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,7 +20,7 @@ import (
 
 func glassRepository(t *testing.T) *repository {
 	t.Helper()
-	return newRepository(t, "glass", inventARFF("glass", false), "Y")
+	return newRepository(t, openMLSets["glass"])
 }
 
 func assertEmptyDir(t *testing.T, dir string) {
@@ -28,24 +30,19 @@ func assertEmptyDir(t *testing.T, dir string) {
 	assert.Empty(t, files)
 }
 
-func TestOpenML(t *testing.T) {
-	for name, c := range map[string]struct {
-		sparse              bool
-		extras, identifiers []string
-	}{
-		"glass":   {},
-		"colon":   {sparse: true},
-		"vowel":   {extras: []string{"Speaker", "Sex"}},
-		"vehicle": {extras: []string{"ID"}, identifiers: []string{"ID"}},
-		"abalone": {},
-	} {
+func TestEveryOpenMLSetIsAccepted(t *testing.T) {
+	for _, e := range catalogue() {
+		if e.openML == 0 {
+			continue
+		}
+		name, set := e.name, openMLSets[e.name]
 		t.Run(name, func(t *testing.T) {
-			repo := newRepository(t, name, inventARFF(name, c.sparse, c.extras...), "Y", c.identifiers...)
+			repo := newRepository(t, set)
 			repo.source.Dir = filepath.Join(repo.source.Dir, "not", "yet")
 			table, err := repo.source.Load(t.Context(), name)
 			require.NoError(t, err)
-			e, _ := lookUp(name)
-			require.NoError(t, e.checkShape(table))
+			assert.Equal(t, set.rows, table.Rows())
+			assert.Len(t, table.Features, set.features)
 			assert.Equal(t, e.task(), table.Task())
 			assert.Equal(t, e.targetName(), table.Targets[0].Name)
 			assert.Equal(t, "V1", table.Features[0].Name)
@@ -63,27 +60,46 @@ func TestOpenML(t *testing.T) {
 }
 
 func TestUCI(t *testing.T) {
-	for name, format := range map[string]string{
-		"cleveland":   strings.Repeat("1.0,", 12) + "3.0,%d\n",
-		"spectfheart": "%d" + strings.Repeat(",60", 44) + "\n",
-		"wireless":    strings.Repeat("-60\t", 7) + "%d\r\n",
+	for name, c := range map[string]struct {
+		path, format, lastFeature string
+		members                   []string
+		sizes                     []int
+	}{
+		"cleveland": {
+			"45/heart+disease.zip", strings.Repeat("1.0,", 12) + "3.0,%d\n", "thal",
+			[]string{"processed.cleveland.data"}, []int{164, 55, 36, 35, 13},
+		},
+		"spectfheart": {
+			"96/spectf+heart.zip", "%d" + strings.Repeat(",60", 44) + "\n", "F22S",
+			[]string{"SPECTF.train", "SPECTF.test"}, []int{55, 212},
+		},
+		"wireless": {
+			"422/wireless+indoor+localization.zip", strings.Repeat("-60\t", 7) + "%d\r\n", "wifi7",
+			[]string{"wifi_localization.txt"}, []int{500, 500, 500, 500},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			e, _ := lookUp(name)
-			repo := newRepository(t, name, inventZip(t, e.uci.members, format, e.uci.classSizes), "")
+			serving := func(file string) *repository {
+				repo := newRepository(t, openMLSet{})
+				repo.file = func(w http.ResponseWriter, r *http.Request) {
+					assert.Equal(t, "/static/public/"+c.path, r.URL.Path)
+					reply(http.StatusOK, file)(w, r)
+				}
+				return repo
+			}
+			repo := serving(inventZip(t, c.members, c.format, c.sizes))
 			table, err := repo.source.Load(t.Context(), name)
 			require.NoError(t, err)
-			assert.Equal(t, e.uci.classSizes, classSizes(table))
-			require.Len(t, e.uci.names, e.features)
-			assert.Equal(t, e.uci.names[e.features-1], table.Features[e.features-1].Name)
+			assert.Equal(t, c.sizes, classSizes(table))
+			assert.Equal(t, c.lastFeature, table.Features[len(table.Features)-1].Name)
 			assert.Contains(t, repo.log[0], "no published checksum")
 
 			for want, file := range map[string]string{
-				"classes of [3 4] rows": inventZip(t, e.uci.members, format, []int{3, 4}),
-				"does not exist":        inventZip(t, []string{"other"}, format, e.uci.classSizes),
+				"classes of [3 4] rows": inventZip(t, c.members, c.format, []int{3, 4}),
+				"does not exist":        inventZip(t, []string{"other"}, c.format, c.sizes),
 				"not a valid zip":       "<html>Closed</html>",
 			} {
-				source := newRepository(t, name, file, "").source
+				source := serving(file).source
 				_, err = source.Load(t.Context(), name)
 				require.ErrorContains(t, err, want)
 				assertEmptyDir(t, source.Dir)
@@ -102,13 +118,8 @@ func TestFailedDownloadLeavesNothing(t *testing.T) {
 		"status 403":                  func(r *repository) { r.file = reply(http.StatusForbidden, "") },
 		"status 404":                  func(r *repository) { r.file = http.NotFound },
 		`begins "Database error"`:     func(r *repository) { r.file = reply(http.StatusOK, "Database error") },
-		"MD5 checksum":                func(r *repository) { r.file = reply(http.StatusOK, inventARFF("glass", true)) },
-		"unexpected EOF": func(r *repository) {
-			r.file = func(w http.ResponseWriter, request *http.Request) {
-				w.Header().Set("Content-Length", "1000")
-				reply(http.StatusOK, "@relation")(w, request)
-			}
-		},
+		"MD5 checksum":                func(r *repository) { r.file = reply(http.StatusOK, openMLSets["balance"].arff()) },
+		"unexpected EOF":              func(r *repository) { r.file = cutBody },
 		"exceeded": func(r *repository) {
 			r.source.Client.Timeout = 20 * time.Millisecond
 			r.description = func(_ http.ResponseWriter, request *http.Request) { <-request.Context().Done() }
@@ -126,32 +137,54 @@ func TestFailedDownloadLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestWrongShapeIsRefused(t *testing.T) {
-	source := newRepository(t, "glass", inventARFF("balance", false), "Y").source
+func TestAnotherSetUnderTheIDIsRefused(t *testing.T) {
+	other := openMLSets["balance"]
+	other.id = openMLSets["glass"].id
+	source := newRepository(t, other).source
 	_, err := source.Load(t.Context(), "glass")
-	require.ErrorContains(t, err, "625 rows, 4 features and 3 classes, but should have 214, 9 and 6")
+	require.ErrorContains(t, err, "4 features and 3 classes, but should have 9 and 6")
 	assertEmptyDir(t, source.Dir)
 }
 
-func TestOnlyABusyServerIsAskedAgain(t *testing.T) {
-	repo := glassRepository(t)
-	ready := repo.description
-	repo.description = func(w http.ResponseWriter, r *http.Request) {
-		if repo.requests.Load() <= 2 {
-			openMLError("107")(w, r)
-			return
+func TestRetries(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault   http.HandlerFunc
+		retried bool
+	}{
+		"broken connection": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, true},
+		"cut body":          {cutBody, true},
+		"status 500":        {reply(http.StatusInternalServerError, ""), true},
+		"status 503":        {reply(http.StatusServiceUnavailable, ""), true},
+		"bad checksum":      {reply(http.StatusOK, "Database error"), true},
+		"busy":              {openMLError("107"), true},
+		"unknown set":       {openMLError("111"), false},
+		"status 404":        {http.NotFound, false},
+	} {
+		for _, faults := range []int32{3, 4} {
+			t.Run(fmt.Sprint(name, " ", faults, " times"), func(t *testing.T) {
+				repo := glassRepository(t)
+				repo.source.RetryWait = time.Microsecond
+				ready, asked := repo.file, new(atomic.Int32)
+				repo.file = func(w http.ResponseWriter, r *http.Request) {
+					w.Header().Set("Connection", "close") // package http would retry by itself on a reused one
+					if asked.Add(1) <= faults {
+						c.fault(w, r)
+						return
+					}
+					ready(w, r)
+				}
+				_, err := repo.source.Load(t.Context(), "glass")
+				assert.Equal(t, c.retried && faults == 3, err == nil, err)
+				if !c.retried {
+					assert.EqualValues(t, 1, asked.Load())
+					return
+				}
+				assert.EqualValues(t, 4, asked.Load())
+				require.Len(t, repo.log, 4)
+				assert.Contains(t, repo.log[3], "trying again in 4µs")
+			})
 		}
-		ready(w, r)
 	}
-	_, err := repo.source.Load(t.Context(), "glass")
-	require.NoError(t, err)
-	assert.EqualValues(t, 5, repo.requests.Load())
-
-	repo = glassRepository(t)
-	repo.description = openMLError("111")
-	_, err = repo.source.Load(t.Context(), "glass")
-	require.Error(t, err)
-	assert.EqualValues(t, 1, repo.requests.Load())
 }
 
 func TestCancellationIsNotAMissingSet(t *testing.T) {

@@ -16,13 +16,15 @@ import (
 func (s *Source) fetchUCI(ctx context.Context, e entry) (*datasets.Table, error) {
 	s.logf("downloading %s from UCI into %s; with no published checksum, only its shape and class sizes are verified",
 		e.name, s.Dir)
-	zipped, err := s.get(ctx, strings.TrimSuffix(s.UCI, "/")+"/static/public/"+e.uci.path)
+	var text []byte
+	err := s.get(ctx, strings.TrimSuffix(s.UCI, "/")+"/static/public/"+e.uci.path, func(zipped []byte) (err error) {
+		if text, err = unzip(zipped, e.uci.members); err != nil {
+			return fmt.Errorf("unpacking the download: %w", err)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
-	}
-	text, err := unzip(zipped, e.uci.members)
-	if err != nil {
-		return nil, fmt.Errorf("unpacking the download: %w", err)
 	}
 	t, err := datasets.Read(bytes.NewReader(text),
 		datasets.Header(false), datasets.Target(e.uci.target), datasets.WithTask(e.task()))
