@@ -27,14 +27,20 @@ func (d *Draft) placeSets() error {
 	if s.Front != nil {
 		d.Network.FrontParams = s.Front.Init(data.Inputs, s.random(streamFront))
 	}
-	h, err := d.features(d.train.x)
+	// An initialiser takes its rows whole, so many categories leave room for fewer rows.
+	const mostValues, leastRows = 1 << 23, 1000
+	seen := d.train
+	if !seen.x.IsDense() {
+		seen = seen.atMost(max(leastRows, mostValues/(data.Inputs-columnsOf(seen.x.Cells))), s.random(streamHoldout))
+	}
+	h, err := d.features(seen.x.Dense())
 	if err != nil {
 		return err
 	}
 	if err := s.checkSize(s.Rules, float64(s.Rules)*float64(columnsOf(h)+data.Outputs)); err != nil {
 		return err
 	}
-	sets, err := s.Initialiser.Sets(layers.Examples{X: h, Y: d.train.y, Labels: d.train.labels}, s.Rules, s.random(streamSets))
+	sets, err := s.Initialiser.Sets(layers.Examples{X: h, Y: seen.y, Labels: seen.labels}, s.Rules, s.random(streamSets))
 	if err != nil {
 		return err
 	}

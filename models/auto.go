@@ -20,6 +20,7 @@ import (
 func Auto() Spec {
 	s := HTSK()
 	s.Name, s.InputScaling, s.LogSpread, s.SharedSlope, s.Validation = "auto", Robust, true, true, 0
+	s.Safeguards = true
 	s.Initialiser = fencedKMeans{layers.KMeans{Iterations: 15, Spread: layers.SpreadPolicy{Scale: 1}}}
 	s.Optimizer, s.Schedule, s.Epochs, s.FillBatches = optimizers.DefaultAdam(), optimizers.Linear, 0, true
 	// Adam moves every slope by about the rate, so an output by up to D times that.

@@ -2,10 +2,8 @@ package models
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 )
@@ -28,7 +26,7 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 		if err != nil {
 			return nil, err
 		}
-		p, err := m.Predict(block)
+		p, err := m.predict(block, &flagged)
 		if failure, ok := errors.AsType[*rowError](err); ok {
 			failure.row += flagged.rows
 		}
@@ -40,57 +38,9 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 				notes = append(notes, note)
 			}
 		}
-		flagged.add(p)
-		p.Notes = nil
 		if err := use(p); err != nil {
 			return nil, err
 		}
 	}
-	return append(notes, flagged.notes()...), nil
-}
-
-// flaggedRows gathers, from predictions in order, the rows to warn of.
-type flaggedRows struct {
-	rows             int
-	outside, unfired rowList
-}
-
-func (f *flaggedRows) add(p *Prediction) {
-	f.outside.add(f.rows, p.Outside)
-	f.unfired.add(f.rows, p.Unfired)
-	f.rows += len(p.Outside)
-}
-
-func (f *flaggedRows) notes() []string {
-	return append(f.outside.note("values are far outside the training range in "), f.unfired.note("no rule fires, so that all count alike, in ")...)
-}
-
-// A rowList holds the first few numbers of some rows, and counts the rest.
-type rowList struct {
-	first []string
-	more  int
-}
-
-func (l *rowList) add(offset int, marked []bool) {
-	const shown = 8
-	for i, mark := range marked {
-		if mark && len(l.first) < shown {
-			l.first = append(l.first, strconv.Itoa(offset+i+1))
-		} else if mark {
-			l.more++
-		}
-	}
-}
-
-// note returns a warning that lists the rows, or nothing if there are none.
-func (l *rowList) note(opening string) []string {
-	switch {
-	case l.first == nil:
-		return nil
-	case len(l.first) == 1:
-		return []string{opening + "row " + l.first[0]}
-	case l.more == 0:
-		return []string{opening + "rows " + abridge(l.first)}
-	}
-	return []string{fmt.Sprintf("%srows %s and %d more", opening, abridge(l.first), l.more)}
+	return append(notes, flagged.notes(m.encoder)...), nil
 }

@@ -38,7 +38,7 @@ func (d *Draft) choose(ctx context.Context) error {
 		return fmt.Errorf("models: there is no choosing among %d specs on %d of %d folds", len(c.Specs), c.Tried, c.Folds)
 	}
 	for _, s := range c.Specs {
-		if err := s.Validate(); err != nil {
+		if err := cmp.Or(s.Validate(), s.checkSolvable(d.train.labels != nil)); err != nil {
 			return err
 		}
 	}

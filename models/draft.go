@@ -44,6 +44,10 @@ func (s Spec) Prepare(data, validation *datasets.Table) (_ *Draft, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if data := d.train.shape(); !d.train.x.IsDense() && data.Rows*(data.Inputs-columnsOf(d.train.x.Cells)) > s.MaxParameters {
+		return nil, fmt.Errorf("models: a draft holds an input for each category, and %d rows of %d inputs are above the limit of %d; "+
+			"leave out a column of many categories, or raise MaxParameters (--limit parameters=N)", data.Rows, data.Inputs, s.MaxParameters)
+	}
 	if err := d.assemble(); err != nil {
 		return nil, err
 	}
@@ -59,7 +63,14 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 	if d.table, d.record.Notes, err = labelled(data); err != nil {
 		return nil, err
 	}
-	if err := d.begin(); err != nil {
+	found := findOutliers(d.table)
+	if d.note(found.notes(s.Safeguards)...); s.Safeguards {
+		d.table = found.removed()
+	}
+	if err := d.begin(found.codes); err != nil {
+		return nil, err
+	}
+	if err := s.checkSolvable(d.encoder.classes() != nil); err != nil {
 		return nil, err
 	}
 	if d.train, err = d.encoder.examples(d.table); err != nil {
@@ -77,21 +88,27 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 }
 
 // begin gives the draft its encoder, and any network that the spec starts from.
-func (d *Draft) begin() (err error) {
+func (d *Draft) begin(missingCodes map[string]float64) (err error) {
 	s := &d.spec
 	d.record.FeaturesSeen = len(d.table.Features)
 	if m := s.Start; m != nil {
 		n := m.network
-		d.encoder, d.start = m.encoder, n
+		d.start, d.record.EarlierRows = n, m.record.EarlierRows+m.record.Rows
 		s.TNorm, s.Normaliser, s.Order, s.Phases = n.Antecedent.TNorm, n.Antecedent.Normaliser, n.Consequent.Order, nil
 		s.BatchNorm, s.LayerNorm, s.WeightNorm, s.WeightReLU = false, false, false, false
 		s.SharedSlope = s.SharedSlope && n.Consequent.Reads == nil
-		return nil
+		d.encoder, err = m.encoder.widened(d.table)
+		return err
 	}
 	var notes []string
-	d.encoder, notes, err = newEncoder(d.table, s.InputScaling, s.TargetScaling)
-	if d.note(notes...); err != nil || s.Written == nil {
+	if d.encoder, notes, err = newEncoder(d.table, *s); err != nil {
 		return err
+	}
+	if d.note(notes...); s.Safeguards {
+		d.encoder.safeguard(d.table.Rows(), missingCodes)
+	}
+	if s.Written == nil {
+		return nil
 	}
 	if d.start, err = d.encoder.network(s.Written); err != nil || s.Order > 0 {
 		return err
@@ -156,11 +173,12 @@ func (d *Draft) Encode(data *datasets.Table) (*mat.Dense, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	return d.encoder.encode(data)
+	return d.encoder.dense(data)
 }
 
 // Fit trains the network on a problem, with the spec's settings, and returns a
-// model that has its own copy of it.
+// model that has its own copy of it. It refuses a loss that trains a parameter
+// from outside the network, which the model would lack.
 func (d *Draft) Fit(ctx context.Context, p Problem) (*Model, error) {
 	if err := d.checkFinal(); err != nil {
 		return nil, err
@@ -204,6 +222,9 @@ func (d *Draft) sweep() {
 func (d *Draft) descend(ctx context.Context, p Problem) error {
 	t, err := NewTrainer(p, d.spec.Training)
 	if err != nil {
+		return err
+	}
+	if err := d.Network.checkOwns(t.trained); err != nil {
 		return err
 	}
 	h, err := t.Run(ctx)

@@ -54,7 +54,7 @@ func labelled(data *datasets.Table) (*datasets.Table, []string, error) {
 
 // newEncoder fits an encoder to labelled rows. Categories that they lack count
 // as missing later, and features that do not vary in them are not used.
-func newEncoder(data *datasets.Table, inputs, targets Scaling) (*encoder, []string, error) {
+func newEncoder(data *datasets.Table, s Spec) (*encoder, []string, error) {
 	if classes := data.Classes(); classes != nil && len(occurring(data.Targets[0])) < 2 {
 		return nil, nil, fmt.Errorf("models: all rows have one class, %q; classification needs two or more", classes[data.Labels()[0]])
 	}
@@ -68,11 +68,15 @@ func newEncoder(data *datasets.Table, inputs, targets Scaling) (*encoder, []stri
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.inputs, err = prep.Fit(data.Features, inputs.scaler()); err == nil {
-		e.outputs, err = prep.Fit(data.Targets, targets.scaler())
+	if e.inputs, err = prep.Fit(data.Features, s.InputScaling.scaler()); err == nil {
+		e.outputs, err = prep.Fit(data.Targets, s.TargetScaling.scaler())
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("models: %w", err)
+	}
+	if s.Safeguards {
+		e.inputs = append(e.inputs, prep.FitMissing(data.Features, leastMissing)...)
+		slices.SortFunc(e.inputs, prep.Compare)
 	}
 	// Of two categories, the second says it all.
 	e.inputs = slices.DeleteFunc(e.inputs, func(c prep.Coding) bool {
@@ -96,7 +100,8 @@ func newEncoder(data *datasets.Table, inputs, targets Scaling) (*encoder, []stri
 // keep returns the encoder of some inputs, in rising order. Its schema has only
 // the features that they read.
 func (e *encoder) keep(inputs []int) *encoder {
-	kept := &encoder{datasets.Schema{Targets: e.schema.Targets}, index.Pick(e.inputs, inputs), e.outputs}
+	kept := &encoder{e.schema, index.Pick(e.inputs, inputs), e.outputs}
+	kept.schema.Features = nil
 	last := -1
 	for i, c := range kept.inputs {
 		if c.Column != last {
@@ -150,12 +155,21 @@ func (e *encoder) features(data *datasets.Table) (*datasets.Table, error) {
 }
 
 // encode returns the inputs for the rows of a table.
-func (e *encoder) encode(data *datasets.Table) (*mat.Dense, error) {
+func (e *encoder) encode(data *datasets.Table) (*prep.Matrix, error) {
 	data, err := e.features(data)
 	if err != nil {
 		return nil, err
 	}
-	return prep.Encode(e.inputs, data.Features), nil
+	return prep.NewMatrix(e.inputs, data.Features), nil
+}
+
+// dense is encode with the categories expanded.
+func (e *encoder) dense(data *datasets.Table) (*mat.Dense, error) {
+	x, err := e.encode(data)
+	if err != nil {
+		return nil, err
+	}
+	return x.Dense(), nil
 }
 
 // examples encodes labelled rows.
@@ -172,7 +186,7 @@ func (e *encoder) examples(data *datasets.Table) (examples, error) {
 		return examples{}, fmt.Errorf("models: the training rows know nothing of the class %s", abridge(unknown))
 	}
 	return examples{
-		x: prep.Encode(e.inputs, data.Features), y: prep.Encode(e.outputs, data.Targets),
+		x: prep.NewMatrix(e.inputs, data.Features), y: prep.Encode(e.outputs, data.Targets),
 		rows: index.Below(data.Rows()), labels: labels, groups: data.Groups, weights: data.Weights,
 	}, nil
 }
@@ -201,6 +215,10 @@ func (e *encoder) check() error {
 	}
 	if e.classes() != nil && slices.ContainsFunc(e.outputs, func(c prep.Coding) bool { return c.Offset != 0 || c.Scale != 1 }) {
 		return errors.New("the output of a class is scaled")
+	}
+	if slices.ContainsFunc(e.outputs, func(c prep.Coding) bool { return c.Missing || c.MissingCode != 0 || c.Low < c.High }) ||
+		slices.ContainsFunc(e.inputs, func(c prep.Coding) bool { return c.NonNegative }) {
+		return errors.New("an output has the settings of an input, or an input those of an output")
 	}
 	if slices.ContainsFunc(e.inputs, prep.Coding.Constant) {
 		return errors.New("an input has no range")

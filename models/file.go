@@ -19,7 +19,7 @@ import (
 
 const (
 	formatName    = "fuzzygrad-model"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 type header struct {
@@ -27,7 +27,7 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-// file is version 1 of the format, which docs/model-file.md describes.
+// file is the format that docs/model-file.md describes. Version 2 only adds keys to version 1.
 type file struct {
 	header
 	Name      string          `json:"name"`

@@ -55,7 +55,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{`"bias".*`, ``, "truncated"},
 		{`^.*`, `a,b`, "not a fuzzygrad model"},
 		{`^.*`, `{}`, "not a fuzzygrad model"},
-		{`"version":1`, `"version":2,"novelty":1`, "version 2, newer"},
+		{`"version":2`, `"version":3,"novelty":1`, "version 3, newer"},
 		{`"order":1,`, `"order":1,"novelty":1,`, `unknown field "novelty"`},
 		{`"order":1`, `"order":2`, "order 2 has 4 slopes"},
 		{`"order":1`, `"order":0`, "has no slopes"},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
@@ -75,13 +76,18 @@ func (d *Draft) assess(m *Model) error {
 		return err
 	}
 	m.record, m.history, m.shares = d.record, d.history, shares
+	if start := d.spec.Start; start != nil && len(start.shares) == len(shares) { // the earlier rows still count
+		earlier := float64(d.record.EarlierRows) / float64(d.record.EarlierRows+d.train.count())
+		floats.Scale(1-earlier, shares)
+		floats.AddScaled(shares, earlier, start.shares)
+	}
 	if m.record.UnfiredRows = len(slices.DeleteFunc(unfired, func(mark bool) bool { return !mark })); m.record.UnfiredRows > 0 {
 		m.record.Notes = append(slices.Clip(m.record.Notes), fmt.Sprintf(
 			"no rule fires in %d of the %d training rows, so that all count alike there; use wider sets, more rules or another t-norm", m.record.UnfiredRows, d.train.count()))
 	}
 	m.record.Rows, m.record.Seed, m.record.Weighted = d.train.count(), d.spec.Seed, d.train.weights != nil
 	if d.train.labels == nil {
-		m.record.TrainingScore = d.train.explained(outputs)
+		m.record.TrainingScore = d.train.explained(outputs, d.encoder.outputs)
 	} else {
 		m.record.TrainingScore = d.train.weights.Confusion(columnsOf(outputs), d.train.labels, argmax(outputs)).Accuracy()
 	}
@@ -108,9 +114,13 @@ func (m *Model) trimmed() (*Model, error) {
 }
 
 // explained returns the mean R² of the targets, where a constant one counts as 0.
-func (e examples) explained(outputs *mat.Dense) (mean float64) {
-	for j := range columnsOf(e.y) {
-		if r2 := e.weights.R2(mat.Col(nil, j, e.y), mat.Col(nil, j, outputs)); !notFinite(r2) {
+func (e examples) explained(outputs *mat.Dense, codings []prep.Coding) (mean float64) {
+	for j, c := range codings {
+		predicted := mat.Col(nil, j, outputs)
+		for i := 0; c.NonNegative && i < len(predicted); i++ {
+			predicted[i] = max(predicted[i], c.Encode(0))
+		}
+		if r2 := e.weights.R2(mat.Col(nil, j, e.y), predicted); !notFinite(r2) {
 			mean += r2 / float64(columnsOf(e.y))
 		}
 	}

@@ -197,7 +197,7 @@ func TestFarRowsAreFiniteAndFlagged(t *testing.T) {
 		p := predict(t, m, rows)
 		assert.InDelta(t, 1, floats.Sum(p.Probabilities.RawRowView(1)), 1e-15)
 		assert.Equal(t, []bool{false, true}, p.Outside)
-		assert.Contains(t, p.Notes, "values are far outside the training range in row 2")
+		assert.Contains(t, p.Notes[0], "values are far outside the training range in row 2; check")
 
 		setAll(math.MaxFloat64)
 		if p, err := m.Predict(rows); err != nil {

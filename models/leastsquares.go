@@ -10,6 +10,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
 // LeastSquares fits the rules' polynomials by ridge regression, also known as
@@ -31,7 +32,7 @@ type LeastSquares struct {
 	MaxSize int
 	// Hybrid also trains the sets, as ANFIS does: the optimizer moves them in each
 	// epoch, and the polynomials are then solved for again. The ridge is chosen
-	// before the first epoch and after the last. The loss should be squared error.
+	// before the first epoch and after the last. The loss must be squared error.
 	Hybrid bool
 }
 
@@ -51,7 +52,47 @@ func (ls *LeastSquares) validate() error {
 	return nil
 }
 
+// checkSolvable refuses a loss that least squares would pass over in silence.
+// Cross-entropy may stay if nothing is trained, as leave-one-out goes by it.
+func (s Spec) checkSolvable(classes bool) error {
+	if s.LeastSquares == nil {
+		return nil
+	}
+	loss := s.loss(classes)
+	switch loss.(type) {
+	case nil, losses.HalfSquaredError, losses.MeanSquaredError:
+		return nil
+	case losses.CrossEntropy:
+		if classes && s.solvesOnce() {
+			return nil
+		}
+	}
+	return fmt.Errorf("models: least squares minimises squared error, not %s; set LeastSquares to nil to train on that loss", describe(loss))
+}
+
+// checkCovers refuses to solve anew for a start's polynomials on rows that
+// give some rule less than half the weight that it was learnt from.
+func (d *Draft) checkCovers(start *Model) error {
+	if start == nil || start.shares == nil {
+		return nil
+	}
+	_, _, shares, err := start.surveyed(d.train.x)
+	if err != nil {
+		return err
+	}
+	for r, share := range shares {
+		if learnt := start.shares[r] * float64(start.record.Rows); learnt >= 1 && share*float64(d.train.count()) < learnt/2 {
+			return fmt.Errorf("models: least squares would solve for these %d rows alone, and forget what the start has learnt from %d; "+
+				"fit on the old and new rows together, or set LeastSquares to nil to go on by gradient", d.train.count(), start.record.Rows)
+		}
+	}
+	return nil
+}
+
 func (d *Draft) solve(ctx context.Context) error {
+	if err := d.checkCovers(d.spec.Start); err != nil {
+		return err
+	}
 	if err := d.placeSets(); err != nil {
 		return err
 	}
@@ -67,7 +108,7 @@ func (d *Draft) solve(ctx context.Context) error {
 	if d.spec.DropRule > 0 {
 		n.dropper = &dropper{d.spec.DropRule, d.spec.random(streamDropRule)}
 	}
-	p, bound, chosen := d.Problem(), n.Consequent, []float64{d.record.Ridge}
+	p, bound, chosen := d.ownProblem(), n.Consequent, []float64{d.record.Ridge}
 	p.Fixed = bound.Params()
 	p.AfterEpoch = func(ctx context.Context) error {
 		if err := d.regress(ctx, chosen, false); err != nil {

@@ -75,8 +75,8 @@ func (m *Model) History() History {
 	return History{slices.Clone(h.Loss), slices.Clone(h.ValidationLoss), h.BestEpoch}
 }
 
-// RuleShares returns each rule's share of the training rows: its mean normalised
-// firing strength. It is nil for a model that has seen none.
+// RuleShares returns each rule's share of all the rows it was trained on: its mean
+// normalised firing strength. It is nil for a model that has seen none.
 func (m *Model) RuleShares() []float64 { return slices.Clone(m.orEmpty().shares) }
 
 // A Prediction has a row, or an element, for each row of a table.
@@ -92,9 +92,10 @@ type Prediction struct {
 	Labels                []string
 	Logits, Probabilities *mat.Dense
 
-	// Outside marks the rows that leave the training range by over a quarter of
-	// its width, in the root mean square of the inputs.
-	Outside []bool
+	// Outside marks the rows that lie far outside the training range, and
+	// OutsideColumns names, for each of those, the features that put it there.
+	Outside        []bool
+	OutsideColumns [][]string
 	// Unfired marks the rows in which no rule fires, so that all count alike.
 	Unfired []bool
 	// Notes holds warnings that the user should hear.
@@ -111,16 +112,28 @@ func (m *Model) Predict(data *datasets.Table) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Prediction{Outside: prep.Outside(m.encoder.inputs, data.Features)}
-	if p.Values, p.Unfired, _, err = m.surveyed(prep.Encode(m.encoder.inputs, data.Features)); err != nil {
+	var flagged flaggedRows
+	p, err := m.predict(data, &flagged)
+	if err == nil {
+		p.Notes = slices.Concat(data.Notes, flagged.notes(m.encoder))
+	}
+	return p, err
+}
+
+// predict takes the features as the schema has them, and adds what it would warn of to flagged.
+func (m *Model) predict(data *datasets.Table, flagged *flaggedRows) (p *Prediction, err error) {
+	p = &Prediction{Outside: make([]bool, data.Rows()), OutsideColumns: make([][]string, data.Rows())}
+	for i, columns := range m.trainingRange().Outside(data.Features) {
+		for _, j := range columns {
+			p.Outside[i], p.OutsideColumns[i] = true, append(p.OutsideColumns[i], data.Features[j].Name)
+		}
+	}
+	if p.Values, p.Unfired, _, err = m.surveyed(prep.NewMatrix(m.encoder.inputs, data.Features)); err != nil {
 		return nil, err
 	}
-	var flagged flaggedRows
-	flagged.add(p)
-	p.Notes = slices.Concat(data.Notes, flagged.notes())
 	result := p.Values
 	if classes := m.encoder.classes(); classes == nil {
-		m.decode(p.Values)
+		p.Values.Apply(func(_, j int, v float64) float64 { return m.encoder.outputs[j].Predict(v) }, p.Values)
 	} else {
 		for _, class := range argmax(p.Values) {
 			p.Labels = append(p.Labels, classes[class])
@@ -131,12 +144,17 @@ func (m *Model) Predict(data *datasets.Table) (*Prediction, error) {
 	if _, err := finite(result, nil); err != nil {
 		return nil, err
 	}
+	flagged.add(p, m.encoder, data)
 	return p, nil
+}
+
+func (m *Model) trainingRange() prep.Range {
+	return prep.NewRange(m.encoder.inputs, m.record.EarlierRows+m.record.Rows+m.record.ValidationRows)
 }
 
 // surveyed returns the outputs for some inputs, the rows in which no rule fires,
 // and each rule's share of the rows.
-func (m *Model) surveyed(x *mat.Dense) (y *mat.Dense, unfired []bool, shares []float64, err error) {
+func (m *Model) surveyed(x *prep.Matrix) (y *mat.Dense, unfired []bool, shares []float64, err error) {
 	outputs := len(m.encoder.outputs)
 	y, unfired, shares = mat.NewDense(rowsOf(x), outputs, nil), make([]bool, rowsOf(x)), make([]float64, m.network.rules())
 	err = m.survey.Each(x, func(row, _ int, values []float64) {
@@ -169,7 +187,7 @@ func (m *Model) RuleWeights(data *datasets.Table) (*mat.Dense, error) {
 
 // RuleOutputs returns, for each row of a table, what each rule says [R,C], in
 // the units of [Prediction.Values], which is their mean by [Model.RuleWeights]
-// unless there is a [Network.WeightNorm].
+// unless there is a [Network.WeightNorm] or [Output.NonNegative] has raised it to 0.
 func (m *Model) RuleOutputs(data *datasets.Table) ([]*mat.Dense, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
@@ -181,7 +199,7 @@ func (m *Model) RuleOutputs(data *datasets.Table) ([]*mat.Dense, error) {
 	rows := make([]*mat.Dense, rowsOf(flat))
 	for i := range rows {
 		rows[i] = mat.NewDense(m.network.rules(), len(m.encoder.outputs), flat.RawRowView(i))
-		m.decode(rows[i])
+		rows[i].Apply(func(_, j int, v float64) float64 { return m.encoder.outputs[j].Decode(v) }, rows[i])
 	}
 	return rows, nil
 }
@@ -194,12 +212,7 @@ func (m *Model) apply(f *rowwise.Func, data *datasets.Table) (*mat.Dense, error)
 	return finite(f.Apply(x))
 }
 
-func (m *Model) outputs(x *mat.Dense) (*mat.Dense, error) { return finite(m.output.Apply(x)) }
-
-// decode brings outputs to the targets' own units.
-func (m *Model) decode(outputs *mat.Dense) {
-	outputs.Apply(func(_, j int, v float64) float64 { return m.encoder.outputs[j].Decode(v) }, outputs)
-}
+func (m *Model) outputs(x *prep.Matrix) (*mat.Dense, error) { return finite(m.output.Apply(x)) }
 
 func finite(result *mat.Dense, err error) (*mat.Dense, error) {
 	if err != nil {

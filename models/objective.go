@@ -18,19 +18,25 @@ func (d *Draft) Problem() Problem {
 	if d.check() != nil {
 		return Problem{}
 	}
+	p := d.ownProblem()
+	if p.Data[0], p.packed = d.train.x.Dense(), nil; p.Validation != nil {
+		p.Validation[0] = d.validation.x.Dense()
+	}
+	return p
+}
+
+// ownProblem is Problem with the categories left to be expanded a batch at a time.
+func (d *Draft) ownProblem() Problem {
 	return d.problem(func(h graph.Expr, _ []graph.Expr) graph.Expr { return d.Network.logFiring(h) })
 }
 
 // problem takes the function that gives ln(firing strength) for a batch and its features.
 func (d *Draft) problem(logFiring func(h graph.Expr, batch []graph.Expr) graph.Expr) Problem {
-	of := d.spec.RegressionLoss
-	if d.train.labels != nil {
-		of = d.spec.ClassLoss
-	}
+	of := d.spec.loss(d.train.labels != nil)
 	_, onLogits := of.(losses.OnLogits)
 	tethers, weighted := d.tethers(), d.train.weights != nil || d.validation.weights != nil
 	return Problem{
-		Name: describe(of), OnLogits: onLogits, maxValues: d.spec.MaxParameters,
+		Name: describe(of), OnLogits: onLogits, maxValues: d.spec.MaxParameters, packed: d.train.x,
 		Data: d.train.matrices(weighted), Validation: d.validation.matrices(weighted),
 		Loss: func(batch []graph.Expr, training bool) (loss graph.Expr) {
 			h := d.Network.Features(batch[0])
@@ -59,7 +65,7 @@ func (d *Draft) problem(logFiring func(h graph.Expr, batch []graph.Expr) graph.E
 func (d *Draft) descendOwn(ctx context.Context) error {
 	z := d.constantFiring()
 	if z == nil {
-		return d.descend(ctx, d.Problem())
+		return d.descend(ctx, d.ownProblem())
 	}
 	p := d.problem(func(_ graph.Expr, batch []graph.Expr) graph.Expr { return batch[len(batch)-1] })
 	if p.Data = append(p.Data, z[0]); p.Validation != nil {

@@ -20,7 +20,14 @@ type Input struct {
 	Feature string
 	// Category is empty for a numeric feature. Otherwise the value is 1 for this
 	// category and 0 for the others.
-	Category      string
+	Category string
+	// Missing makes the value 1 if the feature's cell is missing and 0 if it is not.
+	// Such an input comes after the feature's others, and has no Category.
+	Missing bool
+	// MissingCode, unless 0, is a number such as -999 that counts as a missing cell.
+	MissingCode float64
+	// If Low < High, the value of a numeric feature is clipped to them.
+	Low, High     float64
 	Offset, Scale float64
 	// Mean, which stands in for a missing value, Min and Max are those of the training rows.
 	Mean, Min, Max float64
@@ -37,6 +44,8 @@ type Output struct {
 	Class          string
 	Offset, Scale  float64
 	Mean, Min, Max float64
+	// NonNegative raises a negative value to 0.
+	NonNegative bool
 }
 
 // Parts holds all that a model's predictions depend on.
@@ -65,13 +74,16 @@ func New(p Parts) (*Model, error) {
 	e := &encoder{schema: cloneSchema(p.Schema)}
 	outputs := make([]Input, len(p.Outputs))
 	for i, o := range p.Outputs {
-		outputs[i] = Input{o.Target, o.Class, o.Offset, o.Scale, o.Mean, o.Min, o.Max, 0}
+		outputs[i] = Input{Feature: o.Target, Category: o.Class, Offset: o.Offset, Scale: o.Scale, Mean: o.Mean, Min: o.Min, Max: o.Max}
 	}
 	var errInputs, errOutputs error
 	e.inputs, errInputs = codingsOf(p.Inputs, e.schema.Features)
 	e.outputs, errOutputs = codingsOf(outputs, e.schema.Targets)
 	if err := errors.Join(errInputs, errOutputs); err != nil {
 		return nil, fmt.Errorf("models: %w", err)
+	}
+	for i, o := range p.Outputs {
+		e.outputs[i].NonNegative = o.NonNegative
 	}
 	m, err := checkedModel(p.Name, p.Precision, e, p.Network, p.LogitScale)
 	if err != nil {
@@ -115,6 +127,7 @@ func codingsOf(inputs []Input, fields []datasets.Field) ([]prep.Coding, error) {
 		}
 		codings[i] = prep.Coding{
 			Column: j, Level: slices.Index(fields[j].Levels, in.Category),
+			Missing: in.Missing, MissingCode: in.MissingCode, Low: in.Low, High: in.High,
 			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max, Deviation: in.Deviation,
 		}
 	}
@@ -125,7 +138,10 @@ func inputsOf(codings []prep.Coding, fields []datasets.Field) []Input {
 	inputs := make([]Input, len(codings))
 	for i, c := range codings {
 		field := fields[c.Column]
-		inputs[i] = Input{Feature: field.Name, Offset: c.Offset, Scale: c.Scale, Mean: c.Mean, Min: c.Min, Max: c.Max, Deviation: c.Deviation}
+		inputs[i] = Input{
+			Feature: field.Name, Missing: c.Missing, MissingCode: c.MissingCode, Low: c.Low, High: c.High,
+			Offset: c.Offset, Scale: c.Scale, Mean: c.Mean, Min: c.Min, Max: c.Max, Deviation: c.Deviation,
+		}
 		if c.Level >= 0 {
 			inputs[i].Category = field.Levels[c.Level]
 		}
@@ -142,8 +158,8 @@ func (m *Model) Inputs() []Input {
 // Outputs describes the network's outputs, in order.
 func (m *Model) Outputs() (outputs []Output) {
 	e := m.orEmpty().encoder
-	for _, o := range inputsOf(e.outputs, e.schema.Targets) {
-		outputs = append(outputs, Output{o.Feature, o.Category, o.Offset, o.Scale, o.Mean, o.Min, o.Max})
+	for i, o := range inputsOf(e.outputs, e.schema.Targets) {
+		outputs = append(outputs, Output{o.Feature, o.Category, o.Offset, o.Scale, o.Mean, o.Min, o.Max, e.outputs[i].NonNegative})
 	}
 	return outputs
 }
@@ -153,7 +169,7 @@ func (m *Model) Encode(data *datasets.Table) (*mat.Dense, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
-	return m.encoder.encode(data)
+	return m.encoder.dense(data)
 }
 
 // Network returns a copy of the fitted layers. [Model.Inputs] tells what they read.
@@ -176,5 +192,6 @@ func cloneSchema(s datasets.Schema) datasets.Schema {
 		}
 		return fields
 	}
-	return datasets.Schema{Features: clone(s.Features), Targets: clone(s.Targets)}
+	s.Features, s.Targets = clone(s.Features), clone(s.Targets)
+	return s
 }

@@ -8,11 +8,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 )
 
 // probe tries a network that has components of the user's own on a few rows,
 // for the mistakes that training would not show.
-func (n *Network) probe(x *mat.Dense) error {
+func (n *Network) probe(x *prep.Matrix) error {
 	a := &n.Antecedent
 	parts := []any{n.Front, a.Membership, a.TNorm, a.Normaliser}
 	for _, kind := range slices.Concat(a.Kinds...) {
@@ -23,7 +24,7 @@ func (n *Network) probe(x *mat.Dense) error {
 	}
 	weigh := func(rows int) (weights, logDegrees []float64, err error) {
 		g := graph.New(graph.Float64)
-		h := n.Features(g.Constant(mat.DenseCopyOf(rowRange(x, 0, rows)).RawMatrix().Data, rows, columnsOf(x)))
+		h := n.Features(g.Constant(mat.DenseCopyOf(denseRange(x, 0, rows)).RawMatrix().Data, rows, columnsOf(x)))
 		w := n.normalised(n.logFiring(h))
 		for _, p := range g.Params() {
 			if !slices.Contains(n.Params(), p) {
@@ -55,6 +56,21 @@ func (n *Network) probe(x *mat.Dense) error {
 	for r, w := range alone {
 		if math.Abs(w-together[r]) > rounding {
 			return fmt.Errorf("models: rule %d has the weight %.3g for a row alone and %.3g among others; a component must not mix rows", r+1, w, together[r])
+		}
+	}
+	return nil
+}
+
+// checkOwns refuses to train a parameter that a model of n would not hold.
+func (n *Network) checkOwns(trained []*graph.Param) error {
+	own := n.Params()
+	if b := n.BatchNorm; b != nil {
+		own = append(own, b.Scale, b.Offset)
+	}
+	for _, p := range trained {
+		if !slices.Contains(own, p) {
+			return fmt.Errorf("models: the loss trains the parameter %q, which is not part of the network, so the model would lack it; "+
+				"put it in a Front, or train with a Trainer of your own", p.Name)
 		}
 	}
 	return nil

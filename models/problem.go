@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 )
 
 // A Problem is what a [Trainer] minimises.
@@ -34,7 +36,19 @@ type Problem struct {
 	Fixed      []*graph.Param
 	AfterEpoch func(context.Context) error
 
-	maxValues int // in one array of a step; 0 for no limit
+	maxValues int          // in one array of a step; 0 for no limit
+	packed    *prep.Matrix // unless nil, the first matrices hold cells of its kind
+}
+
+// expanded returns the rows that the loss gets of Data or Validation.
+func (p Problem) expanded(group []*mat.Dense) (all []rowwise.Matrix) {
+	for _, m := range group {
+		all = append(all, m)
+	}
+	if p.packed != nil && all != nil {
+		all[0] = p.packed.With(group[0])
+	}
+	return all
 }
 
 // A Sampler draws batches.
@@ -52,7 +66,7 @@ func (p Problem) Shape() Shape {
 	if len(p.Data) == 0 || slices.Contains(p.Data, nil) {
 		return Shape{}
 	}
-	s := Shape{Rows: rowsOf(p.Data[0]), Inputs: columnsOf(p.Data[0])}
+	s := Shape{Rows: rowsOf(p.Data[0]), Inputs: columnsOf(p.expanded(p.Data)[0])}
 	if len(p.Data) > 1 {
 		s.Outputs = columnsOf(p.Data[1])
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
-	"github.com/fuzzygrad/fuzzygrad/internal/split"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -25,6 +24,7 @@ type regression struct {
 	roots    []float64  // nil if they count alike
 	targets  *mat.Dense // y, times the roots
 	firing   *mat.Dense // the rule weights, times the roots
+	inputs   int        // that the rules read
 	gain     float64
 	terms    float64 // monomials of a rule, the constant included
 }
@@ -38,8 +38,7 @@ func (d *Draft) regression() (_ *regression, err error) {
 	}
 	rules := float64(n.rules())
 	if min(float64(data.Rows), rules*r.terms) > float64(ls.MaxSize) {
-		all := split.Rows{Count: data.Rows, Labels: r.labels}
-		r.examples = r.sample(all.Holdout(float64(ls.MaxSize)/float64(data.Rows), d.spec.random(streamHoldout)))
+		r.examples = r.atMost(ls.MaxSize, d.spec.random(streamHoldout))
 		d.note(fmt.Sprintf("least squares uses a sample of %d of the %d rows", r.count(), data.Rows))
 	}
 	kept := r.terms // of each rule, for each output
@@ -52,10 +51,8 @@ func (d *Draft) regression() (_ *regression, err error) {
 	if r.targets = mat.DenseCopyOf(r.y); r.labels != nil {
 		floats.AddConst(-1/float64(data.Outputs), r.targets.RawMatrix().Data)
 	}
-	if r.x, err = d.features(r.x); err != nil {
-		return nil, err
-	}
-	if r.firing, err = finite(rowwise.New(graph.Float64, max(data.Inputs, n.rules()*n.reach()), n.Antecedent.Weights).Apply(r.x)); err != nil {
+	r.inputs = data.Inputs
+	if r.firing, err = finite(r.ofFeatures(n.rules()*n.reach(), n.Antecedent.Weights).Apply(r.x)); err != nil {
 		return nil, err
 	}
 	r.roots = r.relativeWeights()
@@ -65,6 +62,11 @@ func (d *Draft) regression() (_ *regression, err error) {
 		floats.Scale(r.roots[i], r.firing.RawRowView(i))
 	}
 	return r, nil
+}
+
+// ofFeatures returns a function of the rows of x, built on what the rules read of them.
+func (r *regression) ofFeatures(width int, build func(h graph.Expr) graph.Expr) *rowwise.Func {
+	return rowwise.New(graph.Float64, max(width, r.inputs, columnsOf(r.x)), func(x graph.Expr) graph.Expr { return build(r.Network.Features(x)) })
 }
 
 // unweighted returns outputs of the system divided by the roots.
@@ -89,16 +91,16 @@ func (r *regression) cost(leftOut *mat.Dense) float64 {
 // monomials gives the network a polynomial consequent. It returns the function
 // from x to the scaled monomials, the constant first, and their scales.
 func (r *regression) monomials() (*rowwise.Func, []float64, error) {
-	c, err := layers.NewConsequent(r.Network.rules(), columnsOf(r.x), columnsOf(r.y), r.spec.Order)
+	c, err := layers.NewConsequent(r.Network.rules(), r.inputs, columnsOf(r.y), r.spec.Order)
 	if err != nil {
 		return nil, nil, err
 	}
 	r.Network.Consequent = *c
 	scales := []float64{1}
-	for _, weight := range poly.Weights(columnsOf(r.x), c.Order, r.gain) {
+	for _, weight := range poly.Weights(r.inputs, c.Order, r.gain) {
 		scales = append(scales, math.Sqrt(weight))
 	}
-	return rowwise.New(graph.Float64, len(scales), func(x graph.Expr) graph.Expr {
+	return r.ofFeatures(len(scales), func(x graph.Expr) graph.Expr {
 		g := x.Graph()
 		terms := g.Zeros(x.Dim(0), 1).Shift(1)
 		if c.Order > 0 {
@@ -127,7 +129,7 @@ func (r *regression) primal(ctx context.Context, choice ridge.Choice) (ridge.Fit
 	blocks := func(visit func(int, *mat.Dense)) error {
 		const blockRows = 256
 		for start := 0; start < rowsOf(r.x) && ctx.Err() == nil; start += blockRows {
-			m, err := finite(monomials.Apply(rowRange(r.x, start, blockRows)))
+			m, err := finite(monomials.Apply(denseRange(r.x, start, blockRows)))
 			if err != nil {
 				return err
 			}
@@ -143,12 +145,16 @@ func (r *regression) primal(ctx context.Context, choice ridge.Choice) (ridge.Fit
 }
 
 func (r *regression) dual(ctx context.Context, choice ridge.Choice) (ridge.Fit, error) {
-	rows, inputs, rules, outputs := rowsOf(r.x), columnsOf(r.x), r.Network.rules(), columnsOf(r.y)
+	rows, inputs, rules, outputs := rowsOf(r.x), r.inputs, r.Network.rules(), columnsOf(r.y)
 	c := layers.Consequent{Order: r.spec.Order, Support: graph.NewParam("support", graph.State, rows, inputs)}
-	floats.ScaleTo(c.Support.Data, r.gain, r.x.RawMatrix().Data)
+	h, err := r.features(r.x.Dense())
+	if err != nil {
+		return ridge.Fit{}, err
+	}
+	floats.ScaleTo(c.Support.Data, r.gain, h.RawMatrix().Data)
 	gram := ridge.Product(r.firing, mat.DenseCopyOf(r.firing.T()))
 	if c.Order > 0 {
-		polynomial, err := finite(rowwise.New(graph.Float64, rows, c.Terms).Apply(r.x))
+		polynomial, err := finite(rowwise.New(graph.Float64, rows, c.Terms).Apply(h))
 		if err != nil {
 			return ridge.Fit{}, err
 		}

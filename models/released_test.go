@@ -110,5 +110,6 @@ func assertHolds(t *testing.T, file []byte, again string) {
 	require.NoError(t, json.Unmarshal([]byte(again), &after))
 	assert.Subset(t, after["record"], before["record"]) // which may gain keys
 	delete(before, "record")
+	delete(before, "version")
 	assert.Subset(t, after, before)
 }

@@ -15,6 +15,10 @@ import (
 type RowPrediction struct {
 	Label            string // empty for regression
 	Outside, Unfired bool
+	// OutsideColumn names the feature that is furthest out, if the row is Outside.
+	OutsideColumn string
+	// Imputed tells that the training average stood in for a missing cell.
+	Imputed bool
 }
 
 // PredictRow is [Model.Predict] for a service that has one row at a time. The row
@@ -35,7 +39,7 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 		return p, fmt.Errorf("models: the model has %d outputs, but there is room for %d", len(e.outputs), len(dst))
 	}
 	err = m.survey.Run(1, len(e.inputs),
-		func(x []float64) { p.Outside = prep.EncodeRow(x, e.inputs, row) },
+		func(x []float64) { p = m.encodeRow(x, row) },
 		func(values []float64) { p.Unfired = values[copy(dst, values)] > 0 })
 	if err != nil {
 		return RowPrediction{}, err
@@ -43,7 +47,7 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 	classes := e.classes()
 	if classes == nil {
 		for j, v := range dst {
-			dst[j] = e.outputs[j].Decode(v)
+			dst[j] = e.outputs[j].Predict(v)
 		}
 	} else {
 		p.Label = classes[floats.MaxIdx(dst)]
@@ -57,6 +61,25 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 		kernel.Softmax(dst, peak[:], nil, dst)
 	}
 	return p, nil
+}
+
+// encodeRow writes the network's inputs to x, and returns what they tell of the row.
+func (m *Model) encodeRow(x, row []float64) (p RowPrediction) {
+	e, inside := m.encoder, true
+	for i := range e.inputs {
+		c := &e.inputs[i]
+		cell := row[c.Column]
+		x[i] = c.Encode(cell)
+		p.Imputed = p.Imputed || c.IsMissing(cell) && e.imputes(i)
+		inside = inside && (c.Min <= cell && cell <= c.Max || !c.Numeric())
+	}
+	if inside {
+		return p
+	}
+	if j := m.trainingRange().Row(row); j >= 0 {
+		p.Outside, p.OutsideColumn = true, e.schema.Features[j].Name
+	}
+	return p
 }
 
 // checkRow reports what is wrong with the features of one row.

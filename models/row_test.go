@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -77,7 +78,10 @@ func TestPredictRowEqualsPredict(t *testing.T) {
 					for row := range data.Rows() {
 						got, err := m.PredictRow(dst, cellsOf(data, row))
 						assert.NoError(t, err)
-						assert.Equal(t, models.RowPrediction{Label: labels[row], Outside: want.Outside[row]}, got)
+						assert.Equal(t, models.RowPrediction{
+							Label: labels[row], Outside: want.Outside[row], OutsideColumn: strings.Join(want.OutsideColumns[row], ""),
+							Imputed: slices.ContainsFunc(cellsOf(data, row), math.IsNaN),
+						}, got)
 						assert.Equal(t, mat.Row(nil, row, numeric), dst)
 					}
 				})

@@ -22,11 +22,16 @@ type Spec struct {
 
 	// Start, unless nil, is a model to train further. Its preprocessing, inputs and
 	// network then stand in for the settings from the scalings to WeightReLU, and
-	// there are no Phases.
+	// there are no Phases. Least squares forgets, so it needs the earlier rows too.
 	Start *Model
 
 	InputScaling  Scaling // of numeric features
 	TargetScaling Scaling // of regression targets
+	// Safeguards readies the preprocessing for real tables. Values that look like
+	// mistakes are not learnt from, a column with missing cells gets an input that
+	// marks them, values far outside the training range are clipped, and a target
+	// that is never negative is never predicted to be. The articles do none of this.
+	Safeguards bool
 
 	// Front, unless nil, is a network that comes before the rules.
 	Front Front
@@ -103,7 +108,7 @@ const (
 )
 
 // A Scaling is a way to bring a numeric column to a common size. It is fitted
-// on the training rows; later rows are not clipped.
+// on the training rows.
 type Scaling string
 
 // The scalings.
@@ -177,6 +182,13 @@ func (s Spec) Validate() error {
 		}
 	}
 	return s.validate()
+}
+
+func (s Spec) loss(classes bool) losses.Loss {
+	if classes {
+		return s.ClassLoss
+	}
+	return s.RegressionLoss
 }
 
 func (s Spec) solvesOnce() bool { return s.LeastSquares != nil && !s.LeastSquares.Hybrid }

@@ -45,6 +45,8 @@ type Record struct {
 	Rows           int    `json:"training_rows"`
 	ValidationRows int    `json:"validation_rows"`
 	Seed           uint64 `json:"seed"`
+	// EarlierRows counts those that a [Spec.Start] had been trained on.
+	EarlierRows int `json:"earlier_rows,omitempty"`
 	// Weighted tells that rows or classes had unequal weights.
 	Weighted bool `json:"weighted,omitempty"`
 	// Chosen names the spec that [Spec.Choose] led to.

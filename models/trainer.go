@@ -8,12 +8,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
 	"gorgonia.org/gorgonia"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/optimizers"
 )
 
@@ -37,13 +37,14 @@ type Trainer struct {
 
 // A batchGraph is the loss, compiled for one number of rows.
 type batchGraph struct {
+	data     []rowwise.Matrix
 	buffers  [][]float64 // one for each matrix
 	backprop *graph.Backprop
 	runner   *graph.Runner // for validation
 }
 
-func (b *batchGraph) load(data []*mat.Dense, rows []int) {
-	for j, m := range data {
+func (b *batchGraph) load(rows []int) {
+	for j, m := range b.data {
 		buffer := b.buffers[j]
 		for _, row := range rows {
 			buffer = buffer[copy(buffer, m.RawRowView(row)):]
@@ -105,9 +106,12 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 	if b, ok := cache[rows]; ok {
 		return b, nil
 	}
-	b, g := &batchGraph{}, graph.New(t.settings.Precision)
+	b, g := &batchGraph{data: t.problem.expanded(data)}, graph.New(t.settings.Precision)
 	inputs := make([]graph.Expr, len(data))
-	for j, m := range data {
+	for j, m := range b.data {
+		if limit := t.problem.maxValues; limit > 0 && rows*(columnsOf(m)-columnsOf(data[j])) > limit {
+			return nil, stepTooLarge(float64(rows*columnsOf(m)), limit)
+		}
 		b.buffers = append(b.buffers, make([]float64, rows*columnsOf(m)))
 		inputs[j] = g.Input(b.buffers[j], rows, columnsOf(m))
 	}
@@ -182,7 +186,7 @@ func (t *Trainer) step() (loss float64, size int, err error) {
 		return 0, 0, err
 	}
 	if changed {
-		b.load(t.problem.Data, rows)
+		b.load(rows)
 	}
 	if loss, err = b.backprop.Run(); err != nil {
 		return 0, 0, err
@@ -320,7 +324,7 @@ func (t *Trainer) validationLoss() (mean float64, err error) {
 		if err != nil {
 			return 0, err
 		}
-		b.load(t.problem.Validation, rows)
+		b.load(rows)
 		if err := b.runner.Run(); err != nil {
 			return 0, err
 		}

@@ -108,7 +108,11 @@ func (e *encoder) find(name, category string) (input int, value float64, err err
 	default:
 		value = 1
 	}
-	return slices.IndexFunc(e.inputs, func(c prep.Coding) bool { return c.Column == column && c.Level == level }), value, nil
+	input = slices.IndexFunc(e.inputs, func(c prep.Coding) bool { return c.Column == column && c.Level == level && !c.Missing })
+	if input < 0 {
+		return 0, 0, fmt.Errorf("%q has only one value besides its missing cells", name)
+	}
+	return input, value, nil
 }
 
 // conclusion writes a rule's biases to dst.

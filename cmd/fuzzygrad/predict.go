@@ -75,5 +75,9 @@ func (a *app) predictJSON(ctx context.Context, sheet *predictionSheet, name stri
 	for j, name := range sheet.numberNames {
 		columns[name] = mat.Col(nil, j, numbers(p))
 	}
-	return a.print("", object{"rows": data.Rows(), "outside": p.Outside, "unfired": p.Unfired, "columns": columns})
+	far := make([][]string, data.Rows())
+	for i, names := range p.OutsideColumns {
+		far[i] = append([]string{}, names...)
+	}
+	return a.print("", object{"rows": data.Rows(), "outside": p.Outside, "outside_columns": far, "unfired": p.Unfired, "columns": columns})
 }

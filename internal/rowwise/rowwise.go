@@ -18,6 +18,12 @@ const (
 	nodeSize = 1 << 20 // or fewer, to keep their nodes below this many values
 )
 
+// A Matrix gives its rows one at a time, as a *mat.Dense does.
+type Matrix interface {
+	Dims() (rows, columns int)
+	RawRowView(row int) []float64
+}
+
 // A Func maps each row to a row. It is safe for concurrent use.
 type Func struct {
 	build     func(x graph.Expr) graph.Expr
@@ -44,7 +50,7 @@ func New(p graph.Precision, width int, build func(x graph.Expr) graph.Expr) *Fun
 
 // Apply returns the result, flattened to a row for each row of x. All calls
 // must have the same number of columns.
-func (f *Func) Apply(x *mat.Dense) (result *mat.Dense, err error) {
+func (f *Func) Apply(x Matrix) (result *mat.Dense, err error) {
 	rows, _ := x.Dims()
 	err = f.Each(x, func(start, n int, values []float64) {
 		width := len(values) / n
@@ -61,7 +67,7 @@ func (f *Func) Apply(x *mat.Dense) (result *mat.Dense, err error) {
 
 // Each is like [Func.Apply], but shows visit the result in order, n rows at a
 // time from start on. The values are valid only during that call.
-func (f *Func) Each(x *mat.Dense, visit func(start, n int, values []float64)) error {
+func (f *Func) Each(x Matrix, visit func(start, n int, values []float64)) error {
 	rows, columns := x.Dims()
 	for start := 0; start < rows; start += f.maxRows {
 		n := min(f.maxRows, rows-start)

@@ -78,6 +78,7 @@ func New(m *models.Model) (_ *Explainer, err error) {
 		f := e.columns.features[e.columns.owner[i]]
 		e.codings = append(e.codings, prep.Coding{
 			Column: f.column, Level: slices.Index(e.schema.Features[f.column].Levels, in.Category),
+			Missing: in.Missing, MissingCode: in.MissingCode, Low: in.Low, High: in.High,
 			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max,
 		})
 	}

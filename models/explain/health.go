@@ -88,7 +88,11 @@ func (e *Explainer) Health(data *datasets.Table) (_ []Warning, err error) {
 		if data.Rows() >= leastRows {
 			s = seen
 		}
-		aboutRows = rowWarnings(prep.Outside(e.codings, data.Features), unfired)
+		record, outside := e.model.Summary().Record, make([]bool, data.Rows())
+		for i, columns := range prep.NewRange(e.codings, record.EarlierRows+record.Rows+record.ValidationRows).Outside(data.Features) {
+			outside[i] = columns != nil
+		}
+		aboutRows = rowWarnings(outside, unfired)
 	}
 	return slices.Concat(e.weightWarnings(s), e.duplicates(), aboutRows), nil
 }
