@@ -53,11 +53,11 @@ func TestAFolderOfTables(t *testing.T) {
 	assert.Regexp(t, `\| iris \| 150 \| 4 \| 9\d\.\d\d \| 96.00 \| 94.00 \| 94.00 \| [+-]\d`, stderr)
 	assert.Regexp(t, `\| counts \| 30 \| 1 \| [\d.]+ \|\n`, stderr)
 	assert.Contains(t, stderr, "error: bad: ")
-	for _, key := range strings.Fields("dataset model setting article task rules std seconds linear tree forest") {
-		assert.Contains(t, stdout, `"`+key+`":`, "scripts rely on the keys")
+	for _, key := range strings.Fields("dataset model setting article rules std seconds") {
+		assert.Contains(t, stdout, `"`+key+`":`, "the docs show this key")
 	}
 	_, _, code = try(t, "-data", dir, "-datasets", "counts", "-repeats", "1", "-seed", "1", "-threads", "1")
-	assert.Zero(t, code, "and on the flags")
+	assert.Zero(t, code, "and these flags")
 
 	_, stderr, code = try(t, "-data", dir, "-datasets", "wine")
 	assert.Equal(t, 1, code)

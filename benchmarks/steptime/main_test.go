@@ -2,26 +2,29 @@ package main
 
 import (
 	"bytes"
-	"fmt"
+	"encoding/json"
 	"io"
 	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/fuzzygrad/fuzzygrad/benchmarks/internal/workload"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
-func TestTheInterfaceStays(t *testing.T) {
+func TestEachWorkloadIsTimedOnTheThreadsAskedFor(t *testing.T) {
 	threads := func(workload.Workload, graph.Precision) (float64, error) { return float64(runtime.GOMAXPROCS(0)), nil }
-	var got, want bytes.Buffer
-	assert.Zero(t, run([]string{"-threads", "3", "-json"}, &got, io.Discard, threads))
-	for _, name := range []string{"biodeg", "vowel", "leukemia", "iris"} {
-		for _, precision := range []string{"float64", "float32"} {
-			fmt.Fprintf(&want, `{"workload":%q,"precision":%q,"seconds":3}`+"\n", name, precision)
+	var out bytes.Buffer
+	require.Zero(t, run([]string{"-threads", "3", "-json"}, &out, io.Discard, threads))
+	lines := json.NewDecoder(&out)
+	for _, w := range workload.Articles() {
+		for _, precision := range []graph.Precision{graph.Float64, graph.Float32} {
+			var got result
+			require.NoError(t, lines.Decode(&got))
+			assert.Equal(t, result{w.Name, precision, 3}, got)
 		}
 	}
-	assert.Equal(t, want.String(), got.String())
 	assert.Equal(t, 2, run([]string{"-threads", "0"}, io.Discard, io.Discard, threads))
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,11 +19,12 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-var record = flag.Bool("record", false, "add what is new to testdata/interface.txt; it never removes a line")
+var record = flag.Bool("record", false, "add to testdata/interface.txt what the docs show and it lacks; it never removes a line")
 
-// Scripts rely on every line of testdata/interface.txt.
-func TestTheInterfaceOnlyGrows(t *testing.T) {
+// The record holds what the docs show. Any other flag or key is free to change.
+func TestTheInterfaceStays(t *testing.T) {
 	path := testkit.Must(filepath.Abs("testdata/interface.txt"))(t)
+	docs := readDocs(t)
 	s, now := newShell(t), map[string]bool{}
 	for _, preset := range models.Presets() {
 		now["model "+preset.Name] = true
@@ -55,14 +57,30 @@ func TestTheInterfaceOnlyGrows(t *testing.T) {
 
 	recorded := strings.FieldsFunc(s.read(path), func(r rune) bool { return r == '\n' })
 	for _, line := range recorded {
-		assert.True(t, now[line], "this was released, and must stay: %s", line)
+		assert.True(t, now[line], "the docs promised this: %s", line)
 		delete(now, line)
 	}
-	if added := slices.Sorted(maps.Keys(now)); *record {
+	if *record {
+		added := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(line string) bool { return !shows(docs, line) })
 		require.NoError(t, os.WriteFile(path, []byte(strings.Join(append(recorded, added...), "\n")+"\n"), 0o600))
-	} else {
-		assert.Empty(t, added, "run this test with -record")
 	}
+}
+
+func readDocs(t *testing.T) (docs string) {
+	for _, page := range append(testkit.Must(filepath.Glob("../../docs/*.md"))(t), "../../README.md") {
+		docs += string(testkit.Must(os.ReadFile(page))(t))
+	}
+	return docs
+}
+
+// shows reports whether the docs name a line's flag, or its model, or every key on its path.
+func shows(docs, line string) bool {
+	name := strings.Fields(line)[1]
+	if strings.HasPrefix(name, "-") {
+		return regexp.MustCompile(`[^\w-]` + name + `[^\w-]`).MatchString(docs)
+	}
+	keys := regexp.MustCompile(`[\w-]+`).FindAllString(name, -1)
+	return !slices.ContainsFunc(keys, func(key string) bool { return !strings.Contains(docs, "`"+strings.TrimSuffix(key, "_std")+"`") })
 }
 
 // addKeys adds the path and the type of each value in some JSON.

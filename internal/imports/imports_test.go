@@ -17,7 +17,7 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 // levels lists patterns of packages from the bottom up. A package may import
 // only from levels below its own.
 var levels = [][]string{
-	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/parallel", "internal/suggest", "internal/index"},
+	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index"},
 	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "datasets/internal/*"},
 	{"datasets"},
 	{"datasets/*", "internal/prep"},
