@@ -7,7 +7,6 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
-	"github.com/fuzzygrad/fuzzygrad/internal/split"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
@@ -15,33 +14,40 @@ import (
 // From this many rows, two folds give a steady score.
 const manyRows = 2500
 
-// fixedFolds returns the test rows of each fold. Row i is in fold i mod 5, so
-// that a program in any language can use the same folds.
-func fixedFolds(rows int) [][]int {
-	tests := make([][]int, folds)
-	for row := range rows {
-		tests[row%folds] = append(tests[row%folds], row)
-	}
+// fixedFolds puts row i in fold i mod 5, so that a program in any language can
+// use the same folds.
+func fixedFolds(rows int) []evaluate.Split {
+	splits := make([]evaluate.Split, folds)
 	if rows >= manyRows {
-		return tests[:2]
+		splits = splits[:2]
 	}
-	return tests
+	for fold := range splits {
+		s := &splits[fold]
+		for row := range rows {
+			if row%folds == fold {
+				s.Test = append(s.Test, row)
+			} else {
+				s.Train = append(s.Train, row)
+			}
+		}
+	}
+	return splits
 }
 
 // scoreFixedFolds is [evaluate.CrossValidate] on the fixed folds. It takes only
 // the seed and the threads from the plan.
 func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, error) {
-	tests := fixedFolds(data.Rows())
-	r, rules := &evaluate.Result{Runs: make([]evaluate.Scores, len(tests)), Repeats: 1}, make([]int, len(tests))
+	splits := fixedFolds(data.Rows())
+	r, rules := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]int, len(splits))
 	spec.Seed = plan.Seed
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(plan.Threads)
-	for fold, test := range tests {
+	for fold, s := range splits {
 		group.Go(func() error {
-			m, err := spec.Fit(ctx, data.Subset(split.Rest(data.Rows(), test)))
+			m, err := spec.Fit(ctx, data.Subset(s.Train))
 			if err == nil {
 				rules[fold] = m.Summary().Rules
-				r.Runs[fold], err = evaluate.Score(m, data.Subset(test))
+				r.Runs[fold], err = evaluate.Score(m, data.Subset(s.Test))
 			}
 			return errs.Wrap(err, "fold %d", fold+1)
 		})

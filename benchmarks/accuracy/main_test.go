@@ -67,7 +67,8 @@ func TestAFolderOfTables(t *testing.T) {
 }
 
 func TestFixedFolds(t *testing.T) {
-	assert.Equal(t, [][]int{{0, 5}, {1, 6}, {2}, {3}, {4}}, fixedFolds(7))
+	assert.Equal(t, []int{1, 6}, fixedFolds(7)[1].Test)
+	assert.Equal(t, []int{0, 2, 3, 4, 5}, fixedFolds(7)[1].Train)
 	assert.Len(t, fixedFolds(2499), 5)
 	assert.Len(t, fixedFolds(2500), 2)
 
