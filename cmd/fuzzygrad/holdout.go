@@ -42,6 +42,8 @@ func (a *app) split(ctx context.Context, data *datasets.Table, f *testFlags, for
 			a.warn([]string{"--test names the training data, so the scores will be too good; use --holdout"})
 		case sharesGroup(data, test):
 			a.warn([]string{"some groups are in both the training and the test rows, so the scores may be too good"})
+		default:
+			a.warn(evaluate.RepeatNotes(data, test))
 		}
 		return data, test, err
 	case !f.cmd.Flags().Changed("holdout"):
@@ -55,6 +57,7 @@ func (a *app) split(ctx context.Context, data *datasets.Table, f *testFlags, for
 	if err != nil {
 		return nil, nil, err
 	}
+	a.warn(plan.Notes(data))
 	return data.Subset(splits[0].Train), data.Subset(splits[0].Test), nil
 }
 

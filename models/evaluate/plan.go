@@ -123,5 +123,15 @@ func (p Plan) Notes(data *datasets.Table) (notes []string) {
 			notes = append(notes, fmt.Sprintf("class %q is tested in only %d of the %d folds, as it has no more %s", class, units, p.Folds, unit))
 		}
 	}
+	splits, err := p.Splits(data)
+	if err != nil {
+		return notes
+	}
+	for _, note := range repeatNotes(splits, data) {
+		if p.Folds > 0 { // a search and its estimate have different folds, and so different shares
+			note = fmt.Sprintf("in %d folds, %s", p.Folds, note)
+		}
+		notes = append(notes, note)
+	}
 	return notes
 }
