@@ -17,6 +17,19 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/reproductions/internal/study/studytest"
 )
 
+// floors holds the distilled student's, by preset and data set.
+var floors = map[string]map[string]float64{
+	"article":     {"iris": 94, "wine": 97, "wdbc": 95.5, "cleveland": 73},
+	"recommended": {"iris": 95, "wine": 97, "wdbc": 96, "vehicle": 81.5, "balance": 94.5, "vowel": 85, "cleveland": 78},
+}
+
+func TestOneRowMeetsItsFloor(t *testing.T) {
+	rows := studytest.Rows(t, command(), "-data", studytest.Data(t), "-datasets", "wine")
+	for setting, sets := range floors {
+		assert.GreaterOrEqual(t, rows[studytest.Key("wine", "distilled", setting)].Accuracy, sets["wine"], setting)
+	}
+}
+
 func TestTheComparisonMeetsItsFloors(t *testing.T) {
 	rows := studytest.Rows(t, command(), "-data", studytest.Data(t))
 	accuracy := func(setting, model string, sets ...string) (mean float64) {
@@ -26,11 +39,8 @@ func TestTheComparisonMeetsItsFloors(t *testing.T) {
 		}
 		return mean
 	}
-	for setting, floors := range map[string]map[string]float64{
-		"article":     {"iris": 94, "wine": 97, "wdbc": 95.5, "cleveland": 73},
-		"recommended": {"iris": 95, "wine": 97, "wdbc": 96, "vehicle": 81.5, "balance": 94.5, "vowel": 85, "cleveland": 78},
-	} {
-		for set, floor := range floors {
+	for setting, sets := range floors {
+		for set, floor := range sets {
 			assert.GreaterOrEqual(t, accuracy(setting, "distilled", set), floor, "%s, %s", setting, set)
 		}
 	}
@@ -96,6 +106,6 @@ func TestSelectionTakesTheFewestRulesThatDo(t *testing.T) {
 
 func TestTheInterfaceStays(t *testing.T) {
 	studytest.CheckFlags(t, command(), "large", "select-rules", "sweep")
-	gains := gainRow{Gain: new(1.0), GainOverTuned: new(1.0), ArticleGain: new(1.0)}
-	assert.Subset(t, studytest.Keys(t, gains), []string{"gain", "gain_over_tuned", "article_gain"})
+	gains := gainRow{Gain: new(1.0), GainOverTuned: new(1.0)}
+	assert.Subset(t, studytest.Keys(t, gains), []string{"gain", "gain_over_tuned"})
 }

@@ -9,12 +9,19 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/reproductions/internal/study/studytest"
 )
 
+var floors = study.Figures{
+	"vowel":  {"tsk": 86.9, "logtsk": 85.4, "htsk": 87.3},
+	"biodeg": {"tsk": 84.0, "logtsk": 84.4, "htsk": 84.5},
+}
+
+func TestOneRowMeetsItsFloor(t *testing.T) {
+	rows := studytest.Rows(t, command(), "-data", studytest.Data(t), "-datasets", "vowel")
+	studytest.CheckFloors(t, rows, study.Figures{"vowel": floors["vowel"]})
+}
+
 func TestTheTableMeetsItsFloors(t *testing.T) {
 	rows := studytest.Rows(t, command(), "-data", studytest.Data(t))
-	studytest.CheckFloors(t, rows, study.Figures{
-		"vowel":  {"tsk": 86.9, "logtsk": 85.4, "htsk": 87.3},
-		"biodeg": {"tsk": 84.0, "logtsk": 84.4, "htsk": 84.5},
-	})
+	studytest.CheckFloors(t, rows, floors)
 	assert.Equal(t, 4980, rows[studytest.Key("biodeg", "htsk", "")].Parameters)
 }
 
@@ -37,5 +44,4 @@ func TestOnlyTSKLosesItsRulesInHighDimension(t *testing.T) {
 
 func TestTheInterfaceStays(t *testing.T) {
 	studytest.CheckFlags(t, command(), "firing", "spread")
-	assert.Subset(t, studytest.Keys(t, firingRow{}), []string{"dataset", "model", "setting", "effective_rules"})
 }

@@ -25,7 +25,7 @@ func Run(t *testing.T, c study.Command, args ...string) (stdout, stderr string, 
 	return out.String(), errs.String(), code
 }
 
-// CheckFlags checks that a command has the flags that scripts rely on: the common ones and its own.
+// CheckFlags checks that a command has the flags that the docs show: the common ones and its own.
 func CheckFlags(t *testing.T, c study.Command, own ...string) {
 	t.Helper()
 	_, help, _ := Run(t, c, "-h")
@@ -44,7 +44,7 @@ func Keys(t *testing.T, result any) []string {
 	return slices.Sorted(maps.Keys(object))
 }
 
-// Rows runs a command with -json and returns its results, which must have the keys that scripts rely on.
+// Rows runs a command with -json and returns its results, which must have the keys that the docs show.
 func Rows(t *testing.T, c study.Command, args ...string) map[study.Key]study.Row {
 	t.Helper()
 	stdout, stderr, code := Run(t, c, append(args, "-json")...)
