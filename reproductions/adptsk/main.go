@@ -19,10 +19,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/reproductions/internal/study"
 )
 
+var colon = map[string]float64{"k=0.2": 83.02, "k=0.4": 84.13, "k=0.6": 83.97, "k=0.8": 84.44, "k=1": 82.46, "k=1.5": 80.56, "k=2": 77.30}
+
 var article = study.Figures{
-	"colon":    {"k=0.2": 83.02, "k=0.4": 84.13, "k=0.6": 83.97, "k=0.8": 84.44, "k=1": 82.46, "k=1.5": 80.56, "k=2": 77.30},
-	"leukemia": {"k=0.2": 97.14, "k=0.4": 98.10, "k=0.6": 97.32, "k=0.8": 97.26, "k=1": 97.20, "k=1.5": 92.86, "k=2": 92.50},
-	"srbct":    {"k=1": 98.75},
+	"colon":     colon,
+	"colon_raw": colon, // which copy the authors used is unknown
+	"leukemia":  {"k=0.2": 97.14, "k=0.4": 98.10, "k=0.6": 97.32, "k=0.8": 97.26, "k=1": 97.20, "k=1.5": 92.86, "k=2": 92.50},
+	"srbct":     {"k=1": 98.75},
 }
 
 func main() { command().Main() }
