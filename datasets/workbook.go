@@ -29,8 +29,9 @@ func (rd *reader) loadWorkbook(data *bufio.Reader) error {
 	case rd.workbooks == nil:
 		return errors.New("this is a workbook or a zip archive; save the table as CSV, or give an option from package xlsx")
 	}
-	const share = 4 // unlike text, a workbook is held in memory
-	size := sheet.Limit{Name: "bytes", Whole: rd.limits.Bytes, Share: share}
+	// Unlike text, a workbook is held in memory, at some hundreds of bytes a cell.
+	size := sheet.Limit{Name: "bytes", Whole: rd.limits.Bytes, Share: 4}
+	cells := sheet.Limit{Name: "cells", Whole: rd.limits.Cells, Share: 20}
 	if err := size.Check("the workbook", rd.size); err != nil {
 		return err
 	}
@@ -38,7 +39,7 @@ func (rd *reader) loadWorkbook(data *bufio.Reader) error {
 	if err = cmp.Or(err, size.Check("the workbook", int64(len(workbook)))); err != nil {
 		return err
 	}
-	if rd.sheet, err = rd.workbooks(rd.ctx, workbook, size, sheet.Limit{Name: "cells", Whole: rd.limits.Cells, Share: share}); err != nil {
+	if rd.sheet, err = rd.workbooks(rd.ctx, workbook, size, cells); err != nil {
 		return err
 	}
 	return rd.limits.checkShape(len(rd.sheet.Rows), rd.sheet.Width)

@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -10,89 +9,76 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// Programs other than spreadsheets save formulas without their results. Those
-// are calculated only in a small sheet whose formulas are all plain arithmetic,
-// where the result is certain and the work is bounded.
-type formulas struct {
-	pending       []pending
-	intricate     bool
-	columns, rows int // the extent of the cells, and of those that formulas refer to
-}
-
-// A pending cell has a formula but no result.
-type pending struct {
-	row int // an index into the sheet's rows
-	cell
-}
-
 var (
 	reference = regexp.MustCompile(`\$?\b[A-Z]{1,3}\$?[0-9]+\b`)
+	operand   = regexp.MustCompile(reference.String() + "(:" + reference.String() + ")?") // a cell or a range
 	harmless  = regexp.MustCompile(`"[^"]*"|\b(ABS|AND|AVERAGE|EXP|IF|LN|LOG10|MAX|MIN|NOT|OR|POWER|ROUND|SQRT|SUM)\(|\b(TRUE|FALSE)\b`)
-	// What is left once each reference is an R and the harmless parts have gone.
-	arithmetic = regexp.MustCompile(`^(R:R|R|[0-9.]+([eE][-+]?[0-9]+)?|[-+*/^(),<>=% ])*$`)
+	// What is left once each operand is a 0 and the harmless parts have gone.
+	arithmetic = regexp.MustCompile(`^([0-9.]+([eE][-+]?[0-9]+)?|[-+*/^(),<>=% ])*$`)
 )
 
-func (f *formulas) reach(column, row int) {
-	f.columns, f.rows = max(f.columns, column), max(f.rows, row)
-}
-
-func (f *formulas) vet(formula string) {
-	if f.intricate {
-		return
-	}
-	formula = harmless.ReplaceAllString(formula, " ")
-	f.intricate = strings.Contains(reference.ReplaceAllString(formula, ""), "R")
-	formula = reference.ReplaceAllStringFunc(formula, func(name string) string {
-		column, row, err := excelize.CellNameToCoordinates(strings.ReplaceAll(name, "$", ""))
-		if err != nil {
-			return name
-		}
-		f.reach(column, row)
-		return "R"
-	})
-	f.intricate = f.intricate || !arithmetic.MatchString(formula)
-}
-
-// lacksResult allows a formula to give empty text. Some writers save 0 as every
+// mayLackResult allows a formula to give empty text. Some writers save 0 as every
 // result, and ask for the workbook to be calculated when it is opened.
-func (b *book) lacksResult(c cell, raw string) bool {
-	return raw == "" && (c.kind != "str" || !c.result) || raw == "0" && b.stale
+func (w *worksheet) mayLackResult(kind excelize.CellType, raw string) bool {
+	return raw == "" && (kind != excelize.CellTypeFormula || w.tags.unsaved) || raw == "0" && w.stale
 }
 
-// calculate gives the pending cells their values.
-func (p *page) calculate() error {
-	f := p.formulas
-	if len(f.pending) == 0 {
+// calculable reports whether the sheet is small and its formulas are all plain
+// arithmetic, so that excelize's results are certain and its work is bounded.
+func (w *worksheet) calculable() bool {
+	if len(w.tags.content) > w.small().Most() {
+		return false
+	}
+	columns, rows := w.tags.width, w.tags.row
+	for i := range w.Rows {
+		for j := range w.Rows[i].Cells {
+			formula, err := w.file.GetCellFormula(w.key, position{&w.Rows[i], j + 1}.String())
+			formula = harmless.ReplaceAllString(formula, " ")
+			if err != nil || !arithmetic.MatchString(operand.ReplaceAllString(formula, "0")) {
+				return false
+			}
+			for _, name := range reference.FindAllString(formula, -1) {
+				column, row, err := excelize.CellNameToCoordinates(strings.ReplaceAll(name, "$", ""))
+				if err != nil {
+					return false
+				}
+				columns, rows = max(columns, column), max(rows, row)
+			}
+		}
+	}
+	return int64(rows)*int64(columns) <= int64(w.cells.Most()/10)
+}
+
+// calculate gives values to the formulas that were saved without them, as
+// programs other than spreadsheets do.
+func (w *worksheet) calculate() error {
+	if len(w.pending) == 0 {
 		return nil
 	}
-	refusal := func(c pending) error {
-		return fmt.Errorf("the formula in %s was saved without its result; open the workbook in a spreadsheet program and save it again",
-			cellName(c.column, p.Rows[c.row].Number))
+	refusal := func(at position) error {
+		return fmt.Errorf("the formula in %s was saved without its result; open the workbook in a spreadsheet program and save it again", at)
 	}
-	if f.intricate || p.unpacked > int64(p.small().Most()) || int64(f.rows)*int64(f.columns) > int64(p.cells.Most()/50) {
-		return refusal(f.pending[0])
+	if !w.calculable() {
+		return refusal(w.pending[0])
 	}
-	whole, err := excelize.OpenReader(bytes.NewReader(p.file), inMemory(p.bytes))
-	if err != nil {
-		return damaged(err)
-	}
-	for _, c := range f.pending {
-		if err := p.ctx.Err(); err != nil {
+	for _, at := range w.pending {
+		if err := w.ctx.Err(); err != nil {
 			return err
 		}
-		row := &p.Rows[c.row]
-		value, err := whole.CalcCellValue(p.name, cellName(c.column, row.Number), inMemory(p.bytes))
-		stored := false
+		value, err := w.file.CalcCellValue(w.key, at.String(), excelize.Options{RawCellValue: true})
 		switch v, notNumber := strconv.ParseFloat(value, 64); {
 		case err != nil && strings.HasPrefix(err.Error(), "#"):
-			value = p.fault(c.column, row.Number, err.Error())
+			w.fault(at, err.Error())
 		case err != nil:
-			return refusal(c)
-		case notNumber == nil:
-			value, stored = p.number(v, c.style)
+			return refusal(at)
+		case notNumber != nil:
+			at.set(value, false)
+		default:
+			if err := w.setNumber(at, v); err != nil {
+				return damaged(err)
+			}
 		}
-		put(row, c.column, value, stored)
 	}
-	p.note("formulas that were saved without their results were calculated: %d", len(f.pending))
+	w.note("formulas that were saved without their results were calculated: %d", len(w.pending))
 	return nil
 }

@@ -6,34 +6,66 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// value returns a cell as text, and whether it is a number.
-func (b *book) value(c cell, raw string) (value string, stored bool, err error) {
-	switch {
-	case raw == "":
-		return "", false, nil
-	case c.kind == "s":
-		i, err := strconv.Atoi(strings.TrimSpace(raw))
-		if err != nil || i < 0 || i >= len(b.strings) {
-			return "", false, fmt.Errorf("there is no shared string %.20q", raw)
-		}
-		return b.strings[i], false, nil
-	case c.kind == "b":
-		truth, err := strconv.ParseBool(strings.TrimSpace(raw))
-		return strings.ToUpper(strconv.FormatBool(truth)), false, err
-	case c.kind != "" && c.kind != "n":
-		return raw, false, nil
+// interpret replaces what is saved in a cell with the text that it stands for.
+func (w *worksheet) interpret(at position) error {
+	name, raw := at.String(), ""
+	if at.column <= len(at.row.Cells) {
+		raw = at.row.Cells[at.column-1]
 	}
-	v, err := strconv.ParseFloat(strings.TrimSpace(raw), 64)
+	kind, err := w.file.GetCellType(w.key, name)
 	if err != nil {
-		return "", false, fmt.Errorf("%.20q is not a number", raw)
+		return err
 	}
-	value, stored = b.number(v, c.style)
-	return value, stored, nil
+	if w.mayLackResult(kind, raw) {
+		if formula, err := w.file.GetCellFormula(w.key, name); err != nil || formula != "" {
+			w.pending = append(w.pending, at)
+			return err
+		}
+	}
+	switch {
+	case raw == "" && kind == excelize.CellTypeSharedString:
+		_, err = w.file.GetCellValue(w.key, name) // unlike the iterator, it reports a string that is absent
+	case raw == "":
+	case kind == excelize.CellTypeError:
+		w.fault(at, raw)
+	case kind == excelize.CellTypeBool:
+		var truth bool
+		truth, err = strconv.ParseBool(strings.TrimSpace(raw))
+		at.set(boolText(truth), false)
+	case kind == excelize.CellTypeDate:
+		at.set(isoText(raw), false)
+	case kind == excelize.CellTypeNumber, kind == excelize.CellTypeUnset:
+		v, err := strconv.ParseFloat(strings.TrimSpace(raw), 64)
+		if err != nil {
+			return fmt.Errorf("%.20q is not a number", raw)
+		}
+		return w.setNumber(at, v)
+	}
+	return err
+}
+
+func boolText(truth bool) string { return strings.ToUpper(strconv.FormatBool(truth)) }
+
+// setNumber writes a stored number as what its format says it is.
+func (w *worksheet) setNumber(at position, v float64) error {
+	style, err := w.file.GetCellStyle(w.key, at.String())
+	switch f := w.format(style); {
+	case f == truth:
+		at.set(boolText(v != 0), false)
+	case f == duration && math.Abs(v) <= lastDate:
+		at.set(durationText(v), false)
+	case f == date && 0 <= v && v <= lastDate:
+		at.set(serialText(v, w.date1904), false)
+	case v == math.Trunc(v) && math.Abs(v) < 1e21:
+		at.set(strconv.FormatFloat(v, 'f', -1, 64), true)
+	default:
+		at.set(strconv.FormatFloat(v, 'g', -1, 64), true)
+	}
+	return err
 }
 
 // A format tells what a stored number stands for.
@@ -42,53 +74,56 @@ type format uint8
 const (
 	quantity format = iota
 	date
+	duration // or a time of day
 	truth
 )
 
-func (b *book) number(v float64, style string) (value string, stored bool) {
-	const lastDate = 2958465 // 31 December 9999
-	switch f := b.format(style); {
-	case f == truth:
-		return strings.ToUpper(strconv.FormatBool(v != 0)), false
-	case f == date && 0 <= v && v <= lastDate:
-		t, _ := excelize.ExcelDateToTime(v, b.date1904) // only a negative number fails
-		layout := time.DateTime
-		if v < 1 {
-			layout = time.TimeOnly
-		} else if v == math.Trunc(v) {
-			layout = time.DateOnly
-		}
-		return t.Round(time.Second).Format(layout), false
-	case v == math.Trunc(v) && math.Abs(v) < 1e21:
-		return strconv.FormatFloat(v, 'f', -1, 64), true
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64), true
-}
-
-// literal matches the parts of a number format that do not show the number.
-var literal = regexp.MustCompile(`(?i)"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
-
-func (b *book) format(style string) format {
+func (b *book) format(style int) format {
 	f, known := b.formats[style]
 	if known {
 		return f
 	}
-	id, _ := strconv.Atoi(style) // absent means the first
-	s, err := b.outline.GetStyle(id)
-	if err != nil {
-		return quantity
-	}
-	switch n := s.NumFmt; {
-	case s.CustomNumFmt == nil:
-		// The built-in formats of dates and times, Western and East Asian.
-		if 14 <= n && n <= 22 || 27 <= n && n <= 36 || 45 <= n && n <= 47 || 50 <= n && n <= 58 {
-			f = date
-		}
-	case *s.CustomNumFmt == `"TRUE";"TRUE";"FALSE"`: // as LibreOffice writes it
-		f = truth
-	case strings.ContainsAny(literal.ReplaceAllString(*s.CustomNumFmt, ""), "ymdhsYMDHS"):
-		f = date
+	switch s, err := b.file.GetStyle(style); {
+	case err != nil: // a workbook need have no styles
+	case s.CustomNumFmt != nil:
+		f = customFormat(*s.CustomNumFmt)
+	default:
+		f = builtInFormat(s.NumFmt)
 	}
 	b.formats[style] = f
 	return f
+}
+
+// builtInFormat knows the Western formats and the East Asian ones.
+func builtInFormat(id int) format {
+	switch {
+	case 18 <= id && id <= 21, id == 32, id == 33, 45 <= id && id <= 47:
+		return duration
+	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58:
+		return date
+	}
+	return quantity
+}
+
+var (
+	// elapsed matches hours, minutes or seconds that do not wrap round.
+	elapsed = regexp.MustCompile(`\[(h+|m+|s+)\]`)
+	// literal matches the parts of a number format that do not show the number.
+	literal = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
+)
+
+func customFormat(code string) format {
+	if code == `"TRUE";"TRUE";"FALSE"` { // as LibreOffice writes it
+		return truth
+	}
+	code = literal.ReplaceAllString(elapsed.ReplaceAllString(strings.ToLower(code), "h"), "")
+	switch {
+	case strings.ContainsAny(code, "yd"):
+		return date
+	case strings.ContainsAny(code, "hs"):
+		return duration
+	case strings.Contains(code, "m"): // with no hours or seconds beside it, a month
+		return date
+	}
+	return quantity
 }

@@ -8,6 +8,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,58 +44,55 @@ func Sheet(name string) datasets.Option {
 func damaged(err error) error { return fmt.Errorf("the workbook is damaged: %w", err) }
 
 func (b *book) read(name string) (*sheet.Sheet, error) {
-	choose := b.chooseTab
+	choose := b.chooseSheet
 	if name != "" {
-		choose = func() (tab, error) { return b.findTab(name) }
+		choose = func() (*worksheet, error) { return b.findSheet(name) }
 	}
-	t, err := choose()
+	w, err := choose()
 	if err != nil {
 		return nil, err
 	}
-	p, err := b.scan(t, nil)
-	if err == nil {
-		err = p.complete()
+	if err := w.read(); err != nil {
+		return nil, fmt.Errorf("sheet %q: %w", w.name, err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("sheet %q: %w", t.name, err)
+	if name == "" && len(b.worksheets) > 1 {
+		w.note("of the workbook's %d sheets, %q was read; --sheet names another", len(b.worksheets), w.name)
 	}
-	if name == "" && len(b.tabs) > 1 {
-		p.note("of the workbook's %d sheets, %q was read; --sheet names another", len(b.tabs), t.name)
-	}
-	return &p.Sheet, nil
+	return new(w.Sheet), nil // a copy, which does not keep the workbook in memory
 }
 
-// findTab ignores case, as Excel does.
-func (b *book) findTab(name string) (tab, error) {
-	i := slices.IndexFunc(b.tabs, func(t tab) bool { return strings.EqualFold(t.name, name) })
+// findSheet ignores case, as Excel does.
+func (b *book) findSheet(name string) (*worksheet, error) {
+	i := slices.IndexFunc(b.worksheets, func(w *worksheet) bool { return strings.EqualFold(w.name, name) })
 	if i < 0 {
-		return tab{}, fmt.Errorf("--sheet names %q, but the sheets are %q%s", name, names(b.tabs), suggest.Hint(name, names(b.tabs)))
+		return nil, fmt.Errorf("--sheet names %q, but the sheets are %q%s", name, names(b.worksheets), suggest.Hint(name, names(b.worksheets)))
 	}
-	return b.tabs[i], nil
+	return b.worksheets[i], nil
 }
 
-// chooseTab passes over sheets that are hidden or empty and, if there is a better
-// one, those with no two rows of two cells, such as a cover page.
-func (b *book) chooseTab() (tab, error) {
-	var tables, others []tab
-	for _, t := range b.tabs {
-		if t.hidden {
+// chooseSheet passes over sheets that are hidden or empty and, if there is a
+// better one, those with no two rows of two cells, such as a cover page.
+func (b *book) chooseSheet() (*worksheet, error) {
+	var tables, others []*worksheet
+	for _, w := range b.worksheets {
+		if w.hidden {
 			continue
 		}
-		wide := 0
-		p, err := b.scan(t, func(filled int) bool {
-			if filled > 1 {
+		rows, wide := 0, 0
+		err := w.eachRow(func(_ int, cells []string) bool {
+			// The last cell holds a value, or a formula that may yet give one.
+			if rows++; cmp.Or(cells[:len(cells)-1]...) != "" {
 				wide++
 			}
-			return wide == 2
+			return wide < 2
 		})
 		switch {
 		case err != nil:
-			return tab{}, fmt.Errorf("sheet %q: %w", t.name, err)
+			return nil, fmt.Errorf("sheet %q: %w", w.name, err)
 		case wide == 2:
-			tables = append(tables, t)
-		case len(p.Rows) > 0:
-			others = append(others, t)
+			tables = append(tables, w)
+		case rows > 0:
+			others = append(others, w)
 		}
 	}
 	if tables == nil {
@@ -102,17 +100,17 @@ func (b *book) chooseTab() (tab, error) {
 	}
 	switch len(tables) {
 	case 0:
-		return tab{}, errors.New("the workbook's visible sheets are empty; --sheet can name a hidden one")
+		return nil, errors.New("the workbook's visible sheets are empty; --sheet can name a hidden one")
 	case 1:
 		return tables[0], nil
 	}
-	return tab{}, fmt.Errorf("the sheets %q could each hold the table; name one with --sheet", names(tables))
+	return nil, fmt.Errorf("the sheets %q could each hold the table; name one with --sheet", names(tables))
 }
 
-func names(tabs []tab) []string {
-	all := make([]string, len(tabs))
-	for i, t := range tabs {
-		all[i] = t.name
+func names(worksheets []*worksheet) []string {
+	all := make([]string, len(worksheets))
+	for i, w := range worksheets {
+		all[i] = w.name
 	}
 	return all
 }

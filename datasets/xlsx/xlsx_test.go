@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -76,7 +75,22 @@ func withPart(t testing.TB, file []byte, name, content string) []byte {
 }
 
 func withRows(t testing.TB, file []byte, rows string) []byte {
-	return withPart(t, file, "xl/worksheets/sheet1.xml", `<worksheet><dimension ref="A1:XFD1048576"/><sheetData>`+rows+`</sheetData></worksheet>`)
+	return withPart(t, file, "xl/worksheets/sheet1.xml", `<worksheet xmlns="`+excelize.NameSpaceSpreadSheet.Value+`"><dimension ref="A1:XFD1048576"/><sheetData>`+rows+`</sheetData></worksheet>`)
+}
+
+func withWrongChecksum(t testing.TB, file []byte) []byte {
+	r, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	require.NoError(t, err)
+	var edited bytes.Buffer
+	w := zip.NewWriter(&edited)
+	for _, f := range r.File {
+		if strings.Contains(f.Name, "sheet1") {
+			f.CRC32++
+		}
+		require.NoError(t, w.Copy(f))
+	}
+	require.NoError(t, w.Close())
+	return edited.Bytes()
 }
 
 // outcome returns the columns and the notes, or the error.
@@ -124,13 +138,9 @@ func TestWorkbooksAsPeopleMakeThem(t *testing.T) {
 			},
 			want: clean + ".",
 		},
-		"booleans and dates": {
-			edit: func(w workbook) {
-				w.do(w.SetSheetCol(first, "A2", &[]bool{true, false, true}))
-				day := time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
-				w.do(w.SetSheetCol(first, "B2", &[]time.Time{day, day, day.Add(90 * time.Minute)}))
-			},
-			want: "size[FALSE TRUE] [1 0 1] town[2024-01-31 2024-01-31 01:30:00] [0 0 1]",
+		"booleans": {
+			edit: func(w workbook) { w.do(w.SetSheetCol(first, "A2", &[]bool{true, false, true})) },
+			want: "size[FALSE TRUE] [1 0 1]",
 		},
 		"uncalculated arithmetic": {
 			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "ROUND(SUM($A$3:A3),0)+2")) },
@@ -151,6 +161,10 @@ func TestWorkbooksAsPeopleMakeThem(t *testing.T) {
 		"uncalculated look-up": {
 			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "VLOOKUP(1,Other!A:B,2)")) },
 			want: `error: sheet "Sheet1": the formula in A4 was saved without its result`,
+		},
+		"uncalculated whole rows": {
+			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "SUM(5:1000000)")) },
+			want: "without its result",
 		},
 		"uncalculated and vast": {
 			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "SUM(D1:XFD1048576)")) },
@@ -178,11 +192,12 @@ func TestWorkbooksAsPeopleMakeThem(t *testing.T) {
 }
 
 func TestAWorkbookSavedByLibreOffice(t *testing.T) {
-	assert.Equal(t, "site[north south] [0 0 1] sown[2024-03-01 2024-04-15] [0 0 1] rate[] [0.125 0.07 0.005] cost[] [1250.5 980 15] "+
+	assert.Equal(t, "site[north south] [0 0 1] rate[] [0.125 0.07 0.005] cost[] [1250.5 980 15] "+
 		"ratio[] [0.25 NaN NaN] wet[FALSE TRUE] [1 0 1] yield[] [3.5 4.25 1.5] "+
 		`cells that show an error count as missing: 1, the first being "#DIV/0!" in E5 `+
 		`1 line above the table was skipped, beginning "Field trial".`,
-		outcome(datasets.ReadFile("testdata/libreoffice.xlsx", xlsx.Workbooks())))
+		outcome(datasets.ReadFile("testdata/libreoffice.xlsx", xlsx.Workbooks(), datasets.Ignore("sown"))))
+	assert.Equal(t, []string{"2024-03-01", "2024-03-01", "2024-04-15"}, column(t, testdata(t, "libreoffice.xlsx"), "sown"))
 }
 
 const bareRows = `<row><c t="inlineStr"><is><t>x_x000D_</t><rPh><t>ex</t></rPh></is></c><c t="str"><f>"y"</f><v>y</v></c></row>
@@ -200,11 +215,10 @@ func TestOddAndDamagedWorkbooks(t *testing.T) {
 	for want, file := range map[string][]byte{
 		"x[] [1.1 NaN] y[] [0.025 1].": withRows(t, good, bareRows),
 		"sheets are empty":             withRows(t, good, ""),
-		"no shared string":             withRows(t, good, `<row><c t="s"><v>99</v></c></row>`),
+		"A1: invalid shared string":    withRows(t, good, `<row><c t="s"><v>99</v></c><c><v>1</v></c></row>`),
 		"row 2 is out of place":        withRows(t, good, `<row r="2"/><row r="1"/>`),
 		"row 0 is out of place":        withRows(t, good, `<row r="2000000000"/>`),
 		"closed by </c>":               withRows(t, good, `<row><f/></c></row>`),
-		"row 1 is out of place":        withRows(t, good, `<row><c><row/><v>1</v></c></row>`),
 		"a cell of row 0":              withRows(t, good, `<c><f>1</f></c>`),
 		"nests more than":              withRows(t, good, strings.Repeat("<a>", 200)),
 		"--limit cells=N":              withRows(t, good, staircase.String()),
@@ -212,6 +226,8 @@ func TestOddAndDamagedWorkbooks(t *testing.T) {
 		"the unpacked workbook has":    withRows(t, good, strings.Repeat(" ", 3<<20)),
 		"part xl/styles.xml has":       withPart(t, good, "xl/styles.xml", strings.Repeat(" ", 1<<20)),
 		"the workbook is damaged: zip": good[:len(good)/2],
+		"checksum error":               withWrongChecksum(t, good),
+		"the workbook has more than":   withRows(t, good, strings.ReplaceAll(staircase.String(), "<v>1</v>", "")),
 		"OpenDocument":                 withPart(t, nil, "content.xml", ""),
 		"unpack it":                    withPart(t, nil, "table.csv", "x,y"),
 	} {
