@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -46,7 +47,9 @@ func resolve(path string) (string, error) {
 		path = target
 	}
 	switch old, err := os.Stat(path); {
-	case err != nil: // the file is new, or replace will meet the same error
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return "", errors.Unwrap(err) // without the path, which Write names
 	case !old.Mode().IsRegular():
 		return "", errors.New("it exists and is not a regular file")
 	case old.Mode().Perm()&0o222 == 0:
