@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -103,7 +104,7 @@ func (a *app) save(ctx context.Context, m *models.Model, path string) error {
 	}
 	a.say("saved the model as " + path)
 	if m.Network().Consequent.Support != nil {
-		a.warn([]string{"the file holds the training rows, as the polynomials have too many terms to list"})
+		a.warn([]string{prose.HoldsTrainingRows})
 	}
 	return nil
 }

@@ -58,6 +58,11 @@ func begin(m *models.Model) (models.Parts, *File, error) {
 	return p, f, nil
 }
 
+func hasCode(in models.Input) bool      { return in.MissingCode != 0 }
+func clipped(in models.Input) bool      { return in.Low < in.High }
+func marksMissing(in models.Input) bool { return in.Missing }
+func nonNegative(o models.Output) bool  { return o.NonNegative }
+
 func finite(values ...float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }

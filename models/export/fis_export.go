@@ -14,15 +14,17 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
 // Export returns a model as a Sugeno system in the data's own units.
 //
-// It has an input for each of [models.Model.Inputs], so a category is an input
-// that is 1 or 0, and no cell may be missing. A classifier has an output for each
-// class, which gives [models.Prediction.Logits].
+// It has an input for each of [models.Model.Inputs], so a category, or a cell's
+// being missing, is an input that is 1 or 0. A classifier has an output for each
+// class, which gives [models.Prediction.Logits]. The format cannot fill in a cell,
+// clip one or raise a result to 0; the file's notes say what that leaves to its user.
 func (f FIS) Export(m *models.Model) (*File, error) {
 	if err := f.Validate(); err != nil {
 		return nil, err
@@ -60,6 +62,11 @@ func (f FIS) export(m *models.Model) (_ *File, err error) {
 		}
 	}
 	e.name = safeName("fuzzygrad_" + strings.TrimPrefix(cmp.Or(e.Name, "model"), "fuzzygrad_")) // tells it from a system that a person wrote
+	for _, field := range slices.Concat(e.Schema.Features, e.Schema.Targets) {
+		if field.Unit != "" {
+			e.note(fmt.Sprintf("%q is in %s", field.Name, units.Measure(field.Unit)))
+		}
+	}
 	e.file.Notes = append(e.file.Notes, e.rename(safeName)...)
 	for _, v := range e.inputs {
 		e.file.Inputs = append(e.file.Inputs, v.name)
@@ -96,9 +103,20 @@ func (e *exporter) addInputs() error {
 	for _, in := range e.Inputs {
 		margin := e.Margin * (in.Max - in.Min)
 		v := variable{name: in.Feature, lo: in.Min - margin, hi: in.Max + margin}
-		if in.Category != "" {
+		switch {
+		case in.Missing:
+			v = variable{name: in.Feature + "_missing", lo: 0, hi: 1}
+			e.note("for a missing cell, set the input that ends in _missing to 1, and any others of that feature to their training means, " +
+				"which the full rules list; otherwise set it to 0")
+		case clipped(in):
+			v.lo, v.hi = max(v.lo, in.Low), min(v.hi, in.High)
+			e.note("the model clips a value far outside the training range, and the format cannot; the two agree within each input's Range")
+		case in.Category != "":
 			v = variable{name: in.Feature + "_" + in.Category, lo: 0, hi: 1}
 			e.note("each category is an input of its own, which is 1 or 0; of two categories, only the second is")
+		}
+		if hasCode(in) {
+			e.note(fmt.Sprintf("the model reads %v in %q as a missing cell, and the format cannot; give the training mean in its place", in.MissingCode, in.Feature))
 		}
 		if math.IsInf(v.hi-v.lo, 0) {
 			return fmt.Errorf("a margin of %v makes the range of %q infinite", e.Margin, in.Feature)
@@ -219,6 +237,9 @@ func (e *exporter) addConclusions() error {
 			v.functions, e.rules[r].then = append(v.functions, f), append(e.rules[r].then, float64(r+1))
 		}
 		e.outputs = append(e.outputs, v)
+		if out.NonNegative {
+			e.note(fmt.Sprintf("the model raises a negative %q to 0, and the format cannot; take the greater of that output and 0", out.Target))
+		}
 	}
 	return nil
 }

@@ -43,17 +43,29 @@ func checkExport(t *testing.T, m *models.Model, data *datasets.Table) {
 	for i := 0; i < data.Rows() && len(rows) < 4*len(inputs); i++ {
 		if !p.Unfired[i] {
 			for d, in := range inputs {
-				rows = append(rows, in.Offset+in.Scale*x.At(i, d))
+				v := in.Offset + in.Scale*x.At(i, d)
+				if clipped(in) { // rounding may have taken it past the limit
+					v = min(max(v, in.Low), in.High)
+				}
+				rows = append(rows, v)
 			}
 			want = append(want, values.RawRowView(i)...)
 		}
 	}
-	agree(t, want, predictRows(t, imported(t, inDialect(Octave), string(file.Data)), rows), 1e-10, 1)
+	floored := func(got []float64) []float64 { // as the file's note asks
+		for i, outputs := 0, m.Outputs(); i < len(got); i++ {
+			if outputs[i%len(outputs)].NonNegative {
+				got[i] = max(0, got[i])
+			}
+		}
+		return got
+	}
+	agree(t, want, floored(predictRows(t, imported(t, inDialect(Octave), string(file.Data)), rows)), 1e-10, 1)
 	if bells { // Octave takes them under another name
 		file.Data = bytes.ReplaceAll(file.Data, []byte("gbellmf"), []byte("bell"))
 		testkit.Must(needOctave(t).run(`eval("function y = bell(x, p), y = 1 ./ (1 + abs((x - p(3)) / p(1)) .^ (2 * p(2))); end")`))(t)
 	}
-	assert.InDeltaSlice(t, want, evalfis(t, file.Data, rows), 1e-9)
+	assert.InDeltaSlice(t, want, floored(evalfis(t, file.Data, rows)), 1e-9)
 }
 
 // checkExportOrRefusal expects the given reason or, if that is empty, an exact file.
@@ -81,6 +93,18 @@ func TestFISOfEveryPreset(t *testing.T) {
 				checkExportOrRefusal(t, fit(t, spec, data), data, reasons[spec.Name])
 			})
 		}
+	}
+}
+
+func TestFISOfSafeguards(t *testing.T) {
+	m, rows := safeguarded(t)
+	checkExport(t, m, rows)
+	file := testkit.Must(DefaultFIS().Export(m))(t)
+	assert.Equal(t, []string{"x", "x_missing", "kind_b", "kind_missing", "flag_missing"}, file.Inputs)
+	x := m.Inputs()[0]
+	assert.Contains(t, string(file.Data), "Name='x'\nRange=["+string(list(x.Low, x.High))+"]")
+	for _, note := range []string{"clips a value", "ends in _missing to 1", `reads -999 in "x" as a missing cell`, `raises a negative "y" to 0`} {
+		assert.Contains(t, strings.Join(file.Notes, "\n"), note)
 	}
 }
 

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -46,6 +47,26 @@ const patients = `age (years),age [years],ward,smoker,chest 'pain',outcome
 48,4,4,no,typical,is well
 66,9,4,no,typical,is ill
 `
+
+// safeguarded returns a model with every safeguard, and rows that need each. Of
+// its targets, only y is never negative.
+func safeguarded(t *testing.T) (*models.Model, *datasets.Table) {
+	text := "x,kind,flag,y,z\n"
+	for i := range 80 {
+		x, kind, flag := fmt.Sprint(10+i%20), []string{"a", "b", ""}[i%3], []string{"yes", ""}[i%7/4]
+		if i%16 == 5 {
+			x = "-999"
+		}
+		text += fmt.Sprintf("%s,%s,%s,%d.5,%d.5\n", x, kind, flag, 4*(i%20)+i%3+i%7/4, i%20-5*(i%3))
+	}
+	m := testkit.Must(models.Auto().Fit(t.Context(), readTable(t, text, datasets.Target("y", "z"))))(t)
+	rows := readTable(t, "x,kind,flag\n-500,a,yes\n-999,,\n900,b,no\n,new,yes\n15,b,\n", datasets.WithSchema(m.Schema()))
+	require.Equal(t, -999.0, m.Inputs()[0].MissingCode)
+	lowest := testkit.Must(m.Predict(rows))(t).Values.RawRowView(0)
+	require.Zero(t, lowest[0])
+	require.Negative(t, lowest[1])
+	return m, rows
+}
 
 // fit trains briefly: just enough that no parameter is where it started.
 func fit(t *testing.T, spec models.Spec, data *datasets.Table) *models.Model {

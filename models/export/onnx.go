@@ -2,12 +2,15 @@ package export
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -15,14 +18,16 @@ import (
 //
 // The one input, "features" [rows, features], holds the features that the model
 // uses in their own units: NaN for a missing cell, and a category as its index.
-// Any other number in a categorical column counts as missing.
+// Any other number in a categorical column counts as missing. The graph marks
+// missing cells, clips far ones and raises a negative value to 0 where the model does.
 //
 // A regression has the output "values" [rows, targets]. A classifier has
 // "probabilities" and "scores" [rows, classes], the latter being the network's
 // raw outputs, and "class" [rows], the index of the predicted one.
 //
 // The metadata names the "model" and its "task", and holds in JSON the names of
-// the "features", their "categories", the "targets" and any "classes".
+// the "features", their "categories", the "targets" and any "classes". Its
+// "units" tell what the number is for each feature or target that is a date or a duration.
 func ONNX(m *models.Model) (*File, error) {
 	f, err := toONNX(m)
 	if err != nil {
@@ -36,6 +41,9 @@ func toONNX(m *models.Model) (_ *File, err error) {
 	parts, f, err := begin(m)
 	if err != nil {
 		return nil, err
+	}
+	if parts.Network.Consequent.Support != nil {
+		f.Notes = append(f.Notes, prose.HoldsTrainingRows)
 	}
 	p, categories := &program{}, map[string][]string{}
 	for _, feature := range parts.Schema.Features {
@@ -53,9 +61,15 @@ func toONNX(m *models.Model) (_ *File, err error) {
 	for _, target := range parts.Schema.Targets {
 		targets = append(targets, target.Name)
 	}
+	measures := map[string]string{}
+	for _, field := range slices.Concat(parts.Schema.Features, parts.Schema.Targets) {
+		if field.Unit != "" {
+			measures[field.Name] = units.Measure(field.Unit)
+		}
+	}
 	metadata := [][2]string{
 		{"model", parts.Name}, {"task", string(parts.Schema.Task())},
-		{"features", asJSON(f.Inputs)}, {"categories", asJSON(categories)}, {"targets", asJSON(targets)},
+		{"features", asJSON(f.Inputs)}, {"categories", asJSON(categories)}, {"targets", asJSON(targets)}, {"units", asJSON(measures)},
 	}
 	if f.Outputs = m.Classes(); f.Outputs != nil {
 		metadata = append(metadata, [2]string{"classes", asJSON(f.Outputs)})
@@ -64,15 +78,13 @@ func toONNX(m *models.Model) (_ *File, err error) {
 		p.output("class", p.apply("ArgMax", []string{y}, intAttribute("axis", 1), intAttribute("keepdims", 0)), typeInt64, anyRows)
 	} else {
 		f.Outputs = targets
-		y = p.op("Mul", y, p.vector(column(parts.Outputs, func(o models.Output) float64 { return o.Scale })))
-		y = p.op("Add", y, p.vector(column(parts.Outputs, func(o models.Output) float64 { return o.Offset })))
-		p.output("values", y, typeDouble, anyRows, len(targets))
+		p.output("values", p.decodeOutputs(y, parts.Outputs), typeDouble, anyRows, len(targets))
 	}
 	f.Data, err = p.encode(metadata...)
 	return f, err
 }
 
-func asJSON[T []string | map[string][]string](names T) string {
+func asJSON[T []string | map[string]string | map[string][]string](names T) string {
 	text, _ := json.Marshal(names) // strings always have an encoding
 	return string(text)
 }
@@ -97,7 +109,39 @@ func (p *program) encodeInputs(cells string, features []datasets.Field, inputs [
 		missing = p.op("Or", missing, p.op("And", categorical, unseen))
 		x = p.op("Where", categorical, p.indicator("Equal", x, p.vector(level)), x)
 	}
+	if slices.ContainsFunc(inputs, hasCode) {
+		codes := p.vector(where(inputs, hasCode, func(in models.Input) float64 { return in.MissingCode }, math.NaN()))
+		missing = p.op("Or", missing, p.op("Equal", x, codes))
+	}
+	if slices.ContainsFunc(inputs, clipped) {
+		x = p.op("Max", x, p.vector(where(inputs, clipped, func(in models.Input) float64 { return in.Low }, math.Inf(-1))))
+		x = p.op("Min", x, p.vector(where(inputs, clipped, func(in models.Input) float64 { return in.High }, math.Inf(1))))
+	}
 	x = p.op("Where", missing, p.vector(column(inputs, func(in models.Input) float64 { return in.Mean })), x)
+	if slices.ContainsFunc(inputs, marksMissing) {
+		marks := p.cast(p.vector(where(inputs, marksMissing, func(models.Input) float64 { return 1 }, 0)), typeBool)
+		x = p.op("Where", marks, p.cast(missing, typeDouble), x)
+	}
 	x = p.op("Sub", x, p.vector(column(inputs, func(in models.Input) float64 { return in.Offset })))
 	return p.op("Div", x, p.vector(column(inputs, func(in models.Input) float64 { return in.Scale })))
+}
+
+// decodeOutputs returns the targets' values for the network's outputs.
+func (p *program) decodeOutputs(y string, outputs []models.Output) string {
+	y = p.op("Mul", y, p.vector(column(outputs, func(o models.Output) float64 { return o.Scale })))
+	y = p.op("Add", y, p.vector(column(outputs, func(o models.Output) float64 { return o.Offset })))
+	if !slices.ContainsFunc(outputs, nonNegative) {
+		return y
+	}
+	return p.op("Max", y, p.vector(where(outputs, nonNegative, func(models.Output) float64 { return 0 }, math.Inf(-1))))
+}
+
+// where is like column, with another number for the items that fail a test.
+func where[T any](items []T, test func(T) bool, of func(T) float64, otherwise float64) []float64 {
+	return column(items, func(item T) float64 {
+		if test(item) {
+			return of(item)
+		}
+		return otherwise
+	})
 }

@@ -128,10 +128,26 @@ func TestONNXWithCategoriesAndMissingCells(t *testing.T) {
 	agree(t, slices.Repeat(want, 3), reply.values(0), 1e-9, 1)
 	assert.Equal(t, "probabilities", reply.Outputs[0].Name)
 	assert.Equal(t, map[string]string{
-		"model": "htsk", "task": "classification", "targets": `["outcome"]`, "classes": `["is ill","is well"]`,
+		"model": "htsk", "task": "classification", "targets": `["outcome"]`, "classes": `["is ill","is well"]`, "units": "{}",
 		"features":   `["age (years)","age [years]","smoker","chest 'pain'"]`,
 		"categories": `{"chest 'pain'":["atypical","none","typical"],"smoker":["no","yes"]}`,
 	}, reply.Metadata)
+}
+
+func TestONNXOfSafeguards(t *testing.T) {
+	m, rows := safeguarded(t)
+	checkONNX(t, m, rows)
+	// A number that is no category's index is a missing cell to the indicator too.
+	want := testkit.Must(m.Predict(rows))(t).Values.RawRowView(1)
+	agree(t, want, runONNX(t, testkit.Must(ONNX(m))(t).Data, []float64{-999, 7, 0.5}).values(0), 1e-9, 1)
+}
+
+func TestONNXWarnsThatItHoldsTrainingRows(t *testing.T) {
+	data := sample(t, 30, 3, datasets.Regression)
+	for order, want := range map[int][]string{1: nil, 6: {"the file holds the training rows, as the polynomials have too many terms to list"}} {
+		m := fit(t, changed(func(s *models.Spec) { s.Order, s.LeastSquares = order, models.DefaultLeastSquares() }), data)
+		assert.Equal(t, want, testkit.Must(ONNX(m))(t).Notes)
+	}
 }
 
 func TestONNXOfOneTargetOneFeatureAndOneRule(t *testing.T) {
