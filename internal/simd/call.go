@@ -1,0 +1,8 @@
+//go:build !purego && amd64 && (linux || darwin || windows)
+
+package simd
+
+// call jumps to entry, with frame in the register where the code expects it.
+//
+//go:noescape
+func call(entry *byte, frame *uintptr)

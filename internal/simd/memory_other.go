@@ -1,0 +1,12 @@
+//go:build purego || !(amd64 && (linux || darwin || windows))
+
+package simd
+
+import "errors"
+
+func mapCode([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+// Without mapCode there is no Function, so these are never reached.
+
+func unmapCode([]byte)     {}
+func call(*byte, *uintptr) {}
