@@ -34,7 +34,7 @@ func (rd *reader) arffGrid(lines *lineReader) (*grid, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if err := p.declare(strings.Clone(l.text)); err != nil {
+		if err := p.declare(l.text); err != nil {
 			return nil, fmt.Errorf("line %d: %w", l.number, err)
 		}
 	}
@@ -102,7 +102,7 @@ func (p *arffParser) addAttribute(declaration string) error {
 	}
 	field, zero := Field{Name: name}, "0"
 	if list, ok := strings.CutPrefix(kind, "{"); ok {
-		if field.Levels, kind, err = p.splitValues(list); err != nil {
+		if field.Levels, kind, err = p.splitValues(list, separators(list)); err != nil {
 			return err
 		}
 		if !strings.HasPrefix(kind, "}") {
@@ -117,8 +117,10 @@ func (p *arffParser) addAttribute(declaration string) error {
 		kind, _ = cutWord(kind)
 		switch strings.ToLower(kind) {
 		case "numeric", "real", "integer":
-		case "string", "date":
+		case "string":
 			field.Levels, zero = []string{}, ""
+		case "date":
+			field.Unit, zero = Date, ""
 		default:
 			return fmt.Errorf("attribute %s has the type %s, which cannot be read", quote(name), quote(kind))
 		}
@@ -135,7 +137,7 @@ func (p *arffParser) addAttribute(declaration string) error {
 }
 
 func (p *arffParser) splitRow(line string) error {
-	split := p.splitValues
+	split := p.splitDense
 	if line[0] == '{' {
 		split = p.splitSparse
 	}
@@ -161,6 +163,7 @@ func (p *arffParser) splitRow(line string) error {
 func (p *arffParser) splitSparse(line string) (cells []string, rest string, err error) {
 	p.cells = append(p.cells[:0], p.zeros...)
 	cells, rest = p.cells, trim(line[1:])
+	stops := separators(line)
 	for previous := -1; !strings.HasPrefix(rest, "}"); {
 		if rest == "" {
 			return nil, "", errors.New("the sparse row has no closing brace")
@@ -172,7 +175,7 @@ func (p *arffParser) splitSparse(line string) (cells []string, rest string, err 
 			return nil, "", fmt.Errorf("the sparse row has the index %s, but indices must rise from 0 to at most %d",
 				quote(index), len(cells)-1)
 		}
-		if cells[j], rest, err = cutValue(rest, ",}"); err != nil {
+		if cells[j], rest, err = cutValue(rest, stops); err != nil {
 			return nil, "", err
 		}
 		previous, rest = j, trim(strings.TrimPrefix(rest, ","))
@@ -180,22 +183,45 @@ func (p *arffParser) splitSparse(line string) (cells []string, rest string, err 
 	return cells, trim(rest[1:]), nil
 }
 
-// splitValues splits values at commas or tabs, up to a closing brace, a comment
-// or the end of the line.
-func (p *arffParser) splitValues(s string) (values []string, rest string, err error) {
+// Weka parts values at spaces too, but people leave values with spaces unquoted.
+const (
+	wekaSeparators  = ",\t} "
+	commaSeparators = ",\t}"
+)
+
+func separators(list string) string {
+	if before, _, _ := strings.Cut(list, "}"); strings.Contains(before, ",") {
+		return commaSeparators
+	}
+	return wekaSeparators
+}
+
+// splitDense splits a row as Weka does, unless that gives too many values.
+func (p *arffParser) splitDense(line string) (cells []string, rest string, err error) {
+	if cells, rest, err = p.splitValues(line, wekaSeparators); err != nil || len(cells) > len(p.names) {
+		return p.splitValues(line, commaSeparators)
+	}
+	return cells, rest, nil
+}
+
+// splitValues splits values at the stops, up to a closing brace, a comment or the
+// end of the line.
+func (p *arffParser) splitValues(s, stops string) (values []string, rest string, err error) {
 	for values = p.cells[:0]; ; {
 		if err := p.limits.checkShape(1, len(values)+1); err != nil {
 			return nil, "", err
 		}
 		var value string
-		if value, s, err = cutValue(s, ",\t}"); err != nil {
+		if value, s, err = cutValue(s, stops); err != nil {
 			return nil, "", err
 		}
 		values = append(values, value)
 		if isARFFComment(s) || s[0] == '}' {
 			return values, s, nil
 		}
-		s = strings.TrimPrefix(s, ",")
+		if s = strings.TrimPrefix(s, ","); len(values) == len(p.names) && p.inData && isARFFComment(strings.TrimLeft(s, ", \t")) {
+			return values, "", nil // commas after the last value
+		}
 	}
 }
 

@@ -51,12 +51,11 @@ func TestBlocksMakeUpTheWhole(t *testing.T) {
 		"unseen categories": {text: many("1;curly;cat;1") + "2;bald;dog;2", blocks: 2, first: 1, note: `5001 rows with a value not seen in training ("curly", "bald")`},
 		"late unseen class": {text: many("1;long;cat;1") + "2;long;bat;1", blocks: 2, first: 1, note: "never predicted"},
 		"late mark":         {text: many("1.234;long;cat;1") + "0,5;long;cat;1", blocks: 1, first: 1234},
-		"late encoding":     {text: many("1;long;cat;1") + "1;long;cat;1\xa0", blocks: 2, first: 1, note: "Windows-1252"},
 		"repeated header":   {text: many("1;long;cat;1") + header + many("1;long;cat;1"), blocks: 3, first: 1, note: "1 line repeating"},
 		"percentages":       {text: many("50%;long;cat;1"), blocks: 2, first: 0.5, note: "hundredths"},
 		"late word":         {text: many("1;long;cat;1") + "heavy;long;cat;1", blocks: 1, err: `line 5002, column "mass"`},
 		"mark changes":      {text: many("1.5;long;cat;1") + "1,5;long;cat;1", blocks: 1, err: "as on line 2"},
-		"encoding changes":  {text: many("1;é;cat;1") + "1;\xe9;cat;1", blocks: 1, err: "line 2 is UTF-8, but line 5002 is not"},
+		"encoding changes":  {text: many("1;é;cat;1") + "1;\xe9;cat;1", blocks: 1, err: "line 5002 is not valid UTF-8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			table, blocks, err := joinBlocks(t, header+c.text, pets().Schema(), datasets.Weight("w"))

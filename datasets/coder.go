@@ -1,68 +1,70 @@
 package datasets
 
 import (
+	"hash/maphash"
 	"math"
 	"slices"
 	"strings"
 )
 
-// A coder turns cells into indices of a schema's levels, and keeps count of the
-// values that the schema lacks.
+// A coder turns cells into indices of levels: those of a schema, if there is one,
+// and then the others in order of appearance.
 type coder struct {
-	field    Field
-	isTarget bool
-	declared []string
-	find     func(string) (int, bool)
-	// codes remembers cells. Those beyond the levels index unseen.
-	codes      map[string]int
-	unseen     []string
+	levels []string
+	index  map[string]int
+	known  int // the schema's levels
+	find   func(string) (int, bool)
+	closed bool // other levels count as missing
+
 	unseenRows int
-	most       int
-	crowded    bool // more than most values were unseen
+	most       int      // other levels
+	crowded    bool     // there are more than that
+	overflow   []uint64 // hashes of the cells that found no room, to count them by
 }
 
-func newCoder(f Field, isTarget bool, declared []string, most int) *coder {
-	return &coder{field: f, isTarget: isTarget, declared: declared, find: levelFinder(f.Levels), codes: indexOf(f.Levels), most: most}
+func newCoder(levels []string, closed bool, most int) *coder {
+	c := &coder{levels: slices.Clone(levels), index: indexOf(levels), known: len(levels), closed: closed, most: most}
+	if levels != nil {
+		c.find = levelFinder(levels)
+	}
+	return c
 }
+
+var hashSeed = maphash.MakeSeed()
 
 func (c *coder) code(cell string) float64 {
-	k, ok := c.codes[cell]
+	k, ok := c.index[cell]
+	if !ok && c.find != nil {
+		k, ok = c.find(cell)
+	}
 	if !ok {
-		if cell == "" || isMissing(cell) && !slices.Contains(c.declared, cell) {
-			return math.NaN()
-		}
-		if k, ok = c.find(cell); !ok {
-			k = c.addUnseen(strings.Clone(cell))
+		if k = len(c.levels); k-c.known < c.most {
+			c.levels = append(c.levels, strings.Clone(cell))
+			c.index[c.levels[k]] = k
+		} else if c.crowded = true; !c.closed {
+			c.overflow = append(c.overflow, maphash.String(hashSeed, cell))
 		}
 	}
-	if k >= len(c.field.Levels) {
-		if c.unseenRows++; !c.isTarget {
+	if k >= c.known {
+		if c.unseenRows++; c.closed {
 			return math.NaN()
 		}
 	}
 	return float64(k)
 }
 
-func (c *coder) addUnseen(cell string) int {
-	k := len(c.field.Levels) + len(c.unseen)
-	if c.crowded = len(c.unseen) == c.most; !c.crowded {
-		c.codes[cell], c.unseen = k, append(c.unseen, cell)
-	}
-	return k
+// distinct counts the different cells.
+func (c *coder) distinct() int {
+	slices.Sort(c.overflow)
+	c.overflow = slices.Compact(c.overflow)
+	return len(c.levels) + len(c.overflow)
 }
 
-// levels returns the schema's levels, followed for a target by the unseen ones.
-func (c *coder) levels() []string {
-	if c.isTarget {
-		return slices.Concat(c.field.Levels, c.unseen)
-	}
-	return slices.Clone(c.field.Levels)
-}
-
-func (c *coder) note() string {
-	values := quoteSome(c.unseen)
+// note tells of the levels that the schema lacks.
+func (c *coder) note(column string) string {
+	values := quoteSome(c.levels[c.known:])
 	if c.crowded {
 		values += " at least"
 	}
-	return unseenNote(c.field.Name, c.unseenRows, values, c.isTarget)
+	return unseenNote(column, c.unseenRows, values, !c.closed)
 }

@@ -1,235 +1,154 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
-	"hash/maphash"
 	"math"
 	"slices"
 	"strings"
 )
 
-// A kind is the way in which a column's cells are being read.
-type kind uint8
-
-const (
-	undecided kind = iota // every cell so far is missing
-	numerical
-	textual
-)
-
-// A column gathers the values of one column of a grid. It keeps of the text only
-// what is needed to judge the column's type once every row is in.
+// A column gathers the values of one column of a grid. Its cells are first
+// observed, then its type and notation are settled, and then the cells are added.
 type column struct {
-	name     string
-	at       int // among a record's cells
-	kind     kind
-	stated   bool     // the kind is not to be judged from the cells
+	Field
+	at       int      // among a record's cells
+	counted  string   // what messages count: lines or rows
+	stated   bool     // the type is not judged from the cells
 	declared []string // the levels that the file declares
-	values   []float64
+	profile
+	symbols
 
-	numbers, words int    // the cells of each sort
-	fault          *fault // the first cell that a numeric column cannot hold
-	marks
-	ornaments
+	coder  *coder // nil for a numeric column
+	values []float64
 
-	// A textual column's values index its levels, in order of appearance. With
-	// more than most levels it is crowded: they stop growing, and the values are
-	// hashes of the cells, which is enough to tell whether any two are the same.
-	levels            []string
-	index             map[string]int
-	most              int
-	crowded, repeated bool
+	amongText    bool // so NA and the like are categories
+	empty, spelt int  // the missing cells
+	spellings    map[string]bool
 }
 
-// A fault is a cell and what is wrong with it.
-type fault struct {
-	line         int
-	cell, reason string // an empty reason means that the cell is a word
+// A cellAt is a cell and its line.
+type cellAt struct {
+	line int
+	text string
 }
 
-func (rd *reader) newColumn(g *grid, j int, k kind) *column {
-	c := &column{name: g.names[j], at: g.place(j), kind: k, most: rd.limits.Categories, marks: marks{mark: rd.decimal}}
-	if g.declared != nil {
-		c.stated, c.declared = true, g.declared[j].Levels
-	}
-	if c.stated && k == undecided {
-		if c.kind = numerical; g.declared[j].categorical() {
-			c.kind = textual
-		}
+// clone lets go of the rest of the line.
+func (c cellAt) clone() cellAt { return cellAt{c.line, strings.Clone(c.text)} }
+
+func (rd *reader) newColumn(g *grid, j int) *column {
+	c := &column{Field: Field{Name: g.names[j], Missing: rd.missing}, at: g.place(j), counted: "line"}
+	c.marks.shown, c.order.shown = rd.decimal, rd.dates
+	if g.declared != nil && len(g.declared[j].Levels) > 0 {
+		c.declared = g.declared[j].Levels
 	}
 	return c
+}
+
+// expect gives the column the type that it had in training.
+func (c *column) expect(f Field) {
+	if c.Missing != nil {
+		f.Missing = c.Missing
+	}
+	c.Field = f
 }
 
 // reserve gives each column new room for its values.
 func reserve(columns []*column, rows int) {
 	for _, c := range columns {
-		c.values, c.scaled = make([]float64, 0, rows), 0
+		c.values = make([]float64, 0, rows)
 	}
 }
 
-// isMissing reports whether a cell of a textual column stands for no value. A
-// spelling such as NA is a level if the file declares it.
-func (c *column) isMissing(cell string) bool {
-	return cell == "" || isMissing(cell) && !slices.Contains(c.declared, cell)
+func (c *column) cellOf(r *record) cellAt { return cellAt{r.line, r.cells[c.at]} }
+
+func (c *column) isStored(r *record) bool { return r.stored != nil && r.stored[c.at] }
+
+func (c *column) crowded() bool { return c.coder != nil && c.coder.crowded }
+
+func (c *column) errorAt(cell cellAt, reason string) error {
+	return fmt.Errorf("%s %d, column %s: %s %s", c.counted, cell.line, quote(c.Name), quote(cell.text), reason)
 }
 
-// add appends the column's cell of r. The first value decides the kind, for now.
-func (c *column) add(r *record) {
-	if cell := r.cells[c.at]; c.kind == undecided && !isMissing(cell) {
-		if c.kind = numerical; isWord(cell) {
-			c.kind = textual
+// add appends the column's cell of r. The advice ends the error for a stray word.
+func (c *column) add(r *record, advice string) error {
+	v, cell, fault := math.NaN(), c.cellOf(r), ""
+	switch {
+	case cell.text == "":
+		c.empty++
+	case c.isMissing(cell.text):
+		if c.spelt++; c.spellings == nil {
+			c.spellings = make(map[string]bool)
+		}
+		c.spellings[strings.Clone(cell.text)] = true
+	case c.coder != nil:
+		v = c.coder.code(cell.text)
+	case c.Unit != "":
+		v, fault = c.parseTime(cell.text, advice)
+	case c.isStored(r):
+		v, fault = c.parseNumber(cell.text, '.', advice)
+	default:
+		v, fault = c.parseNumber(cell.text, c.mark(), advice)
+	}
+	if c.values = append(c.values, v); fault != "" {
+		return c.errorAt(cell, fault)
+	}
+	return nil
+}
+
+func (c *column) parseNumber(cell string, mark rune, advice string) (v float64, fault string) {
+	v, ok := parseNumber(cell, mark)
+	var symbol rune
+	if !ok {
+		v, ok = parseFormatted(cell, mark)
+		if _, symbol = stripSymbols(cell); c.formatted == "" {
+			c.formatted = strings.Clone(cell)
 		}
 	}
-	if c.kind == textual {
-		c.addText(r)
-	} else {
-		c.addNumber(r)
+	switch {
+	case !ok && isNumber(cell):
+		return 0, fmt.Sprintf("is not a number if %q is the decimal mark%s; mend the cell or check --decimal", mark, c.marks.source())
+	case !ok:
+		return 0, "is not a number; " + advice
+	case math.IsInf(v, 0):
+		return 0, "is infinite; empty the cell if the value is unknown"
+	case !c.admit(symbol):
+		return 0, "is not in the unit of the numbers above it; write them all alike"
 	}
+	return v, ""
 }
 
-func (c *column) addNumber(r *record) {
-	cell := r.cells[c.at]
-	var v float64
-	var ok bool
-	if r.stored != nil && r.stored[c.at] {
-		v, ok = parseNumber(cell, '.')
-	} else {
-		v, ok = c.parse(cell, r.line)
-	}
-	if !ok {
-		v, ok = c.parseDressed(r)
-	} else if c.unit == '%' {
-		c.blame(r, otherUnit)
+func (c *column) parseTime(cell, advice string) (v float64, fault string) {
+	v, ok := parseDuration(cell)
+	isDuration := ok
+	if c.Unit == Date {
+		v, ok = parseDate(cell, c.order.chosen)
 	}
 	switch {
 	case ok:
-		if c.numbers++; math.IsInf(v, 0) {
-			c.blame(r, "is infinite; empty the cell if the value is unknown")
-		}
-	case isMissingNumber(cell):
-		v = math.NaN()
-	case isNumber(cell):
-		if c.numbers++; c.fault == nil {
-			c.blame(r, c.conflict())
-		}
-	default:
-		c.words++
-		c.blame(r, "")
+		return v, ""
+	case c.Unit == Date && !isDuration && isTime(cell):
+		return 0, fmt.Sprintf("is not a date if the order is %s%s; mend the cell or check --dates", cmp.Or(c.order.chosen, DayFirst), c.order.source())
 	}
-	c.values = append(c.values, v)
+	return 0, "is not a " + c.Unit.noun() + "; " + advice
 }
 
-// parse reads the next value from a bare number.
-func (c *column) parse(cell string, line int) (float64, bool) {
-	if c.mark != 0 {
-		return parseNumber(cell, c.mark)
-	}
-	return c.parseUnmarked(cell, line, len(c.values))
-}
-
-func (c *column) addText(r *record) {
-	cell := r.cells[c.at]
-	if c.isMissing(cell) {
-		c.values = append(c.values, math.NaN())
-		return
-	}
-	if isNumber(cell) {
-		c.numbers++
-	} else if !isMissingNumber(cell) {
-		c.words++
-		c.blame(r, "")
-	}
-	k, seen := c.index[cell]
-	c.repeated = c.repeated || seen
-	switch {
-	case seen || c.crowded:
-	case len(c.levels) == c.most:
-		c.crowd()
-	default:
-		if c.index == nil {
-			c.index = make(map[string]int)
-		}
-		k, c.levels = len(c.levels), append(c.levels, strings.Clone(cell))
-		c.index[c.levels[k]] = k
-	}
-	if c.crowded {
-		c.values = append(c.values, hash(cell))
-	} else {
-		c.values = append(c.values, float64(k))
-	}
-}
-
-func (c *column) crowd() {
-	c.crowded = true
-	for i, k := range c.values {
-		if !math.IsNaN(k) {
-			c.values[i] = hash(c.levels[int(k)])
-		}
-	}
-}
-
-var hashSeed = maphash.MakeSeed()
-
-// hash returns 62 bits of a cell's hash as a float64 that is not NaN.
-func hash(cell string) float64 { return math.Float64frombits(maphash.String(hashSeed, cell) >> 2) }
-
-func (c *column) blame(r *record, reason string) {
-	if c.fault == nil {
-		c.fault = &fault{r.line, strings.Clone(r.cells[c.at]), reason}
-	}
-}
-
-// check reports the first cell that is not a number. If that is a word, the
-// advice ends the error.
-func (c *column) check(advice string) error {
-	switch {
-	case c.fault == nil:
-		return nil
-	case c.fault.reason == "":
-		return cellError(c.fault.line, c.name, c.fault.cell, "is not a number; "+advice)
-	}
-	return cellError(c.fault.line, c.name, c.fault.cell, c.fault.reason)
-}
-
-func cellError(line int, column, cell, reason string) error {
-	return fmt.Errorf("line %d, column %s: %s %s", line, quote(column), quote(cell), reason)
-}
-
-// isNumeric reports whether the column is meant to hold numbers, even if some of
-// its cells do not. If it is read as numbers and is not, it must be read again.
-func (c *column) isNumeric() bool {
-	switch {
-	case c.stated:
-		return c.kind == numerical
-	case c.numbers == 0 || c.numbers >= c.words:
-		return c.numbers > 0
-	}
-	// One word may stand for "not measured" in most of the rows.
-	return countFunc(c.levels, isNumber) > countFunc(c.levels, isWord)
-}
-
-// holdsNames reports whether most rows have text, and no two the same. It spoils
-// the values of a crowded column, which are of no other use.
-func (c *column) holdsNames() bool {
-	requested := c.stated && c.declared == nil
-	if c.kind != textual || c.repeated || requested || len(c.declared) > 0 {
-		return false
-	}
-	present := len(c.values) - countFunc(c.values, math.IsNaN)
-	return present > 1 && 2*present > len(c.values) && (!c.crowded || allDiffer(c.values))
-}
-
-// finish returns the column with its levels sorted.
+// finish returns the column, with its notation or with its levels sorted.
 func (c *column) finish() Column {
-	done := Column{Field: Field{Name: c.name}, Values: slices.Clip(c.values)}
-	if c.kind == textual {
-		sorted := encode(c.name, c.levels)
+	done := Column{Field: c.clone(), Values: slices.Clip(c.values)}
+	switch {
+	case c.coder != nil:
+		sorted := encode(c.Name, c.coder.levels)
 		done.Levels = sorted.Levels
 		for i, k := range done.Values {
 			if !math.IsNaN(k) {
 				done.Values[i] = sorted.Values[int(k)]
 			}
 		}
+	case c.Unit == Date:
+		done.Dates = c.order.chosen
+	case c.Unit == "" && c.marks.chosen != 0:
+		done.Decimal = string(c.marks.chosen)
 	}
 	return done
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
@@ -57,16 +58,18 @@ func (c *conformer) pick(fields []Field, likely []Column, areTargets bool) ([]Co
 	var absent []string
 	for j, f := range fields {
 		column, ok := c.find(f.Name, likely, j)
-		switch {
+		switch column = column.convert(f); {
 		case !ok:
 			absent = append(absent, f.Name)
-		case column.categorical() != f.categorical():
-			return nil, fmt.Errorf("column %q is %s, but should be %s", f.Name, column.kind(), f.kind())
+		case column.categorical() != f.categorical(), column.Unit != "" && column.Unit != f.Unit:
+			return nil, fmt.Errorf("column %q is %s, but should be %s; WithSchema reads a file as the model needs it", f.Name, column.kind(), f.kind())
 		case !slices.Equal(column.Levels, f.Levels):
 			if err := column.validate(); err != nil {
 				return nil, err
 			}
 			column = c.recode(column, f, areTargets)
+		default:
+			column.Unit, column.Decimal, column.Dates, column.Missing = f.Unit, f.Decimal, f.Dates, slices.Clone(f.Missing)
 		}
 		picked[j] = column
 	}
@@ -88,6 +91,30 @@ func (c *conformer) find(name string, likely []Column, j int) (Column, bool) {
 	}
 	column, ok := c.byName[name]
 	return column, ok
+}
+
+// convert undoes the reader's choice of type where f has made the other: dates
+// become the categories that spell them, and codes become their numbers.
+func (c Column) convert(f Field) Column {
+	switch {
+	case c.Unit != "" && slices.ContainsFunc(f.Levels, c.Unit.formats):
+		labels := make([]string, len(c.Values))
+		for i, v := range c.Values {
+			if !math.IsNaN(v) {
+				labels[i] = c.Format(v)
+			}
+		}
+		if converted := encode(c.Name, labels); len(converted.Levels) > 0 {
+			return converted
+		}
+	case !f.categorical() && slices.ContainsFunc(c.Levels, hasLeadingZero) && isDigits(strings.Join(c.Levels, "")) && c.validate() == nil:
+		numbers := make([]float64, len(c.Levels))
+		for k, level := range c.Levels {
+			numbers[k], _ = parseNumber(level, '.')
+		}
+		return Column{Field: Field{Name: c.Name}, Values: recode(c.Values, numbers)}
+	}
+	return c
 }
 
 // recode codes column by the levels of f.
@@ -130,6 +157,9 @@ func unseenNote(column string, rows int, values string, isTarget bool) string {
 func (f Field) kind() string {
 	if f.categorical() {
 		return "categorical"
+	}
+	if f.Unit != "" {
+		return "made of " + string(f.Unit) + "s"
 	}
 	return "numeric"
 }

@@ -2,12 +2,13 @@ package datasets
 
 import (
 	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"regexp"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 )
 
 // csvGrid finds the table in delimited text, whose first lines are given.
@@ -20,8 +21,7 @@ func (rd *reader) csvGrid(lines *lineReader, first []line) (*grid, error) {
 	if delimiter == 0 {
 		delimiter = guessDelimiter(first)
 	}
-	s := &splitter{lines: lines, delimiter: string(delimiter), limits: rd.limits}
-	g, err := rd.arrange(s.next)
+	g, err := rd.arrange(newCSVReader(lines, delimiter, rd.limits).next)
 	if err != nil {
 		return nil, err
 	}
@@ -29,172 +29,92 @@ func (rd *reader) csvGrid(lines *lineReader, first []line) (*grid, error) {
 	return g, nil
 }
 
-// announcement returns the delimiter that a line such as Excel's "sep=;" names, or 0.
-func announcement(text string) rune {
-	named, ok := strings.CutPrefix(strings.Trim(text, `"`), "sep=")
-	if !ok || utf8.RuneCountInString(named) != 1 {
-		return 0
-	}
-	delimiter, _ := utf8.DecodeRuneInString(named)
-	return delimiter
+// A csvReader passes lines to encoding/csv, which has no limits of its own, and
+// returns its records.
+type csvReader struct {
+	lines  *lineReader
+	limits Limits
+	csv    *csv.Reader
+	padded *regexp.Regexp // a quoted cell with padding around it
+
+	last                line   // the latest to be passed on
+	unread              string // of that line
+	start, bytes, width int    // of the record so far
 }
 
-// width estimates the number of cells in a line without splitting it.
-func width(line string, delimiter rune) int {
-	n, quoted, previous := 1, false, delimiter
-	for _, r := range line {
-		switch {
-		case r == '"' && (quoted || previous == delimiter || previous == '"'):
-			quoted = !quoted
-		case r == delimiter && !quoted && (r != ' ' || previous != ' '):
-			n++
-		}
-		previous = r
+func newCSVReader(lines *lineReader, delimiter rune, limits Limits) *csvReader {
+	c := &csvReader{lines: lines, limits: limits}
+	c.csv = newCSV(c, delimiter)
+	d := regexp.QuoteMeta(string(delimiter))
+	c.padded = regexp.MustCompile(`(^|` + d + `)[\pZ\x{feff}]*("(?:[^"]|"")*")\pZ*`)
+	if delimiter == ' ' {
+		c.padded = regexp.MustCompile(`^()\x{feff}(")`)
 	}
-	return n
+	return c
 }
 
-// guessDelimiter returns the candidate that splits the most lines into equally
-// many cells. The comma loses ties, since it may be a decimal mark.
-func guessDelimiter(first []line) rune {
-	var lines []string
-	for _, l := range first[:min(len(first), 100)] {
-		if text := strings.Trim(l.text, " "); text != "" {
-			lines = append(lines, text)
-		}
-	}
-	best, most := ',', 0
-	for _, candidate := range "\t;|," {
-		if n := evenLines(lines, candidate); n > most {
-			best, most = candidate, n
-		}
-	}
-	// Spaces are common inside cells, so they count only in a file with numbers.
-	if 2*most < len(lines) && 2*evenLines(lines, ' ') > len(lines) && slices.ContainsFunc(lines, hasNumber) {
-		return ' '
-	}
-	return best
+func newCSV(r io.Reader, delimiter rune) *csv.Reader {
+	c := csv.NewReader(r)
+	c.Comma, c.FieldsPerRecord, c.ReuseRecord = delimiter, -1, true
+	c.TrimLeadingSpace = delimiter == ' ' || !unicode.IsSpace(delimiter) // it would take the tab of an empty cell
+	return c
 }
 
-// evenLines returns the size of the largest group of lines that the delimiter
-// splits into the same number of cells.
-func evenLines(lines []string, delimiter rune) int {
-	withWidth, most := make(map[int]int), 0
-	for _, line := range lines {
-		if w := width(line, delimiter); w > 1 {
-			withWidth[w]++
-			most = max(most, withWidth[w])
+// Read gives no more than a line, so that c.last is the one being parsed.
+func (c *csvReader) Read(p []byte) (n int, err error) {
+	if c.unread == "" {
+		if c.last, err = c.lines.next(); err != nil {
+			return 0, err
+		}
+		c.start, c.unread = cmp.Or(c.start, c.last.number), c.last.text+"\n"
+		if c.bytes += len(c.last.text); c.bytes > c.limits.Line {
+			return 0, fmt.Errorf("%w, or %w", c.quoteError(), limitError("the row", "bytes", c.limits.Line, "line"))
+		}
+		if c.bytes >= c.limits.Columns {
+			if c.width += width(c.last.text, c.csv.Comma) - 1; c.width > c.limits.Columns {
+				return 0, c.limits.checkShape(1, c.width)
+			}
 		}
 	}
-	return most
-}
-
-func hasNumber(text string) bool {
-	for word := range strings.FieldsSeq(text) {
-		if isNumber(word) {
-			return true
-		}
-	}
-	return false
-}
-
-// A splitter cuts lines into cells. Unlike encoding/csv it allocates nothing for
-// a row, allows padding around quoted cells, and takes a quotation mark inside
-// a cell, as in 5" nail, without letting an unclosed one swallow later rows.
-type splitter struct {
-	lines     *lineReader
-	delimiter string
-	limits    Limits
-	record
-	copied int // the cells that no longer point into a line
+	n = copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
 }
 
 // next returns the next record that is not blank.
-func (s *splitter) next() (record, error) {
+func (c *csvReader) next() (record, error) {
 	for {
-		l, err := s.lines.next()
-		if err == nil {
-			err = s.split(l)
+		c.start, c.bytes, c.width = 0, 0, 0
+		cells, err := c.csv.Read()
+		if errors.Is(err, csv.ErrQuote) || errors.Is(err, csv.ErrBareQuote) {
+			cells, err = c.readLeniently()
 		}
-		if err != nil || extent(s.cells) > 0 {
-			return s.record, err
+		if err = cmp.Or(err, c.limits.checkShape(0, len(cells))); err != nil {
+			return record{}, err
 		}
-	}
-}
-
-func (s *splitter) split(l line) (err error) {
-	s.line, s.extra, s.cells, s.copied = l.number, 0, s.cells[:0], 0
-	for rest, more := l.text, true; more; {
-		if len(s.cells) == s.limits.Columns {
-			return s.limits.checkShape(1, len(s.cells)+1)
-		}
-		var cell string
-		if rest = s.skipPadding(rest); strings.HasPrefix(rest, `"`) {
-			if cell, rest, err = s.quoted(rest[1:]); err != nil {
-				return err
-			}
-			var stray string
-			if stray, rest, more = strings.Cut(rest, s.delimiter); trim(stray) != "" {
-				return s.quoteError()
-			}
-		} else {
-			cell, rest, more = strings.Cut(rest, s.delimiter)
-		}
-		s.cells = append(s.cells, trim(cell))
-	}
-	return nil
-}
-
-// skipPadding removes what may come before an opening quotation mark. If the
-// delimiter is a space, that merges a run of them.
-func (s *splitter) skipPadding(text string) string {
-	if text == "" || isGraphic(text[0]) {
-		return text
-	}
-	return strings.TrimLeftFunc(text, func(r rune) bool { return isPadding(r) && (r == ' ' || string(r) != s.delimiter) })
-}
-
-// quoted reads a cell from just after its opening quotation mark, over as many
-// lines as it takes.
-func (s *splitter) quoted(text string) (cell, rest string, err error) {
-	var b strings.Builder
-	for {
-		part, rest, closed := strings.Cut(text, `"`)
-		escaped := strings.HasPrefix(rest, `"`)
-		if closed && !escaped && b.Len() == 0 {
-			return part, rest, nil
-		}
-		b.WriteString(part)
-		switch {
-		case escaped:
-			b.WriteByte('"')
-			text = rest[1:]
-		case closed:
-			return unwrap(b.String()), rest, nil
-		case b.Len() > s.limits.Line:
-			return "", "", fmt.Errorf("%w, or %w", s.quoteError(), limitError("the cell", "bytes", s.limits.Line, "line"))
-		default:
-			b.WriteByte('\n')
-			if text, err = s.nextLine(); err != nil {
-				return "", "", err
+		for j, cell := range cells {
+			if cells[j] = trim(cell); c.last.number > c.start {
+				cells[j] = unwrap(cell)
 			}
 		}
+		if extent(cells) > 0 {
+			return record{line: c.start, extra: c.last.number - c.start, cells: cells}, nil
+		}
 	}
 }
 
-// nextLine continues a record on another line.
-func (s *splitter) nextLine() (string, error) {
-	for ; s.copied < len(s.cells); s.copied++ {
-		s.cells[s.copied] = strings.Clone(s.cells[s.copied])
+// readLeniently allows 5" nail, and padding around a quoted cell. It takes one line
+// alone: given the whole file, LazyQuotes joins rows without a word.
+func (c *csvReader) readLeniently() ([]string, error) {
+	lenient := newCSV(strings.NewReader(c.padded.ReplaceAllString(c.last.text, "$1$2")+"\n"), c.csv.Comma)
+	lenient.LazyQuotes = true
+	cells, err := lenient.Read()
+	if err != nil || c.last.number != c.start || strings.HasSuffix(cells[len(cells)-1], "\n") {
+		return nil, c.quoteError()
 	}
-	s.extra++
-	l, err := s.lines.next()
-	if errors.Is(err, io.EOF) {
-		err = s.quoteError()
-	}
-	return l.text, err
+	return cells, nil
 }
 
-func (s *splitter) quoteError() error {
-	return fmt.Errorf("line %d: a quotation mark is unclosed or misplaced; mend it or check --delimiter", s.line)
+func (c *csvReader) quoteError() error {
+	return fmt.Errorf("line %d: a quotation mark is unclosed or misplaced; mend it or check --delimiter", c.start)
 }

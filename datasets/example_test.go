@@ -40,7 +40,8 @@ B1;580;clay;6,8
 	// rain [] [612.5 NaN 580]
 	// soil [clay sand] [0 1 0]
 	// 1 line above the table was skipped, beginning "Harvest of 2024"
-	// column "plot" was left out for having different text in every row
+	// 1 cell with "NA" was read as missing; --missing sets the spellings
+	// column "plot" was left out for having different text in most rows; --categorical keeps a column
 }
 
 func ExampleFromMatrix() {

@@ -10,47 +10,66 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+const featureAdvice = "mend or empty the cell, give --missing, or name the column with --categorical or --ignore"
+
 // finishFeatures adds the columns to t, leaving out those that cannot be learnt from.
 func (rd *reader) finishFeatures(t *Table, columns []*column) error {
-	var empty, unique, counters, disguised, keys []string
+	var kept []*column
+	var empty, unique, codes, counters, disguised, keys []string
 	for _, c := range columns {
-		if c.isNumeric() {
-			if err := c.check("mend or empty the cell, or name the column with --categorical or --ignore"); err != nil {
-				return err
-			}
+		if err := c.checkText(featureAdvice); err != nil {
+			return err
+		}
+		guessed := c.coder != nil && !c.stated
+		if guessed && c.holdsCodes() {
+			codes = append(codes, c.Name)
 		}
 		switch {
 		case !c.hasValue():
-			empty = append(empty, c.name)
+			empty = append(empty, c.Name)
 			continue
-		case c.holdsNames():
-			unique = append(unique, c.name)
+		case guessed && c.identifiesRows():
+			unique = append(unique, c.Name)
 			continue
-		case c.crowded:
-			return rd.crowdedError(c, false)
-		case c.kind == textual && !c.stated && resembleKeys(len(c.levels), len(c.values)):
-			keys = append(keys, c.name)
-			if resembleNumbers(c.levels) {
-				disguised = append(disguised, c.name)
-			}
-		case c.kind == textual && !c.stated && resembleNumbers(c.levels):
-			disguised = append(disguised, c.name)
-		case c.kind == numerical && resembleRowNumbers(c.values):
-			counters = append(counters, c.name)
+		case guessed && c.crowded() && c.holdsCodes():
+			return rd.crowdedError(c, "leave it out with --ignore; its leading zeros make it codes, unless it is named with --numeric")
+		case c.crowded():
+			return rd.crowdedError(c, "leave it out with --ignore")
+		case c.coder == nil && c.Unit == "" && resembleRowNumbers(c.values):
+			counters = append(counters, c.Name)
 		}
-		t.Features = append(t.Features, c.finish())
+		if guessed && !c.holdsCodes() && resembleNumbers(c.coder.levels) {
+			disguised = append(disguised, c.Name)
+		}
+		if guessed && resembleKeys(len(c.coder.levels), len(c.values)) {
+			keys = append(keys, c.Name)
+		}
+		kept, t.Features = append(kept, c), append(t.Features, c.finish())
 	}
 	if len(t.Features) == 0 {
-		return fmt.Errorf("%w: the columns %s are empty or hold different text in every row",
+		return fmt.Errorf("%w: the columns %s are empty or only identify rows; see --categorical and --numeric",
 			errNoFeatures, quoteSome(slices.Concat(empty, unique)))
 	}
 	t.Ignored = slices.Concat(rd.ignored, empty, unique)
+	rd.noteMissing(kept)
+	rd.noteColumns(codes, "read as codes, for having leading zeros; if they are quantities, give --numeric")
 	rd.noteColumns(empty, "left out for having no values")
-	rd.noteColumns(unique, "left out for having different text in every row")
+	rd.noteColumns(unique, "left out for having different text in most rows; --categorical keeps a column")
 	rd.noteColumns(counters, "kept despite looking like row numbers; --ignore leaves a column out")
 	rd.noteColumns(disguised, "read as categories: the values hold digits but are not plain numbers")
 	rd.noteColumns(keys, "kept despite having many values with few rows each; if they are ids, give --group or --ignore")
 	return nil
+}
+
+// identifiesRows reports whether a column of text is like people's names: it has
+// many values with under two rows each, or a value of its own for most rows.
+func (c *column) identifiesRows() bool {
+	const few = 10
+	distinct, present := c.coder.distinct(), len(c.values)-countFunc(c.values, math.IsNaN)
+	if distinct > few {
+		return 2*distinct > present
+	}
+	return distinct == present && present > 1 && 2*present > len(c.values) && !c.holdsCodes()
 }
 
 func (c *column) hasValue() bool {
@@ -67,12 +86,8 @@ func (rd *reader) noteColumns(names []string, outcome string) {
 	}
 }
 
-func (rd *reader) crowdedError(c *column, isTarget bool) error {
-	advice := "leave it out with --ignore"
-	if isTarget {
-		advice = "check --target and --task"
-	}
-	return fmt.Errorf("%w, or %s", limitError("column "+quote(c.name), "categories", rd.limits.Categories, "categories"), advice)
+func (rd *reader) crowdedError(c *column, advice string) error {
+	return fmt.Errorf("%w, or %s", limitError("column "+quote(c.Name), "categories", rd.limits.Categories, "categories"), advice)
 }
 
 // noteLookalikes warns of levels that are most likely one, typed in two ways.
@@ -96,8 +111,8 @@ func (rd *reader) noteLookalikes(t *Table) {
 	}
 }
 
-// resembleNumbers reports whether levels look like quantities with a unit or the
-// form of a date, which the user may expect to be numeric.
+// resembleNumbers reports whether levels look like quantities with a unit, which
+// the user may expect to be numeric.
 func resembleNumbers(levels []string) bool {
 	const few = 5 // so few are more likely bands, such as 18-25
 	digitFirst := func(level string) bool {
@@ -123,15 +138,9 @@ func resembleRowNumbers(values []float64) bool {
 		return false
 	}
 	span := slices.Max(values) - slices.Min(values)
-	return float64(n-1) <= span && span < 1.1*float64(n) && allDiffer(slices.Clone(values))
+	return float64(n-1) <= span && span < 1.1*float64(n) && len(slices.Compact(slices.Sorted(slices.Values(values)))) == n
 }
 
 func allWhole(values []float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
-}
-
-// allDiffer reports whether no value but NaN occurs twice. It spoils the values.
-func allDiffer(values []float64) bool {
-	slices.Sort(values)
-	return len(slices.Compact(values)) == len(values)
 }

@@ -19,11 +19,8 @@ type record struct {
 type records func() (record, error)
 
 func (r record) clone() record {
-	cells := make([]string, len(r.cells))
-	for j, cell := range r.cells {
-		cells[j] = strings.Clone(cell)
-	}
-	return record{line: r.line, extra: r.extra, cells: cells, stored: slices.Clone(r.stored)}
+	r.cells, r.stored = slices.Clone(r.cells), slices.Clone(r.stored)
+	return r
 }
 
 // count returns the number of cells that satisfy f.
@@ -47,8 +44,8 @@ type grid struct {
 	declared []Field
 	// delimiter is a clue to the decimal mark.
 	delimiter rune
-	// gaps holds the blank lines among the records that have been read.
-	gaps gaps
+	// skipped holds the blank lines among the records that have been read.
+	skipped blankLines
 }
 
 // dropBlankColumns removes the columns that have no name and no value in the

@@ -1,66 +1,62 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
-// inferTable builds a table for training, judging types from the cells. It goes
-// by the first rows, and starts again in the rare case that the rest prove them
-// misleading.
+// inferTable builds a table for training. One pass observes the cells, to judge the
+// columns' types and notations, and the next converts them.
 func (rd *reader) inferTable(input *replay) (*Table, error) {
-	known := &hindsight{used: make(map[int]bool), text: make(map[int]bool)}
+	used := make(map[int]bool) // nameless columns that are blank only at first
 	for {
 		g, err := rd.reopen(input)
 		if err != nil {
 			return nil, err
 		}
-		d, err := rd.newDraft(g, known)
+		in, err := rd.newInference(g, used)
 		if err != nil {
 			return nil, err
 		}
-		if err := d.fill(); err != nil {
+		known := len(used)
+		if err := in.observe(used); err != nil {
 			return nil, err
 		}
-		if !d.revise() {
-			return d.table()
+		if len(used) > known {
+			continue // with the other columns, which may shift names and roles
 		}
+		if err := in.chooseTypes(); err != nil {
+			return nil, err
+		}
+		if err := in.fill(input); err != nil {
+			return nil, err
+		}
+		return in.table()
 	}
 }
 
-// A hindsight is what earlier passes have found, by place among a record's cells.
-type hindsight struct {
-	used          map[int]bool // columns that are blank only at first
-	text          map[int]bool // text columns that begin with a number
-	numericTarget bool         // so Na and Null are missing values, not labels
-}
-
-// A draft is one pass over a grid.
-type draft struct {
+// An inference reads a grid, judging the columns' types from their cells.
+type inference struct {
 	*reader
 	*rowInfo
-	*hindsight
 	g *grid
 
-	// A lone target that may hold classes is read both as a number and as labels.
-	featureColumns, targetColumns []*column
-	labels                        *column
-	all                           []*column
+	features, targets []*column
+	numbers           []*column // the targets, if they may be quantities
+	labels            *column   // the lone target, if it may hold classes
 
-	kept, dropped, firstDropped int     // rows, and a line
-	unlabelled                  *column // the target that the last dropped row lacks
-	misled                      bool    // a column that was taken for blank is not
+	kept, dropped, firstDropped int // rows, and a line
 }
 
-func (rd *reader) newDraft(g *grid, known *hindsight) (*draft, error) {
+func (rd *reader) newInference(g *grid, used map[int]bool) (*inference, error) {
 	if g.declared == nil && len(g.sample) == 0 {
 		return nil, errNoRows
 	}
-	g.dropBlankColumns(known.used)
+	g.dropBlankColumns(used)
 	margins := g.margins()
 	rd.name(g)
 	if g.unnamed && rd.header == nil {
@@ -71,130 +67,165 @@ func (rd *reader) newDraft(g *grid, known *hindsight) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	index, categorical := indexOf(g.names), make(map[int]bool)
-	for _, name := range rd.categorical {
-		j, err := mention{"--categorical", name}.find(g, index)
-		if err != nil {
-			return nil, err
-		}
-		categorical[j] = true
-	}
-	d := &draft{reader: rd, hindsight: known, g: g}
-	if d.rowInfo, err = rd.newRowInfo(g, index); err != nil {
+	index := indexOf(g.names)
+	asText, err := rd.statedTypes(g, index, targets)
+	if err != nil {
 		return nil, err
 	}
-	for _, j := range features {
-		c := rd.newColumn(g, j, undecided)
-		if categorical[j] || known.text[c.at] {
-			c.kind, c.stated = textual, categorical[j]
+	columns := func(places []int) (columns []*column) {
+		for _, j := range places {
+			c := rd.newColumn(g, j)
+			text, stated := asText[j]
+			if c.stated = stated; text || !stated && g.declared != nil && g.declared[j].categorical() {
+				c.coder = newCoder(nil, false, rd.limits.Categories)
+			}
+			columns = append(columns, c)
 		}
-		d.featureColumns = append(d.featureColumns, c)
+		return columns
 	}
-	for _, j := range targets {
-		if categorical[j] && (len(targets) > 1 || rd.task == Regression) {
-			return nil, fmt.Errorf("--categorical names the target %s, but the targets of a regression are numeric", quote(g.names[j]))
-		}
-		d.targetColumns = append(d.targetColumns, rd.newColumn(g, j, numerical))
-	}
-	d.all = slices.Concat(d.featureColumns, d.targetColumns)
-	if j := targets[0]; len(targets) == 1 && rd.task != Regression {
-		d.labels = rd.newColumn(g, j, textual)
-		d.labels.stated = rd.task == Classification || categorical[j] || g.declared != nil && g.declared[j].categorical()
-		d.all = append(d.all, d.labels)
-	}
-	return d, nil
+	in := &inference{reader: rd, g: g, features: columns(features), targets: columns(targets)}
+	in.rowInfo, err = rd.newRowInfo(g, index)
+	return in, err
 }
 
-// fill reads the rows that have their targets.
-func (d *draft) fill() error {
-	reserve(d.all, d.rows)
-	d.reserveInfo(d.rows)
-	for ; ; d.advance() {
-		r, err := d.g.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+// observe profiles the columns, and marks as used the blank ones that are not.
+func (in *inference) observe(used map[int]bool) error {
+	columns := slices.Concat(in.features, in.targets)
+	for in.passed = 0; ; in.advance(2) {
+		r, err := in.g.next()
+		if err != nil {
+			return ignoreEOF(err)
 		}
-		for _, at := range d.g.blank {
+		for _, at := range in.g.blank {
 			if r.cells[at] != "" {
-				d.used[at], d.misled = true, true
+				used[at] = true
 			}
 		}
-		if d.lacksTarget(&r) {
-			if d.dropped++; d.dropped == 1 {
-				d.firstDropped = r.line
+		// Whether NA is a class is not yet known, so such a row is observed.
+		if slices.ContainsFunc(in.targets, func(c *column) bool { return r.cells[c.at] == "" }) {
+			continue
+		}
+		for _, c := range columns {
+			c.observe(&r)
+		}
+		in.observeInfo(&r)
+	}
+}
+
+// chooseTypes decides how each column is read.
+func (in *inference) chooseTypes() error {
+	var numbers []*column
+	for i, c := range slices.Concat(in.features, in.targets) {
+		unit, numeric := c.unit()
+		if !c.stated && (!numeric || c.holdsCodes() && i < len(in.features)) {
+			c.coder = newCoder(nil, false, in.limits.Categories)
+		}
+		if c.coder != nil {
+			c.amongText = c.words > 0
+		} else {
+			c.Unit, numbers = unit, append(numbers, c)
+		}
+	}
+	switch c := in.targets[0]; {
+	case c.coder != nil:
+		in.labels = c
+	case !c.stated && c.Unit == "":
+		labels := *c
+		labels.coder, labels.stated = newCoder(nil, false, in.limits.Categories), true
+		in.numbers, in.labels = in.targets, &labels
+	default:
+		in.numbers = in.targets
+	}
+	return in.settleNotation(in.g, append(numbers, in.weightColumns()...))
+}
+
+// fill reads the input again, and adds the rows that have their targets.
+func (in *inference) fill(input *replay) error {
+	defer func(notes []string) { in.notes = notes }(in.notes) // this pass would repeat them
+	g, err := in.reopen(input)
+	if err != nil {
+		return err
+	}
+	if len(g.names) != len(in.g.names)+len(in.g.blank) {
+		return errors.New("the data changed while it was being read")
+	}
+	targets, advice := slices.Clone(in.numbers), numericTargetAdvice
+	if in.labels != nil {
+		targets = append(targets, in.labels)
+	} else if len(targets) > 1 {
+		advice = "with more than one --target, all must be numeric"
+	}
+	reserve(slices.Concat(in.features, targets), in.rows)
+	in.reserveInfo(in.rows)
+	for ; ; in.advance(2) {
+		r, err := g.next()
+		if err != nil {
+			return ignoreEOF(err)
+		}
+		if slices.ContainsFunc(in.targets, func(c *column) bool { return c.isMissing(r.cells[c.at]) }) {
+			if in.dropped++; in.dropped == 1 {
+				in.firstDropped = r.line
 			}
 			continue
 		}
-		d.kept++
-		for _, c := range d.all {
-			// Words that are too many, and not all different, need no more rows to be refused.
-			if c.add(&r); c.crowded && c.repeated && c.numbers == 0 && !d.misled {
-				return d.crowdedError(c, c == d.labels)
-			}
+		if err := cmp.Or(addCells(in.features, &r, featureAdvice), addCells(targets, &r, advice), in.addInfo(&r)); err != nil {
+			return err
 		}
-		if err := d.addInfo(&r); err != nil {
+		in.kept++
+		in.collect(in.kept, len(in.features))
+	}
+}
+
+func addCells(columns []*column, r *record, advice string) error {
+	for _, c := range columns {
+		if err := c.add(r, advice); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-func (d *draft) lacksTarget(r *record) bool {
-	for _, c := range d.targetColumns {
-		cell := r.cells[c.at]
-		if c.isMissing(cell) || (d.labels == nil || d.numericTarget) && isMissingNumber(cell) {
-			d.unlabelled = c
-			return true
-		}
-	}
-	return false
-}
-
-// revise records what the first rows got wrong, and reports whether they did.
-func (d *draft) revise() bool {
-	if d.misled {
-		return true
-	}
-	if c := d.labels; c != nil && !d.numericTarget && c.isNumeric() && c.numbers+c.words < d.kept {
-		d.numericTarget = true
-		return true
-	}
-	again := false
-	for _, c := range d.featureColumns {
-		if c.kind == numerical && !c.isNumeric() {
-			d.text[c.at], again = true, true
-		}
-	}
-	return again
-}
-
-func (d *draft) table() (t *Table, err error) {
+func (in *inference) table() (t *Table, err error) {
 	switch {
-	case d.kept+d.dropped == 0:
+	case in.kept+in.dropped == 0:
 		return nil, errNoRows
-	case d.kept == 0:
-		return nil, fmt.Errorf("no row has a value for the target %s; choose another with --target", quote(d.unlabelled.name))
-	case d.dropped > 0:
-		d.note("%s with no target %s left out, starting at line %d", prose.Count(d.dropped, "row"), were(d.dropped), d.firstDropped)
+	case in.kept == 0:
+		var names []string
+		for _, c := range in.targets {
+			names = append(names, c.Name)
+		}
+		return nil, fmt.Errorf("no row has a value for the target %s; choose another with --target", quoteSome(names))
+	case in.dropped > 0:
+		in.note("%s with no target %s left out, starting at line %d", prose.Count(in.dropped, "row"), were(in.dropped), in.firstDropped)
 	}
-	numbers := slices.DeleteFunc(slices.Clone(d.featureColumns), func(c *column) bool { return c.kind != numerical })
-	if d.labels == nil || d.labels.isNumeric() {
-		numbers = append(numbers, d.targetColumns...)
-	}
-	numbers = append(numbers, d.weightColumns()...)
-	if err := d.settleMarks(d.g, numbers); err != nil {
-		return nil, err
-	}
-	d.noteOrnaments(numbers)
+	columns := slices.Concat(in.features, in.targets)
+	in.noteSymbols(slices.Concat(columns, in.weightColumns()))
+	in.noteTimes(columns)
 	t = new(Table)
-	if err := d.finishFeatures(t, d.featureColumns); err != nil {
+	if err := in.finishFeatures(t, in.features); err != nil {
 		return nil, err
 	}
-	if t.Targets, err = d.finishTargets(d.targetColumns, d.labels); err != nil {
+	if t.Targets, err = in.finishTargets(in.numbers, in.labels); err != nil {
 		return nil, err
 	}
-	d.attachInfo(t)
-	d.noteLookalikes(t)
+	in.attachInfo(t)
+	in.noteMissingLevels(columns)
+	in.noteLookalikes(t)
 	return t, t.checkWeights()
+}
+
+// noteTimes shows how dates and durations were understood.
+func (rd *reader) noteTimes(columns []*column) {
+	var names []string
+	example := ""
+	for _, c := range columns {
+		if c.Unit == "" {
+			continue
+		}
+		v, fault := c.parseTime(c.firstTime.text, "")
+		if names = append(names, c.Name); fault == "" && example == "" && c.Format(v) != c.firstTime.text {
+			example = fmt.Sprintf(", %s being %s", quote(c.firstTime.text), c.Format(v))
+		}
+	}
+	rd.noteColumns(names, "read as dates (in days) or durations (in seconds)"+example)
 }

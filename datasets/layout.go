@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
@@ -47,7 +46,7 @@ func (rd *reader) arrange(next records) (*grid, error) {
 	}
 	start, hasHeader := rd.findSchemaHeader(sample)
 	if !hasHeader {
-		start = titleLength(sample)
+		start = titleLength(rd.maskMissing(sample))
 	}
 	if start > 0 {
 		rd.note("%s above the table %s skipped, beginning %s", prose.Count(start, "line"), were(start),
@@ -63,16 +62,16 @@ func (rd *reader) arrange(next records) (*grid, error) {
 	if rd.header != nil {
 		hasHeader = *rd.header
 	} else if !hasHeader {
-		if hasHeader, err = rd.guessHeader(sample); err != nil {
+		if hasHeader, err = rd.guessHeader(rd.maskMissing(sample)); err != nil {
 			return nil, err
 		}
 	}
 	b := &body{rd: rd, first: first, isHeader: hasHeader, ahead: sample}
 	g := &grid{names: make([]string, len(first.cells)), sample: sample, unnamed: !hasHeader, next: b.next}
-	b.rest = g.gaps.watch(sample, next)
+	b.rest = g.skipped.watch(sample, next)
 	if hasHeader {
 		copy(g.names, first.cells)
-		if g.sample = sample[1:]; holdsUnits(g.sample) {
+		if g.sample = sample[1:]; holdsUnits(rd.maskMissing(g.sample)) {
 			rd.note("line %d was skipped: it has words above the numbers, like units or a second header", g.sample[0].line)
 			g.sample = g.sample[1:]
 		}
@@ -167,92 +166,6 @@ func holdsUnits(rows []record) bool {
 		}
 	}
 	return words > 1
-}
-
-// guessHeader reports whether the first record names the columns.
-func (rd *reader) guessHeader(records []record) (bool, error) {
-	first := records[0]
-	if first.count(isWord) == 0 || rd.fitsSchema(first) {
-		return false, nil
-	}
-	if len(records) == 1 {
-		return first.count(isNumber) == 0, nil
-	}
-	e := weighFirstRow(first, records[1:])
-	switch {
-	case e.words > e.numbers, countsFromZero(first):
-		return true, nil
-	case e.numbers > 0 && e.words+e.strangers == 0, e.numbers == 0 && e.members > e.strangers+e.unknown:
-		return false, nil
-	case e.numbers == 0 && e.members == 0:
-		return true, nil
-	}
-	return false, fmt.Errorf("line %d could be a header or a row of data; give --header=true or --header=false", first.line)
-}
-
-// evidence counts the cells of a first row by how they compare with the column
-// below them.
-type evidence struct {
-	numbers, words int // above a numeric column
-	members        int // above a text column that holds the same value
-	strangers      int // above a text column that repeats only other values
-	unknown        int // above any other text column
-}
-
-func weighFirstRow(first record, rest []record) evidence {
-	var e evidence
-	var below []string
-	for j, cell := range first.cells {
-		below = below[:0]
-		for _, r := range top(rest) {
-			if !isMissing(r.cells[j]) {
-				below = append(below, r.cells[j])
-			}
-		}
-		switch numeric := 2*countFunc(below, isNumber) >= len(below); {
-		case isMissingNumber(cell):
-		case isNumber(cell):
-			e.numbers++
-		case len(below) == 0:
-			e.unknown++
-		case numeric:
-			e.words++
-		case slices.ContainsFunc(rest, func(r record) bool { return r.cells[j] == cell }):
-			e.members++
-		case len(below) >= minRowsPerClass*len(indexOf(below)):
-			e.strangers++
-		default:
-			e.unknown++
-		}
-	}
-	return e
-}
-
-// countsFromZero recognises the header 0,1,2,…,label that pandas gives an array
-// with a named column added.
-func countsFromZero(r record) bool {
-	numbers := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return !isNumber(cell) })
-	for i, cell := range numbers {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(numbers) >= 3
-}
-
-// fitsSchema reports whether a record holds values of the schema's features, in
-// their order.
-func (rd *reader) fitsSchema(r record) bool {
-	if rd.schema == nil || len(r.cells) < len(rd.schema.Features) {
-		return false
-	}
-	for j, f := range rd.schema.Features {
-		cell := r.cells[j]
-		if !isMissing(cell) && !slices.Contains(f.Levels, cell) && (f.categorical() || !isNumber(cell)) {
-			return false
-		}
-	}
-	return true
 }
 
 // top returns the records among which the table must begin.

@@ -126,8 +126,8 @@ func (t *Table) Relabel(classOf map[string]string) (*Table, error) {
 // name become one.
 func (c Column) renameLevels(names []string) Column {
 	renamed := encode(c.Name, names)
-	renamed.Values = recode(c.Values, renamed.Values)
-	return renamed
+	c.Levels, c.Values = renamed.Levels, recode(c.Values, renamed.Values)
+	return c
 }
 
 // uses counts the rows that have each level.

@@ -35,11 +35,11 @@ type matcher struct {
 	g       *grid
 	columns []*column // the features, then the targets if there are any
 	numbers []*column // the numeric ones, and the weights
-	coders  []*coder  // for each column; nil for a numeric one
 	filled  []bool    // for each feature, whether some row has had a value
 	// byPosition is set if a column's name depends on which others are blank.
 	byPosition bool
 	ahead      record
+	matched    int // rows
 	done       bool
 }
 
@@ -86,14 +86,13 @@ func (rd *reader) newMatcher(g *grid) (m *matcher, err error) {
 }
 
 func (m *matcher) addColumn(f Field, j int, isTarget bool) {
-	c := m.newColumn(m.g, j, numerical)
-	var codes *coder
-	if f.categorical() {
-		codes = newCoder(f, isTarget, c.declared, m.limits.Categories)
+	c := m.newColumn(m.g, j)
+	if c.expect(f); f.categorical() {
+		c.coder = newCoder(f.Levels, !isTarget, m.limits.Categories)
 	} else {
 		m.numbers = append(m.numbers, c)
 	}
-	m.columns, m.coders = append(m.columns, c), append(m.coders, codes)
+	m.columns = append(m.columns, c)
 }
 
 // reserve starts new, empty columns.
@@ -107,84 +106,99 @@ func (m *matcher) blockRows() int {
 	return min(max(cells/len(m.columns), least), most)
 }
 
-// readBlock adds a block to the columns. While a decimal mark is in doubt the
-// block grows, within bounds, in the hope that a later row will show it.
+// readBlock adds a block to the columns.
 func (m *matcher) readBlock() error {
-	const patience = 1 << 22 // cells
-	for cells := 0; !m.done; {
-		for i := m.blockRows(); i > 0 && !m.done; i-- {
-			if err := m.readRow(); err != nil {
-				return err
-			}
-		}
-		if cells += m.blockRows() * len(m.columns); cells >= patience || !slices.ContainsFunc(m.numbers, (*column).inDoubt) {
-			break
+	block, err := m.nextRecords()
+	if err != nil {
+		return err
+	}
+	if err := m.settleNotation(m.g, m.numbers); err != nil {
+		return err
+	}
+	for i := range block {
+		if err := m.addRow(&block[i]); err != nil {
+			return err
 		}
 	}
 	for j := range m.filled {
 		m.filled[j] = m.filled[j] || m.columns[j].hasValue()
 	}
-	if err := m.settleMarks(m.g, m.numbers); err != nil || !m.done {
-		return err
+	if !m.done {
+		return nil
 	}
-	m.noteOrnaments(m.numbers)
-	for _, c := range m.coders {
-		if c != nil && c.unseenRows > 0 {
-			m.notes = append(m.notes, c.note())
-		}
-	}
-	m.noteAbsences()
+	m.noteBlocks()
 	return m.checkTotal()
 }
 
-// noteAbsences warns of features that no row has, and of blank rows.
-func (m *matcher) noteAbsences() {
-	var empty []string
-	for j, filled := range m.filled {
-		if codes := m.coders[j]; !filled && (codes == nil || codes.unseenRows == 0) {
-			empty = append(empty, m.columns[j].name)
+// nextRecords reads and observes the records of a block. While a notation is in
+// doubt the block grows, within bounds, in the hope that a later row will show it.
+func (m *matcher) nextRecords() (block []record, err error) {
+	const mostCells = 1 << 20
+	for !m.done {
+		r := m.ahead.clone()
+		for _, c := range m.numbers {
+			c.observe(&r)
+		}
+		m.observeInfo(&r)
+		block = append(block, r)
+		if m.ahead, err = m.g.next(); err != nil {
+			m.done = true
+			return block, ignoreEOF(err)
+		}
+		full := len(block)*len(r.cells) >= mostCells
+		if full || len(block)%m.blockRows() == 0 && !slices.ContainsFunc(m.numbers, (*column).inDoubt) {
+			break
 		}
 	}
-	m.noteColumns(empty, "missing in every row, so the training mean stands in")
-	if m.g.gaps.count > 0 {
-		m.notes = append(m.notes, m.g.gaps.note())
-	}
+	return block, nil
 }
 
-func (m *matcher) readRow() (err error) {
-	r := &m.ahead
+func (m *matcher) addRow(r *record) error {
 	for _, at := range m.g.blank {
 		if m.byPosition && r.cells[at] != "" {
 			return fmt.Errorf("line %d has a value in a column that is blank above it, so the columns cannot be matched by position; "+
 				"name them all in a header", r.line)
 		}
 	}
-	for j, c := range m.columns {
-		if codes := m.coders[j]; codes == nil {
-			if c.addNumber(r); c.fault != nil {
-				return c.check("the column was numeric in training, so mend or empty the cell")
-			}
-		} else if c.values = append(c.values, codes.code(r.cells[c.at])); codes.crowded && codes.isTarget {
-			return m.crowdedError(c, true)
+	for _, c := range m.columns {
+		if err := c.add(r, "the column held only those in training, so mend or empty the cell, or give --missing"); err != nil {
+			return err
+		}
+		if c.crowded() && !c.coder.closed {
+			return m.crowdedError(c, targetAdvice)
 		}
 	}
-	if err := m.addInfo(r); err != nil {
-		return err
+	m.matched++
+	m.advance(1)
+	m.collect(m.matched, len(m.columns))
+	return m.addInfo(r)
+}
+
+// noteBlocks gives the notes that tell of all the rows.
+func (m *matcher) noteBlocks() {
+	m.noteSymbols(m.numbers)
+	var empty []string
+	for j, c := range m.columns {
+		if c.coder != nil && c.coder.unseenRows > 0 {
+			m.notes = append(m.notes, c.coder.note(c.Name))
+		} else if j < len(m.filled) && !m.filled[j] {
+			empty = append(empty, c.Name)
+		}
 	}
-	m.advance()
-	if m.ahead, err = m.g.next(); errors.Is(err, io.EOF) {
-		m.done, err = true, nil
+	m.noteMissing(m.columns)
+	m.noteColumns(empty, "missing in every row")
+	if m.g.skipped.count > 0 {
+		m.notes = append(m.notes, m.g.skipped.note())
 	}
-	return err
 }
 
 // table returns the rows read since the last call of reserve.
 func (m *matcher) table() *Table {
 	columns := make([]Column, len(m.columns))
 	for j, c := range m.columns {
-		columns[j] = Column{Field: Field{Name: c.name}, Values: slices.Clip(c.values)}
-		if m.coders[j] != nil {
-			columns[j].Levels = m.coders[j].levels()
+		columns[j] = Column{Field: c.clone(), Values: slices.Clip(c.values)}
+		if c.coder != nil && !c.coder.closed {
+			columns[j].Levels = slices.Clone(c.coder.levels)
 		}
 	}
 	n := len(m.schema.Features)

@@ -27,7 +27,7 @@ func TestWithSchema(t *testing.T) {
 			training: named, text: "mass,coat,kind\n1,long,\n2,long,7.0", want: "mass[1 2] coat{long,short}[0 0] -> kind{2,7}[NaN 1]",
 		},
 		"empty columns stay": {
-			training: named, text: "mass,coat,kind\nNA,,", want: "mass[NaN] coat{long,short}[NaN] -> kind{2,7}[NaN]", note: "missing in every row",
+			training: named, text: "mass,coat,kind\n,,2", want: "mass[NaN] coat{long,short}[NaN] -> kind{2,7}[0]", note: "missing in every row",
 		},
 		"unseen category": {
 			training: named, text: "mass,coat\n1,9", want: "mass[1] coat{long,short}[NaN] ->", note: "treated as missing",

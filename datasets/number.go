@@ -3,27 +3,10 @@ package datasets
 import (
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
-
-var missingCells = []string{"?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL"}
-
-// isMissing reports whether a cell stands for no value. Case matters, because
-// Na and Nan are fair names for categories.
-func isMissing(cell string) bool {
-	return cell == "" || len(cell) <= len("null") && !isDigit(cell[0]) && slices.Contains(missingCells, cell)
-}
-
-// isMissingNumber is isMissing for a numeric column, where case cannot matter.
-func isMissingNumber(cell string) bool {
-	if cell == "" || len(cell) > len("null") || isDigit(cell[0]) {
-		return cell == ""
-	}
-	return slices.ContainsFunc(missingCells, func(missing string) bool { return strings.EqualFold(cell, missing) })
-}
 
 // anyNumber reads a cell with a decimal point or, failing that, a comma.
 func anyNumber(cell string) (float64, bool) {
@@ -34,13 +17,8 @@ func anyNumber(cell string) (float64, bool) {
 }
 
 func isNumber(cell string) bool {
-	_, ok := anyNumber(cell)
-	if ok {
-		return true
-	}
-	if bare, _, dressed := undress(cell); dressed {
-		_, ok = anyNumber(bare)
-	}
+	bare, _ := stripSymbols(cell)
+	_, ok := anyNumber(bare)
 	return ok
 }
 
@@ -51,9 +29,6 @@ func isWord(cell string) bool { return !isNumber(cell) && !isMissingNumber(cell)
 // thousands separators. Infinities are numbers here, so that they are reported
 // as what they are rather than taken for categories.
 func parseNumber(cell string, mark rune) (float64, bool) {
-	if v, ok := parseShort(cell, mark); ok {
-		return v, true
-	}
 	if !isPlain(cell, mark) {
 		cell = strings.ReplaceAll(cell, "\u2212", "-") // the typographic minus
 		unsigned := strings.TrimLeft(cell, "+-")
@@ -68,37 +43,11 @@ func parseNumber(cell string, mark rune) (float64, bool) {
 			return 0, false
 		}
 	}
-	pointed := append(make([]byte, 0, 32), cell...) // on the stack
-	if i := strings.IndexByte(cell, byte(mark)); i >= 0 {
-		pointed[i] = '.'
+	if mark == ',' {
+		cell = strings.Replace(cell, ",", ".", 1)
 	}
-	v, err := strconv.ParseFloat(string(pointed), 64)
+	v, err := strconv.ParseFloat(cell, 64)
 	return v, err == nil || errors.Is(err, strconv.ErrRange)
-}
-
-// parseShort reads the commonest numbers: up to 15 digits and a mark. The digits
-// and the power of ten are exact, so their quotient is correctly rounded.
-func parseShort(cell string, mark rune) (float64, bool) {
-	digits, negative := strings.CutPrefix(cell, "-")
-	if digits == "" || len(digits) > 15 {
-		return 0, false
-	}
-	n, decimals := int64(0), -1
-	for i := range len(digits) {
-		switch b := digits[i]; {
-		case isDigit(b):
-			n = 10*n + int64(b-'0')
-		case rune(b) == mark && decimals < 0 && len(digits) > 1:
-			decimals = len(digits) - 1 - i
-		default:
-			return 0, false
-		}
-	}
-	v := float64(n) / math.Pow10(max(decimals, 0))
-	if negative {
-		v = -v
-	}
-	return v, true
 }
 
 // isPlain keeps from strconv the forms that only Go would call numbers, such

@@ -14,13 +14,15 @@ import (
 )
 
 // An Option changes how data is read. Of two that set the same thing, the
-// later wins, except that [Target], [Ignore], [Categorical] and [Keep] add up.
+// later wins, except that [Target], [Ignore], [Categorical], [Numeric], [Missing]
+// and [Keep] add up.
 type Option func(*settings)
 
 // settings holds the options; a zero field leaves the choice to the reader.
 type settings struct {
 	targets, ignored, categorical []string
-	keep                          []string
+	numeric, missing, keep        []string
+	dates                         DateOrder
 	weight, group                 string
 	task                          Task
 	delimiter, decimal            rune
@@ -50,6 +52,27 @@ func Categorical(names ...string) Option {
 	return func(s *settings) { s.categorical = append(s.categorical, names...) }
 }
 
+// Numeric names columns that hold quantities, even if leading zeros make them
+// look like codes.
+func Numeric(names ...string) Option {
+	return func(s *settings) { s.numeric = append(s.numeric, names...) }
+}
+
+// Missing sets the spellings that, besides an empty cell, stand for no value in
+// any column. By default ? does, and so do NA, N/A, NaN, null and the like,
+// except among text. Missing("") leaves only the empty cell.
+func Missing(spellings ...string) Option {
+	return func(s *settings) {
+		for _, spelling := range spellings {
+			s.missing = append(s.missing, trim(norm.NFC.String(spelling)))
+		}
+	}
+}
+
+// Dates sets the order of day and month in dates such as 01/02/2024. By default
+// the other dates of the column tell.
+func Dates(order DateOrder) Option { return func(s *settings) { s.dates = order } }
+
 // Keep names columns whose text is wanted as it is written, in [Table.Kept]: an
 // id such as 007, say, to put beside each prediction. It does not change their
 // roles, so in training give [Ignore] too for one that is no feature.
@@ -64,8 +87,8 @@ func Weight(name string) Option { return func(s *settings) { s.weight = norm.NFC
 func Group(name string) Option { return func(s *settings) { s.group = norm.NFC.String(name) } }
 
 // WithTask sets the task. By default it is classification if the target is
-// text, or whole numbers with at most 50 distinct values and at least 3 rows
-// per value on average; otherwise it is regression.
+// text, or whole numbers with at least 3 rows per value on average that are at
+// most ten or look like labels; otherwise it is regression.
 func WithTask(task Task) Option { return func(s *settings) { s.task = task } }
 
 // Delimiter sets the character between cells. A space stands for any run of
@@ -80,8 +103,7 @@ func Decimal(r rune) Option { return func(s *settings) { s.decimal = r } }
 func Header(present bool) Option { return func(s *settings) { s.header = &present } }
 
 // Encoding names the encoding of text that has no byte-order mark, as a web
-// page would: "windows-1250", "shift_jis", "utf-16le". The default is UTF-8, or
-// Windows-1252 for text that is not valid UTF-8.
+// page would: "windows-1250", "shift_jis", "utf-16le". The default is UTF-8.
 func Encoding(name string) Option { return func(s *settings) { s.encoding = name } }
 
 // WithLimits replaces the [DefaultLimits].
@@ -101,8 +123,8 @@ func WithProgress(report func(done, total int)) Option {
 // are not looked at. A file with no header is matched by position, with any
 // targets last. The targets may be absent, and rows that lack one are kept, so
 // that predictions line up with the input. The result is conformed as by
-// [Table.Conform]. [Target], [Ignore], [Categorical] and [WithTask] have no
-// effect, and the columns of [Weight] and [Group] may be absent.
+// [Table.Conform]. [Target], [Ignore], [Categorical], [Numeric] and [WithTask]
+// have no effect, and the columns of [Weight] and [Group] may be absent.
 func WithSchema(schema Schema) Option { return func(s *settings) { s.schema = &schema } }
 
 func newSettings(opts []Option) (settings, error) {
@@ -144,6 +166,14 @@ func (s settings) validate() error {
 	}
 	if s.decimal != 0 && s.decimal != '.' && s.decimal != ',' {
 		return fmt.Errorf("--decimal is %q, but must be a point or a comma", s.decimal)
+	}
+	if s.dates != "" && s.dates != DayFirst && s.dates != MonthFirst {
+		return fmt.Errorf("--dates is %q, but must be %s or %s", s.dates, DayFirst, MonthFirst)
+	}
+	for _, name := range s.numeric {
+		if slices.Contains(s.categorical, name) {
+			return fmt.Errorf("both --numeric and --categorical name %q", name)
+		}
 	}
 	if !utf8.ValidRune(s.delimiter) || strings.ContainsRune("\"\r\n\ufffd", s.delimiter) {
 		return fmt.Errorf("--delimiter cannot be %q", s.delimiter)

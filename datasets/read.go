@@ -13,14 +13,13 @@ import (
 // Read reads a table from CSV, TSV or ARFF (dense or sparse), plain or gzipped.
 // The content tells the format. Package xlsx has options that add workbooks.
 //
-// Empty, NA, N/A, NaN, ? and null cells are missing. A column of text is
-// categorical, with its levels sorted; a stray word among numbers is an error,
-// and so is an infinity. Rows with no target, empty columns and text columns
-// with a different value in every row are left out, and the table's notes say
-// so.
+// A column of text is categorical, with its levels sorted; dates and durations
+// become numbers. A stray word among numbers is an error, and so is an infinity.
+// [Missing] tells which cells are missing. Rows with no target, empty columns and
+// text that mostly identifies rows are left out, and the table's notes say so.
 //
-// The input is read twice, first to measure it, so that little memory is needed
-// beyond the table's. A long input that cannot seek is copied to a temporary file.
+// The input is read several times, so that little memory is needed beyond the
+// table's. A long input that cannot seek is copied to a temporary file.
 func Read(r io.Reader, opts ...Option) (*Table, error) {
 	rd, err := newReader(r, opts)
 	if err != nil {

@@ -39,14 +39,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"byte-order mark":      {text: "\ufeff" + clean},
 		"UTF-16":               {text: in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM))},
 		"UTF-16, unmarked":     {text: in(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)), opts: options{datasets.Encoding("utf-16le")}},
-		"Windows-1252":         {text: in(charmap.Windows1252), note: "--encoding"},
+		"Windows-1252":         {text: in(charmap.Windows1252), opts: options{datasets.Encoding("windows-1252")}},
 		"decomposed accent":    {text: with("ü", "u\u0308")},
 		"CRLF":                 {text: with("\n", "\r\n")},
 		"CR":                   {text: with("\n", "\r")},
 		"no final line feed":   {text: strings.TrimSpace(clean)},
 		"tabs":                 {text: with(",", "\t")},
 		"bars":                 {text: with(",", "|")},
-		"spaces":               {text: with("\n,", "\n? ", ",", "   ")},
+		"spaces":               {text: with("\n,", "\n? ", ",", "   "), note: "read as missing"},
 		"colons":               {text: with(",", ":"), opts: options{datasets.Delimiter(':')}},
 		"announced":            {text: "sep=:\n" + with(",", ":")},
 		"decimal commas":       {text: with(",", ";", ".", ",")},
@@ -56,6 +56,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"typographic minus":    {text: with("-", "\u2212")},
 		"padding":              {text: with(",", " ,\u00a0 ")},
 		"padded quotes":        {text: with("Oslo", ` "Oslo" `)},
+		"padded quotes, tabs":  {text: with(",", "\t", "Oslo", ` "Oslo" `)},
 		"blank rows":           {text: "\n" + with("\n", "\n,,\n \n")},
 		"blank columns":        {text: "," + with("\n", ",,\n,")},
 		"trailing commas":      {text: header + strings.ReplaceAll(rows, "\n", ",\n")},
@@ -101,6 +102,7 @@ func TestInference(t *testing.T) {
 		"inch mark":             {text: "nail,y\n5\" long,1.5\n5\" long,2", want: `nail{5" long}[0 0] -> y[1.5 2]`},
 		"missing spellings": {
 			text: "x,y\n1,a\nNA,a\nN/A,a\nNaN,a\n?,a\nNull,a\n,a", want: "x[1 NaN NaN NaN NaN NaN NaN] -> y{a}[0 0 0 0 0 0 0]",
+			note: `5 cells with "?", "N/A", "NA", "NaN", "Null" were read as missing, as was 1 empty cell`,
 		},
 		"case matters":        {text: "x,y\n1,hid\n2,hId\n3,Na", want: "x[1 2 3] -> y{Na,hId,hid}[2 1 0]"},
 		"spelling is kept":    {text: "x,y\n1,10\n2,-1.0\n3,2", opts: classify, want: "x[1 2 3] -> y{-1.0,2,10}[2 0 1]"},
@@ -163,12 +165,6 @@ func TestTaskRule(t *testing.T) {
 		}
 		assert.Equal(t, c.want, read(t, text).Task(), "%+v", c)
 	}
-
-	counts := "x,y\n" + strings.Repeat("0.5,0\n", 40)
-	for i := range 12 {
-		counts += fmt.Sprintf("0.5,%d\n", i)
-	}
-	assertNote(t, read(t, counts), "--task regression")
 }
 
 func TestReadErrors(t *testing.T) {
@@ -196,19 +192,22 @@ func TestReadErrors(t *testing.T) {
 		{text: good + "4,p", want: "line 5 has 2 cells, but line 1 has 3"},
 		{text: good + "4,5,p,a", want: "line 5 has 4 cells"},
 		{text: good + "4,\"p,a\n5,q,b", want: "line 5: a quotation mark"},
+		{text: good + "4,p,\"a\n5,q,b", want: "line 5: a quotation mark"},
+		{text: good + "4,p,\"a\n5,q,\"b\"\n6,q,b", want: "line 5: a quotation mark"},
+		{text: good + "4,5\" nail,\"a\n5,q,b", want: "line 5: a quotation mark"},
 		{text: "x;y\n1,234;a\n5;b", want: `line 2, column "x": "1,234" could have a decimal mark or a thousands separator; give --decimal`},
 		{text: "x;y\n1.5;a\n2.5;b\n3,5;a", want: `line 4, column "x": "3,5" is not a number if '.' is the decimal mark`},
 		{text: "1,oops,3\n4,5,6\n7,8,9", want: "--header"},
 		{text: "x,y\n5%,a\n6,b", want: `line 3, column "x": "6" is not in the unit`},
 		{text: "x,y\n5,a\n6%,b", want: `line 3, column "x": "6%" is not in the unit`},
 		{text: "x,y\n$5,a\n€6,b", want: `"€6" is not in the unit`},
-		{text: "x,y\n1,é\n2,\xe9", want: "line 2 is UTF-8, but line 3 is not"},
+		{text: "x,y\n1,é\n2,\xe9", want: "line 3 is not valid UTF-8; name the file's encoding, such as --encoding windows-1252"},
 		{text: "\xd0\xcf\x11\xe0", want: "old .xls"},
 		{text: "<html><table>", want: "a web page"},
 		{text: good, opts: options{datasets.Categorical("z")}, want: `--categorical names "z"`},
 		{text: "PK\x03\x04rest", want: "save the table as CSV"},
 		{text: "x\x00,\x00y\x00", want: "--encoding utf-16le"},
-		{text: "x,y\n1,\xe9", opts: options{datasets.Encoding("utf-8")}, want: "not valid in its stated encoding"},
+		{text: "x,y\n1,\xe9", opts: options{datasets.Encoding("shift_jis")}, want: "line 2 is not valid in the stated encoding"},
 		{text: gzipped(t, good)[:20], want: "decompressing the data: unexpected EOF"},
 		{text: good, opts: options{datasets.Target("z")}, want: `--target names "z", but the columns are "x", "c", "y"`},
 		{text: "size,class\n1,a", opts: options{datasets.Target("calss")}, want: `did you mean "class"?`},
@@ -217,7 +216,7 @@ func TestReadErrors(t *testing.T) {
 		{text: good + "-1,p,a", opts: options{datasets.Weight("x")}, want: `line 5, column "x": "-1" is not a weight`},
 		{text: good + ",p,a", opts: options{datasets.Weight("x")}, want: `line 5, column "x": "" is not a weight`},
 		{text: "w,x,y\n0,1,a", opts: options{datasets.Weight("w")}, want: "weight of zero"},
-		{text: good + "4,NA,a", opts: options{datasets.Group("c")}, want: `line 5, column "c": "NA" is missing`},
+		{text: good + "NA,p,a", opts: options{datasets.Group("x")}, want: `line 5, column "x": "NA" is missing`},
 		{text: good, opts: options{datasets.Target("x"), datasets.Group("x")}, want: "both --target and --group"},
 		{text: good, opts: options{datasets.Ignore("z")}, want: `--ignore names "z"`},
 		{text: good, opts: options{datasets.Ignore("x", "c")}, want: "no features"},

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/sheet"
+	"github.com/fuzzygrad/fuzzygrad/internal/textfile"
 )
 
 // A reader takes one input from bytes to lines, from lines to a grid of cells,
@@ -18,7 +20,7 @@ type reader struct {
 	size      int64        // of the input, if known
 	lineCount int          // if measured
 	rows      int          // at most, if measured
-	passed    int          // rows read in this pass
+	passed    int          // rows read, in all passes
 }
 
 func newReader(r io.Reader, opts []Option) (*reader, error) {
@@ -33,11 +35,20 @@ func (rd *reader) note(format string, args ...any) {
 	rd.notes = append(rd.notes, fmt.Sprintf(format, args...))
 }
 
-// advance counts a row.
-func (rd *reader) advance() {
+// advance counts a row of one of so many passes.
+func (rd *reader) advance(passes int) {
 	const every = 1 << 16
-	if rd.passed++; rd.passed%every == 0 && rd.progress != nil && rd.passed <= rd.rows {
-		rd.progress(rd.passed, rd.rows)
+	if rd.passed++; rd.passed%every == 0 && rd.progress != nil && rd.passed <= passes*rd.rows {
+		rd.progress(rd.passed/passes, rd.rows)
+	}
+}
+
+// collect frees the text of earlier rows, a few times in filling a large table.
+// Left alone, the collector would let that garbage grow as large as the table.
+func (rd *reader) collect(row, columns int) {
+	const large, times = 1 << 23, 32
+	if rd.rows*columns > large && row%(rd.rows/times+1) == 0 {
+		runtime.GC()
 	}
 }
 
@@ -50,7 +61,8 @@ func (rd *reader) start(r io.Reader) (*lineReader, error) {
 	if err := rd.loadWorkbook(data); err != nil || rd.sheet != nil {
 		return nil, err
 	}
-	return rd.lines(data)
+	text, err := textfile.NewReader(data, rd.encoding, rd.limits.Line)
+	return &lineReader{text: text, limit: rd.limits.Line}, err
 }
 
 // measure bounds the number of rows, so that the limits can be applied before
@@ -67,16 +79,18 @@ func (rd *reader) measure(input *replay) error {
 		rd.rows = len(rd.sheet.Rows)
 		return nil
 	}
-	if rd.lineCount, err = lines.count(rd.limits.Cells); err != nil {
-		return err
+	for ; rd.lineCount <= rd.limits.Cells; rd.lineCount++ {
+		if _, err := lines.next(); err != nil {
+			rd.rows = rd.lineCount
+			return ignoreEOF(err)
+		}
 	}
-	rd.rows = rd.lineCount
-	return rd.limits.checkShape(rd.rows, 1)
+	return rd.limits.checkShape(rd.lineCount, 1)
 }
 
 // reopen begins a pass over an input that has been measured.
 func (rd *reader) reopen(input *replay) (*grid, error) {
-	rd.notes, rd.meters, rd.passed = nil, nil, 0
+	rd.notes, rd.meters = nil, nil
 	if rd.sheet != nil {
 		return rd.sheetGrid()
 	}

@@ -35,7 +35,8 @@ func TestBadRecordsAreNamed(t *testing.T) {
 	for want, records := range map[string][]map[string]any{
 		"no rows":            nil,
 		`row 2 lacks "pain"`: {{"age": 1, "pain": nil}, {"age": 1}},
-		`the string 61 for "age", which is numeric`:  {{"age": "61", "pain": "dull"}},
+		`row 1, column "age": "old" is not a number`: {{"age": "old", "pain": "dull"}},
+		`the bool true for "age", which is numeric`:  {{"age": true, "pain": "dull"}},
 		`the int 1 for "pain", which is categorical`: {{"age": 61, "pain": 1}},
 	} {
 		_, err := datasets.FromRecords(patientSchema, records...)

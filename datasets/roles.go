@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"fmt"
+	"slices"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -71,4 +72,40 @@ func (m mention) find(g *grid, index map[string]int) (int, error) {
 		return 0, fmt.Errorf("%s names %q, but the columns are %s%s", m.flag, m.name, quoteSome(g.names), suggest.Hint(m.name, g.names))
 	}
 	return j, nil
+}
+
+// statedTypes returns the columns whose type the file or an option states, and for
+// each whether it is read as text.
+func (rd *reader) statedTypes(g *grid, index map[string]int, targets []int) (map[int]bool, error) {
+	asText := make(map[int]bool)
+	for j, f := range g.declared {
+		if f.Unit == "" && (f.Levels == nil || len(f.Levels) > 0) {
+			asText[j] = f.categorical()
+		}
+	}
+	regression := len(targets) > 1 || rd.task == Regression
+	for _, j := range targets {
+		if regression || rd.task == Classification {
+			asText[j] = !regression
+		} else if !asText[j] {
+			delete(asText, j) // declared numbers may still be classes
+		}
+	}
+	for i, name := range slices.Concat(rd.categorical, rd.numeric) {
+		m, text := mention{"--numeric", name}, i < len(rd.categorical)
+		if text {
+			m.flag = "--categorical"
+		}
+		j, err := m.find(g, index)
+		switch isTarget := slices.Contains(targets, j); {
+		case err != nil:
+			return nil, err
+		case isTarget && text && regression:
+			return nil, fmt.Errorf("--categorical names the target %s, but the targets of a regression are numeric", quote(name))
+		case isTarget && !text && rd.task == Classification:
+			return nil, fmt.Errorf("--numeric names the target %s, but the task is classification", quote(name))
+		}
+		asText[j] = text
+	}
+	return asText, nil
 }

@@ -5,12 +5,13 @@ import (
 	"strings"
 )
 
-// A rowInfo reads the columns, if any, that give rows their weights, their groups
-// and the text that is to be kept.
+// A rowInfo reads what rows have besides features and targets: their lines, weights
+// and groups, and the text that is to be kept.
 type rowInfo struct {
 	weights, groups *column
 	weighty         bool // some weight is above zero
 	keys            []string
+	lines           []int
 	known           map[string]string // so that the rows of a group share one string
 	keptAt          map[string]int    // among a record's cells
 	keptCells       map[string][]string
@@ -19,12 +20,12 @@ type rowInfo struct {
 func (rd *reader) newRowInfo(g *grid, index map[string]int) (*rowInfo, error) {
 	info := &rowInfo{keptAt: make(map[string]int)}
 	if j, ok := index[rd.weight]; ok && rd.weight != "" {
-		info.weights = rd.newColumn(g, j, numerical)
+		info.weights = rd.newColumn(g, j)
 	} else if rd.weight != "" {
 		rd.note("there is no column %s of weights, so the rows count equally", quote(rd.weight))
 	}
 	if j, ok := index[rd.group]; ok && rd.group != "" {
-		info.groups = rd.newColumn(g, j, textual)
+		info.groups = rd.newColumn(g, j)
 	}
 	for _, name := range rd.keep {
 		j, err := mention{"--keep", name}.find(g, index)
@@ -46,6 +47,7 @@ func (info *rowInfo) weightColumns() []*column {
 
 func (info *rowInfo) reserveInfo(rows int) {
 	reserve(info.weightColumns(), rows)
+	info.lines = make([]int, 0, rows)
 	if info.groups != nil {
 		info.keys, info.known = make([]string, 0, rows), make(map[string]string)
 	}
@@ -54,22 +56,30 @@ func (info *rowInfo) reserveInfo(rows int) {
 	}
 }
 
+func (info *rowInfo) observeInfo(r *record) {
+	for _, c := range [...]*column{info.weights, info.groups} {
+		if c != nil {
+			c.observe(r)
+		}
+	}
+}
+
 func (info *rowInfo) addInfo(r *record) error {
+	info.lines = append(info.lines, r.line)
 	if c := info.weights; c != nil {
-		c.addNumber(r)
+		if err := c.add(r, "--weight needs a number in every row"); err != nil {
+			return err
+		}
 		w := c.values[len(c.values)-1]
 		if !(w >= 0) {
-			c.blame(r, "is not a weight; --weight needs zero or more in every row")
-		}
-		if err := c.check("--weight needs a number in every row"); err != nil {
-			return err
+			return c.errorAt(c.cellOf(r), "is not a weight; --weight needs zero or more in every row")
 		}
 		info.weighty = info.weighty || w > 0
 	}
 	if c := info.groups; c != nil {
 		cell := r.cells[c.at]
-		if c.isMissing(cell) {
-			return cellError(r.line, c.name, cell, "is missing; --group needs a value in every row")
+		if c.amongText = c.words > 0; c.isMissing(cell) {
+			return c.errorAt(c.cellOf(r), "is missing; --group needs a value in every row")
 		}
 		key, ok := info.known[cell]
 		if !ok {
@@ -97,5 +107,5 @@ func (info *rowInfo) attachInfo(t *Table) {
 	if info.weights != nil {
 		t.Weights = slices.Clip(info.weights.values)
 	}
-	t.Groups, t.Kept = slices.Clip(info.keys), info.keptCells
+	t.Groups, t.Kept, t.lines = slices.Clip(info.keys), info.keptCells, info.lines
 }

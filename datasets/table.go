@@ -23,12 +23,21 @@ type Field struct {
 	Levels []string `json:"levels,omitempty"`
 	// Unit is set if a numeric column holds dates or durations.
 	Unit Unit `json:"unit,omitempty"`
+
+	// The rest tells how the column was written, so that later data is read alike.
+
+	// Decimal is the decimal mark, "." or ",", if the file showed one.
+	Decimal string `json:"decimal,omitempty"`
+	// Dates is the order of day and month, if the column showed one.
+	Dates DateOrder `json:"dates,omitempty"`
+	// Missing holds the spellings that were given to [Missing], if any.
+	Missing []string `json:"missing,omitempty"`
 }
 
 func (f Field) categorical() bool { return f.Levels != nil }
 
 func (f Field) clone() Field {
-	f.Levels = slices.Clone(f.Levels)
+	f.Levels, f.Missing = slices.Clone(f.Levels), slices.Clone(f.Missing)
 	return f
 }
 

@@ -2,70 +2,82 @@ package datasets
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 )
 
 // A target of whole numbers is taken for classes within these bounds.
 const (
-	maxNumericClasses = 50
-	minRowsPerClass   = 3 // on average
+	fewClasses      = 10
+	mostClasses     = 50 // if they look like labels
+	minRowsPerClass = 3  // on average
 )
 
-// finishTargets checks the targets, none of which has a missing cell. Unless labels
-// is nil it holds the lone target read as text, and the values decide the task.
-func (rd *reader) finishTargets(numbers []*column, labels *column) ([]Column, error) {
-	if labels != nil && !labels.isNumeric() {
+const (
+	targetAdvice        = "check --target and --task"
+	numericTargetAdvice = "mend or empty the cell, give --missing or, if the column holds class labels, give --task classification"
+)
+
+// finishTargets returns the targets, none of which has a missing cell. A lone one
+// may have been read as numbers, as labels or as both; then the values decide.
+func (rd *reader) finishTargets(numbers []*column, labels *column) (targets []Column, err error) {
+	if labels != nil && (numbers == nil || rd.holdsClasses(numbers[0], labels)) {
 		return rd.classes(labels)
 	}
-	advice := "mend or empty the cell or, if the column holds class labels, give --task classification"
-	if len(numbers) > 1 {
-		advice = "with more than one --target, all must be numeric"
+	for _, c := range numbers {
+		targets = append(targets, c.finish())
 	}
-	columns := make([]Column, len(numbers))
-	for k, c := range numbers {
-		if err := c.check(advice); err != nil {
-			return nil, err
-		}
-		columns[k] = c.finish()
-	}
-	if labels == nil {
-		return columns, nil
-	}
-	classes := countClasses(columns[0].Values)
-	if classes == 0 {
-		return columns, nil
-	}
-	const few = 10 // more may well be ages or counts
-	if classes > few {
-		rd.note("the %d whole numbers in the target %s were taken for classes; if they are quantities, give --task regression",
-			classes, quote(labels.name))
-	}
-	return rd.classes(labels)
+	return targets, nil
 }
 
-// countClasses counts the distinct values, or returns 0 if they do not look like classes.
-func countClasses(values []float64) int {
-	rows := make(map[float64]int)
+// holdsClasses judges a target of numbers, and says which way if there is doubt.
+func (rd *reader) holdsClasses(c, labels *column) bool {
+	if labels.crowded() || !allWhole(c.values) {
+		return false
+	}
+	sizes := make(map[float64]int)
+	for _, v := range c.values {
+		sizes[v]++
+	}
+	switch n := len(sizes); {
+	case len(c.values) < minRowsPerClass*n, n > mostClasses && !c.holdsCodes():
+		return false
+	case n <= fewClasses:
+		return true
+	case c.holdsCodes() || resembleLabels(sizes, len(c.values)):
+		rd.note("the %d whole numbers in the target %s were taken for classes; if they are quantities, give --task regression", n, quote(c.Name))
+		return true
+	}
+	rd.note("the %d whole numbers in the target %s were taken for quantities; if they are classes, give --task classification",
+		len(sizes), quote(c.Name))
+	return false
+}
+
+// resembleLabels reports whether values are numbered from about 0, and share the
+// rows more evenly than chance would have them do, as designed classes do.
+func resembleLabels(sizes map[float64]int, rows int) bool {
+	values := slices.Sorted(maps.Keys(sizes))
+	n := float64(len(values))
+	mean, chiSquare := float64(rows)/n, 0.0
 	for _, v := range values {
-		if rows[v]++; v != math.Trunc(v) || len(rows) > maxNumericClasses {
-			return 0
-		}
+		chiSquare += math.Pow(float64(sizes[v])-mean, 2) / mean
 	}
-	if len(values) < minRowsPerClass*len(rows) {
-		return 0
-	}
-	return len(rows)
+	// Values drawn uniformly, such as ages, give about n - 1.
+	return 0 <= values[0] && values[0] <= 2 && values[len(values)-1] < 2*n && chiSquare <= (n-1)/3
 }
 
 // classes finishes a column of class labels.
 func (rd *reader) classes(labels *column) ([]Column, error) {
-	if labels.crowded {
-		return nil, rd.crowdedError(labels, true)
+	if err := labels.checkText(numericTargetAdvice); err != nil {
+		return nil, err
+	}
+	if labels.crowded() {
+		return nil, rd.crowdedError(labels, targetAdvice)
 	}
 	c := labels.finish()
 	if len(c.Levels) == len(c.Values) && len(c.Levels) > minRowsPerClass {
-		rd.note("every row has a different value of the target %s; check --target and --task", quote(c.Name))
+		rd.note("every row has a different value of the target %s; %s", quote(c.Name), targetAdvice)
 	}
 	if len(labels.declared) == 0 {
 		c = rd.mergeSpellings(c)

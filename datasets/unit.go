@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -38,3 +39,14 @@ func (f Field) Format(v float64) string {
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)
 }
+
+// formats reports whether text is a value of the unit as [Field.Format] shows it.
+func (u Unit) formats(text string) bool {
+	v, ok := parseDuration(text)
+	if u == Date {
+		v, ok = parseDate(text, DayFirst)
+	}
+	return ok && Field{Unit: u}.Format(v) == text
+}
+
+func (u Unit) noun() string { return cmp.Or(string(u), "number") }

@@ -18,7 +18,7 @@ var (
 
 // Validate reports the first fault in a table built by hand: no rows, no
 // features, columns of unequal length, repeated names or levels, infinite
-// values, invalid level indices, a categorical target beside other targets, or
+// values, invalid level indices, units or notations, a categorical target beside other targets, or
 // invalid weights or groups. Targets may be absent, and any cell may be missing.
 // It also reports a [Table.Subset] that failed.
 func (t *Table) Validate() error {
@@ -100,7 +100,14 @@ func (t *Table) checkWeights() error {
 }
 
 func (c Column) validate() error {
-	if c.categorical() {
+	switch {
+	case c.Unit != "" && (c.categorical() || c.Unit != Date && c.Unit != Duration):
+		return fmt.Errorf("column %q cannot have the unit %q; only a numeric one has a unit, %s or %s", c.Name, c.Unit, Date, Duration)
+	case c.Decimal != "" && c.Decimal != "." && c.Decimal != ",":
+		return fmt.Errorf("column %q has the decimal mark %q, which is neither a point nor a comma", c.Name, c.Decimal)
+	case c.Dates != "" && (c.Unit != Date || c.Dates != DayFirst && c.Dates != MonthFirst):
+		return fmt.Errorf("column %q cannot have the date order %q; only one of dates has an order, %s or %s", c.Name, c.Dates, DayFirst, MonthFirst)
+	case c.categorical():
 		return c.validateCategories()
 	}
 	for i, v := range c.Values {

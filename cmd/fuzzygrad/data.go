@@ -10,12 +10,15 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/datasets/xlsx"
+	"github.com/fuzzygrad/fuzzygrad/internal/textfile"
 )
 
 // dataFlags say how to read a table.
 type dataFlags struct {
 	set                                *pflag.FlagSet
 	targets, ignored, categorical      []string
+	numeric, missing                   []string
+	dates                              string
 	weight, group, sheet               string
 	task, delimiter, decimal, encoding string
 	header                             bool
@@ -23,12 +26,16 @@ type dataFlags struct {
 	*sizeFlags
 }
 
+const encodingUsage = "the text encoding, a `name` such as windows-1252 (default: that of a byte-order mark, else UTF-8)"
+
 // formatFlags adds the flags that describe a file.
 func formatFlags(cmd *cobra.Command) *dataFlags {
 	f := &dataFlags{set: cmd.Flags()}
 	f.set.StringVar(&f.delimiter, "delimiter", "", "the `character` between cells, or tab (default: found out)")
 	f.set.StringVar(&f.decimal, "decimal", "", "the decimal `mark`, . or , (default: found out)")
-	f.set.StringVar(&f.encoding, "encoding", "", "the text encoding, a `name` such as windows-1252 (default: found out)")
+	f.set.StringVar(&f.encoding, "encoding", "", encodingUsage)
+	f.set.StringVar(&f.dates, "dates", "", "the `order` of day and month in dates, dmy or mdy (default: found out)")
+	f.set.StringArrayVar(&f.missing, "missing", nil, "a `spelling` of no value; may be repeated (default: ?, and NA, null and the like among numbers)")
 	f.set.StringVar(&f.sheet, "sheet", "", "the `name` of the sheet to read from an xlsx workbook (default: the one with a table)")
 	f.set.BoolVar(&f.header, "header", false, "whether the first row names the columns, as --header=true|false (default: found out)")
 	f.sizeFlags = newSizeFlags(f.set, "bytes", "line", "columns", "cells", "categories", "parameters")
@@ -41,6 +48,7 @@ func columnFlags(cmd *cobra.Command) *dataFlags {
 	f.set.StringArrayVar(&f.targets, "target", nil, "the `column` to predict; repeat it for several (default: the last)")
 	f.set.StringArrayVar(&f.ignored, "ignore", nil, "a `column` to leave out; may be repeated")
 	f.set.StringArrayVar(&f.categorical, "categorical", nil, "a `column` whose numbers are categories, not quantities; may be repeated")
+	f.set.StringArrayVar(&f.numeric, "numeric", nil, "a `column` of quantities, though leading zeros make them look like codes; may be repeated")
 	f.set.StringVar(&f.task, "task", "", "classification or regression (default: told by the target)")
 	f.set.StringVar(&f.group, "group", "", "a `column` of keys, such as patients; rows that share one stay on the same side of a split")
 	f.addWeight()
@@ -58,8 +66,13 @@ func (f *dataFlags) options(ctx context.Context) ([]datasets.Option, error) {
 		"bytes": &limits.Bytes, "line": &limits.Line, "columns": &limits.Columns, "cells": &limits.Cells, "categories": &limits.Categories,
 	})
 	delimiter, delimiterErr := parseDelimiter(f.delimiter)
-	if err := cmp.Or(limitsErr, delimiterErr); err != nil {
+	_, encodingErr := textfile.Encoding(f.encoding)
+	if err := cmp.Or(limitsErr, delimiterErr, usage(encodingErr)); err != nil {
 		return nil, err
+	}
+	dates := datasets.DateOrder(f.dates)
+	if dates != "" && dates != datasets.DayFirst && dates != datasets.MonthFirst {
+		return nil, usagef("--dates is dmy or mdy, not %q", dates)
 	}
 	decimal, ok := map[string]rune{"": 0, ".": '.', ",": ','}[f.decimal]
 	if !ok {
@@ -69,6 +82,7 @@ func (f *dataFlags) options(ctx context.Context) ([]datasets.Option, error) {
 		datasets.WithLimits(limits), datasets.Delimiter(delimiter), datasets.Decimal(decimal),
 		datasets.Target(f.targets...), datasets.Ignore(f.ignored...), datasets.Encoding(f.encoding),
 		datasets.Weight(f.weight), datasets.Group(f.group), datasets.Categorical(f.categorical...),
+		datasets.Numeric(f.numeric...), datasets.Missing(f.missing...), datasets.Dates(dates),
 		datasets.Keep(f.kept...), xlsx.Sheet(f.sheet), datasets.WithContext(ctx),
 	}
 	if f.set.Changed("header") {

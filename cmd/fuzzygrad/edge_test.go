@@ -57,5 +57,5 @@ func TestAFileAsPeopleSaveItGivesTheSameModel(t *testing.T) {
 	s.stdin = "\ufeffPlots;;;\r\n\r\n" + strings.NewReplacer(",", " ; ", ".", ",", "\n", "\r\n").Replace(plots) + "Total;1,5;;7\r\n"
 	s.run("train clean.csv --model htsk --epochs 5 --out a.json")
 	s.run("train - --model htsk --epochs 5 --out b.json")
-	assert.Equal(t, s.read("a.json"), s.read("b.json"))
+	assert.Equal(t, s.read("a.json"), strings.ReplaceAll(s.read("b.json"), `"decimal":","`, `"decimal":"."`))
 }

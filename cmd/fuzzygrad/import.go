@@ -16,6 +16,7 @@ func (a *app) importFIS() *cobra.Command {
 	}
 	f := newExchangeFlags(cmd)
 	cmd.Flags().StringVar(&f.fis.ClassTarget, "class-target", "", "make a classifier of this `column`, with each output as a class")
+	cmd.Flags().StringVar(&f.fis.Encoding, "encoding", "", encodingUsage)
 	read := func(path string) (*models.Model, []string, error) {
 		if path == "-" {
 			return f.fis.Import(a.stdin)

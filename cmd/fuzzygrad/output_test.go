@@ -82,7 +82,7 @@ func TestLikelyMistakesInTrainingAreWarnedOf(t *testing.T) {
 	s.write("visits.csv", visits)
 	s.write("rare.csv", rare)
 	for _, c := range []struct{ data, flags, want, cure string }{
-		{"visits.csv", "", "give --task regression", " --task classification"},
+		{"visits.csv", "", "give --task classification", " --task regression"},
 		{"visits.csv", "", "give --group or --ignore", " --group patient"},
 		{"visits.csv", " --test ./visits.csv", "--test names the training data", " --holdout 0.5"},
 		{"rare.csv", " --epochs 100", `recall is 0 for "rare" in the training rows; try --class-weight balanced`, " --class-weight balanced"},

@@ -195,7 +195,8 @@ func TestAWorkbookSavedByLibreOffice(t *testing.T) {
 	assert.Equal(t, "site[north south] [0 0 1] rate[] [0.125 0.07 0.005] cost[] [1250.5 980 15] "+
 		"ratio[] [0.25 NaN NaN] wet[FALSE TRUE] [1 0 1] yield[] [3.5 4.25 1.5] "+
 		`cells that show an error count as missing: 1, the first being "#DIV/0!" in E5 `+
-		`1 line above the table was skipped, beginning "Field trial".`,
+		`1 line above the table was skipped, beginning "Field trial" `+
+		`2 cells with "#N/A" were read as missing; --missing sets the spellings.`,
 		outcome(datasets.ReadFile("testdata/libreoffice.xlsx", xlsx.Workbooks(), datasets.Ignore("sown"))))
 	assert.Equal(t, []string{"2024-03-01", "2024-03-01", "2024-04-15"}, column(t, testdata(t, "libreoffice.xlsx"), "sown"))
 }

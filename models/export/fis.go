@@ -3,6 +3,9 @@ package export
 import (
 	"fmt"
 	"math"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/textfile"
 )
 
 // FIS holds the settings for exchanging Sugeno systems with MATLAB and Octave, as
@@ -19,6 +22,10 @@ type FIS struct {
 	// ClassTarget, unless empty, makes an imported system a classifier of the column
 	// with this name. The outputs are then the classes, and their values the logits.
 	ClassTarget string
+
+	// Encoding names the encoding of an imported file that has no byte-order mark,
+	// such as "windows-1252". If it is empty, that is UTF-8.
+	Encoding string
 
 	// MaxBytes bounds an imported file, and MaxParameters a system that goes either way.
 	MaxBytes, MaxParameters int
@@ -55,7 +62,8 @@ func (f FIS) Validate() error {
 	case f.MaxBytes < 1 || f.MaxParameters < 1:
 		return fmt.Errorf("export: the limits must be positive, not %d bytes and %d parameters", f.MaxBytes, f.MaxParameters)
 	}
-	return nil
+	_, err := textfile.Encoding(f.Encoding)
+	return errs.Wrap(err, "export")
 }
 
 // checkSize refuses a system that would need too many numbers.

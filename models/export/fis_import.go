@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,18 +9,15 @@ import (
 	"math"
 	"os"
 	"slices"
-	"unicode/utf8"
+	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/textfile"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -71,7 +69,7 @@ func (im *importer) read(r io.Reader) (_ *models.Model, err error) {
 	if r == nil {
 		return nil, errors.New("the reader is nil")
 	}
-	text, err := readText(r, im.MaxBytes)
+	text, err := readText(r, im.Encoding, im.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +87,7 @@ func (im *importer) read(r io.Reader) (_ *models.Model, err error) {
 }
 
 // readText decodes UTF-8, UTF-16 with a byte-order mark, or what MATLAB used to write on Windows.
-func readText(r io.Reader, limit int) (string, error) {
+func readText(r io.Reader, encoding string, limit int) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(min(limit, math.MaxInt-1))+1))
 	if err != nil {
 		return "", err
@@ -97,12 +95,20 @@ func readText(r io.Reader, limit int) (string, error) {
 	if len(data) > limit {
 		return "", fmt.Errorf("the file is above the limit of %d bytes; raise MaxBytes (--limit bytes=N)", limit)
 	}
-	unmarked := encoding.Nop
-	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252
+	lines, err := textfile.NewReader(bytes.NewReader(data), encoding, math.MaxInt)
+	if err != nil {
+		return "", err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
-	return string(data), err
+	var text strings.Builder
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return text.String(), nil
+		} else if err != nil {
+			return "", err
+		}
+		text.WriteString(line + "\n")
+	}
 }
 
 // scaleOf returns a scale that brings a width to about 1, as training needs. It is

@@ -156,7 +156,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CR":           strings.ReplaceAll(tipper, "\n", "\r"),
 		"BOM":          "\ufeff" + strings.TrimSpace(tipper),
 		"UTF-16":       testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(tipper))(t),
-		"Windows-1252": testkit.Must(charmap.Windows1252.NewEncoder().String(tipper))(t),
 		"decomposed":   strings.ReplaceAll(tipper, "é", "e\u0301"),
 		"padding":      strings.NewReplacer("\n", " \n\n\t", "=", " = ", ":", " : ", " ", "\u00a0 ").Replace(tipper),
 		"comments":     "## It's mine\n" + strings.ReplaceAll(tipper, "\n", " % it's so\n"),
@@ -166,6 +165,20 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, want.Parts(), imported(t, DefaultFIS(), text).Parts()) })
 	}
+}
+
+func TestACodePageMustBeNamed(t *testing.T) {
+	text := testkit.Must(charmap.Windows1250.NewEncoder().String(edit(t, tipper, "'service'", "'obsługa'")))(t)
+	settings := DefaultFIS()
+	_, _, err := settings.Import(strings.NewReader(text))
+	require.Error(t, err)
+	assert.Regexp(t, `line \d+ is not valid UTF-8; .* --encoding windows-1252`, err.Error())
+
+	settings.Encoding = "windows-1250"
+	assert.Equal(t, "obsługa", imported(t, settings, text).Schema().Features[0].Name)
+
+	settings.Encoding = "morse"
+	assert.ErrorContains(t, settings.Validate(), `--encoding "morse" is not known`)
 }
 
 func TestImportedNames(t *testing.T) {

@@ -38,9 +38,9 @@ func fold(key string) string { return strings.ToLower(strings.Join(strings.Field
 func split(text string) (map[string]*section, error) {
 	sections, line := map[string]*section{}, 0
 	var current *section
-	for text := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)) {
+	for text := range strings.Lines(strings.ReplaceAll(text, "\u00a0", " ")) {
 		line++
-		text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\x1a' }) // DOS ends files so
+		text = strings.TrimSpace(text)
 		if text == "" || text[0] == '%' || text[0] == '#' {
 			continue
 		}
