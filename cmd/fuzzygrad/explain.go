@@ -114,6 +114,9 @@ func describeExplanation(x *explain.Explanation) object {
 		"baseline": x.Baseline, "contributions": direct, "average": x.Average, "contributions_by_rules": byRules,
 		"rule_weights": x.RuleWeights,
 	}
+	if x.Raised > 0 {
+		result["raised"] = x.Raised
+	}
 	if x.Probabilities != nil {
 		result["prediction"], result["probabilities"] = x.Class, x.Probabilities
 	}

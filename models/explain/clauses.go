@@ -13,13 +13,15 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-// A clause is a rule's sets on one feature. Only categories have several.
+// A clause is a rule's sets on one feature. Only categories, and a marked feature, have several.
 type clause struct {
 	feature int
 	sets    []layers.Condition
 	// At each of the feature's cells: ln(membership), summed over the sets.
 	logDegrees []float64
-	salience   float64
+	// ofNumber is the same without the set on being missing.
+	ofNumber []float64
+	salience float64
 }
 
 // clauses returns those of a rule, in the order of the features and not yet evaluated.
@@ -38,10 +40,28 @@ func (e *Explainer) clauses(rule int) (clauses []clause) {
 
 // evaluate fills in the clauses' degrees at some cells of each feature.
 func (e *Explainer) evaluate(clauses []clause, cellsOf func(feature int) []float64) error {
+	// A graph has a row for each cell of its largest feature, and a column for each set.
+	const blockCells = 1 << 16
+	for start, end := 0, 0; start < len(clauses); start = end {
+		var cells [][]float64
+		for rows, sets := 0, 0; end < len(clauses); end++ {
+			next := cellsOf(clauses[end].feature)
+			if rows, sets = max(rows, len(next)), sets+len(clauses[end].sets); rows*sets > blockCells && end > start {
+				break
+			}
+			cells = append(cells, next)
+		}
+		if err := e.evaluateBlock(clauses[start:end], cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Explainer) evaluateBlock(clauses []clause, cells [][]float64) error {
 	var sets [][]layers.Set
-	cells, rows := make([][]float64, len(clauses)), 0
+	rows := 0
 	for i, c := range clauses {
-		cells[i] = cellsOf(c.feature)
 		rows = max(rows, len(cells[i]))
 		for _, s := range c.sets {
 			sets = append(sets, []layers.Set{s.Set})
@@ -73,8 +93,18 @@ func (e *Explainer) evaluate(clauses []clause, cellsOf func(feature int) []float
 	}
 	for i := range clauses {
 		clauses[i].logDegrees = make([]float64, len(cells[i]))
+		sets := clauses[i].sets
+		if clauses[i].ofNumber = clauses[i].logDegrees; e.view.codings[sets[len(sets)-1].Feature].Missing {
+			clauses[i].ofNumber = make([]float64, len(cells[i]))
+		}
 	}
-	each(func(i, k, _, place int) { clauses[i].logDegrees[k] += l[place] })
+	each(func(i, k, input, place int) {
+		c := &clauses[i]
+		if e.view.codings[input].Missing { // it comes last
+			c.ofNumber[k] = c.logDegrees[k]
+		}
+		c.logDegrees[k] += l[place]
+	})
 	return nil
 }
 
@@ -82,6 +112,7 @@ func (e *Explainer) evaluate(clauses []clause, cellsOf func(feature int) []float
 // it, from 0 to 1, or nil if the rule has none. The rule is given by its number,
 // from 1, and the feature as [Explainer.Features] names it. A category is given by
 // its index in the model's schema, and its degree is the product over its feature's sets.
+// NaN is a missing cell, for a feature that has a [models.Input.Missing] input.
 func (e *Explainer) Degrees(rule int, feature string, values ...float64) (_ []float64, err error) {
 	defer guard.Recover("explain: evaluating a condition", &err)
 	if err := e.check(); err != nil {
@@ -97,9 +128,12 @@ func (e *Explainer) Degrees(rule int, feature string, values ...float64) (_ []fl
 	if len(found) == 0 {
 		return nil, nil
 	}
-	categories := e.view.features[found[0].feature].categories
+	f := e.view.features[found[0].feature]
 	for _, v := range values {
-		if notFinite(v) || categories != nil && (v != math.Trunc(v) || v < 0 || v >= float64(len(categories))) {
+		if f.marked && math.IsNaN(v) {
+			continue
+		}
+		if notFinite(v) || f.categories != nil && (v != math.Trunc(v) || v < 0 || v >= float64(len(f.categories))) {
 			return nil, fmt.Errorf("explain: %v is not a value of %q", v, feature)
 		}
 	}

@@ -11,13 +11,14 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 )
 
 // A Conclusion is what a rule says of one target, for a case that fits its conditions.
 type Conclusion struct {
 	Target string `json:"target"`
 	// Class is the likeliest one, with its probability in Value. For regression it
-	// is empty, and Value is in the target's units.
+	// is empty, and Value is in the target's units, raised to 0 if the model would do so.
 	Class string  `json:"class,omitempty"`
 	Value float64 `json:"value"`
 	// Is holds words such as "absent" or "about 35", and Detail those such as "91% likely".
@@ -104,11 +105,13 @@ func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
 		conclusions := make([]Conclusion, len(e.outputs))
 		for k, o := range e.outputs {
 			value := o.decode(t.values[k])
-			conclusions[k] = Conclusion{Target: o.name, Value: value, Is: o.about(t.values[k])}
-			if margin := o.span() / 100; value < o.min-margin || value > o.max+margin {
+			conclusions[k] = Conclusion{Target: o.name, Value: o.predict(t.values[k]), Is: o.about(t.values[k])}
+			if margin := o.span() / 100; o.nonNegative && value < -margin {
+				conclusions[k].Detail = "the least that the model predicts; the rule pulls " + units.Difference(o.unit, -value, o.span()/5) + " below it"
+			} else if value < o.min-margin || value > o.max+margin {
 				conclusions[k].Detail = "beyond any value seen: read it as a pull that way"
 			}
-			e.addTrends(&conclusions[k], floats.ScaleTo(make([]float64, len(t.at)), o.scale, t.slopes.RawRowView(k)), t.at, c, most)
+			e.addTrends(&conclusions[k], o.unit, floats.ScaleTo(make([]float64, len(t.at)), o.scale, t.slopes.RawRowView(k)), t.at, c, most)
 		}
 		return conclusions
 	}
@@ -121,7 +124,7 @@ func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
 	}
 	var slopes mat.VecDense
 	slopes.MulVec(t.slopes.T(), mat.NewVecDense(len(p), e.against(class, t.values)))
-	e.addTrends(&conclusion, slopes.RawVector().Data, t.at, c, most)
+	e.addTrends(&conclusion, "", slopes.RawVector().Data, t.at, c, most)
 	return []Conclusion{conclusion}
 }
 

@@ -6,14 +6,16 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // A Condition is what a rule asks of one feature.
 type Condition struct {
 	Feature string `json:"feature"`
-	// Is holds words such as "high", "married" or "not red or blue", and Detail,
+	// Is holds words such as "high", "married", "not red or blue" or "missing", and Detail,
 	// for a number, those such as "about 280, give or take 35".
 	Is     string `json:"is"`
 	Detail string `json:"detail,omitempty"`
@@ -26,23 +28,26 @@ type Condition struct {
 func (c Condition) String() string { return phrase(c.Feature, c.Is, c.Detail) }
 
 // word puts a clause into words, and returns also a case that fits them: how
-// much of it lies at each of the feature's cells, for a feature with levels.
+// much of it lies at each of the feature's levels.
 func (e *Explainer) word(cl clause, c census) (_ Condition, mixture []float64) {
 	f, mass := e.view.features[cl.feature], c.mass[cl.feature]
 	condition := Condition{Feature: f.name, Salience: cl.salience}
-	levels := e.view.levels(cl.feature)
-	if levels == nil {
+	levels, sum := e.view.levels(cl.feature), func(shares []float64) []float64 { return e.view.byLevel(cl.feature, shares) }
+	if e.view.continuous(cl.feature) && !e.aboutMissing(cl, c) {
 		condition.Is, condition.Detail, _ = e.wordNumber(cl, mass)
-		return condition, nil
+		return condition, []float64{1, 0}[:len(levels)]
 	}
 	// The words should hold of the set itself and also tell it from the other rules'.
-	q, usual, compared := c.selection(cl), c.usual[cl.feature], false
+	q, usual, mass, compared := sum(c.selection(cl)), sum(c.usual[cl.feature]), sum(mass), false
 	chosen, negated := favoured(q, mass, usual)
 	if chosen == nil {
 		chosen, negated = favoured(q, usual, usual)
 		if compared = chosen != nil; !compared {
 			chosen, negated = favoured(q, mass, mass)
 		}
+	}
+	if last := len(levels) - 1; f.marked && !negated && last > 1 && len(chosen) == last && !slices.Contains(chosen, last) {
+		chosen, negated = []int{last}, true
 	}
 	var names []string
 	for _, k := range chosen {
@@ -54,7 +59,7 @@ func (e *Explainer) word(cl clause, c census) (_ Condition, mixture []float64) {
 		return condition, mass
 	case compared:
 		condition.Is += map[bool]string{false: " more", true: " less"}[negated] + " often than in other rules"
-		return condition, cl.selection(mass, 1)
+		return condition, sum(cl.selection(c.mass[cl.feature], 1))
 	case negated:
 		condition.Is = "not " + condition.Is
 	}
@@ -66,6 +71,17 @@ func (e *Explainer) word(cl clause, c census) (_ Condition, mixture []float64) {
 	}
 	floats.Scale(1/floats.Sum(mixture), mixture)
 	return condition, mixture
+}
+
+// aboutMissing reports whether a clause on a number selects rows more by whether
+// they have one than by what it is.
+func (e *Explainer) aboutMissing(cl clause, c census) bool {
+	if !e.view.features[cl.feature].marked {
+		return false
+	}
+	q, mass := c.selection(cl), c.mass[cl.feature]
+	part := stat.KullbackLeibler(e.view.byLevel(cl.feature, q), e.view.byLevel(cl.feature, mass))
+	return e.view.inputs[cl.sets[0].Feature].Missing || part > stat.KullbackLeibler(q, mass)/2
 }
 
 // favoured returns the few levels that make up most of what selection q has more
@@ -95,15 +111,21 @@ func favoured(q, one, another []float64) (levels []int, negated bool) {
 
 // wordNumber puts a set on a number into words, and returns a value that fits it.
 func (e *Explainer) wordNumber(cl clause, mass []float64) (word, detail string, typical float64) {
-	set, in := cl.sets[0].Set, e.view.inputs[cl.sets[0].Feature]
+	f := e.view.features[cl.feature]
+	set, in := cl.sets[0].Set, e.view.inputs[f.first]
+	if cl.sets[0].Feature != f.first { // the rule asks only whether there is a number
+		return "", "", in.Mean
+	}
+	about := func(v, size float64) string { return units.About(f.unit, v, size) }
 	if _, shaped := set.Membership.(layers.Parametric); shaped {
-		cells := e.view.cells(cl.feature)
-		if edge, rising, ok := shoulder(cells, cl.logDegrees); ok {
-			typical = floats.Dot(cells, cl.selection(mass, 1))
+		cells := e.view.knownCells(cl.feature)
+		number := clause{logDegrees: cl.ofNumber[:len(cells)]}
+		if edge, rising, ok := shoulder(cells, number.logDegrees); ok {
+			typical = floats.Dot(cells, number.selection(mass[:len(cells)], 1))
 			if rising {
-				return grade(in, typical), "from about " + about(edge, in.Deviation) + " up", typical
+				return grade(in, f.unit, typical), "from about " + about(edge, in.Deviation) + " up", typical
 			}
-			return grade(in, typical), "up to about " + about(edge, in.Deviation), typical
+			return grade(in, f.unit, typical), "up to about " + about(edge, in.Deviation), typical
 		}
 	}
 	centre, spread := set.Summary()
@@ -111,15 +133,15 @@ func (e *Explainer) wordNumber(cl clause, mass []float64) (word, detail string, 
 	typical, size := min(max(centre, in.Min), in.Max), min(in.Deviation, cmp.Or(spread, in.Deviation))
 	switch {
 	case centre < in.Min-spread/2:
-		detail = "towards " + about(in.Min, in.Deviation) + ", the lowest seen"
+		detail = "towards " + about(in.Min, in.Deviation) + ", the " + adjectivesOf(f.unit).lowest + " seen"
 	case centre > in.Max+spread/2:
-		detail = "towards " + about(in.Max, in.Deviation) + ", the highest seen"
+		detail = "towards " + about(in.Max, in.Deviation) + ", the " + adjectivesOf(f.unit).highest + " seen"
 	case spread > (in.Max-in.Min)/2:
 		detail = "about " + about(typical, size) + ", loosely"
 	default:
-		detail = "about " + about(typical, size) + ", give or take " + about(spread, size)
+		detail = "about " + about(typical, size) + ", give or take " + units.Difference(f.unit, spread, size)
 	}
-	return grade(in, typical), detail, typical
+	return grade(in, f.unit, typical), detail, typical
 }
 
 // shoulder reports whether a set only rises, or only falls, over some cells, and

@@ -11,6 +11,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -122,7 +123,7 @@ func (e *Explainer) evidence(t tally, concluded string) *Evidence {
 		var means []string
 		for k, o := range e.outputs {
 			v.Observed[o.name] = t.observed[k] / t.labelled
-			means = append(means, plain(o.name)+" really averages "+about(v.Observed[o.name], o.span()/5))
+			means = append(means, plain(o.name)+" really averages "+units.About(o.unit, v.Observed[o.name], o.span()/5))
 		}
 		if e.classes == nil {
 			v.Text += ", where " + list(means, "and", 4)

@@ -16,6 +16,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -48,19 +49,33 @@ type output struct {
 	name          string
 	offset, scale float64
 	min, max      float64 // in the training rows
+	unit          datasets.Unit
+	nonNegative   bool
 }
 
 func (o output) span() float64 { return o.max - o.min }
 
 func (o output) decode(y float64) float64 { return o.offset + o.scale*y }
 
-// about puts y into words, in the output's own units.
-func (o output) about(y float64) string { return "about " + about(o.decode(y), o.span()/5) }
+// predict is decode for what the model would answer.
+func (o output) predict(y float64) float64 {
+	if o.nonNegative {
+		return max(0, o.decode(y))
+	}
+	return o.decode(y)
+}
+
+// about puts the prediction for y into words.
+func (o output) about(y float64) string {
+	return "about " + units.About(o.unit, o.predict(y), o.span()/5)
+}
 
 // closeness is the part of a target's range within which two values agree.
 const closeness = 0.1
 
-func (o output) near(y, other float64) bool { return math.Abs((y-other)*o.scale) <= closeness*o.span() }
+func (o output) near(y, other float64) bool {
+	return math.Abs(o.predict(y)-o.predict(other)) <= closeness*o.span()
+}
 
 // New returns an explainer for a model.
 func New(m *models.Model) (_ *Explainer, err error) {
@@ -70,18 +85,12 @@ func New(m *models.Model) (_ *Explainer, err error) {
 	}
 	p := m.Parts()
 	e := &Explainer{model: m, net: p.Network, schema: p.Schema, logitScale: p.LogitScale, classes: m.Classes(), shares: m.RuleShares()}
-	for _, o := range p.Outputs {
-		e.outputs = append(e.outputs, output{cmp.Or(o.Class, o.Target), o.Offset, o.Scale, o.Min, o.Max})
+	for k, o := range p.Outputs {
+		unit := p.Schema.Targets[min(k, len(p.Schema.Targets)-1)].Unit // all classes have one target
+		e.outputs = append(e.outputs, output{cmp.Or(o.Class, o.Target), o.Offset, o.Scale, o.Min, o.Max, unit, o.NonNegative})
 	}
 	e.columns = newSpace(p.Inputs, e.schema.Features)
-	for i, in := range e.columns.inputs {
-		f := e.columns.features[e.columns.owner[i]]
-		e.codings = append(e.codings, prep.Coding{
-			Column: f.column, Level: slices.Index(e.schema.Features[f.column].Levels, in.Category),
-			Missing: in.Missing, MissingCode: in.MissingCode, Low: in.Low, High: in.High,
-			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max,
-		})
-	}
+	e.codings = e.columns.codings
 	g := graph.New(graph.Float64)
 	h := e.net.Features(g.Zeros(1, len(e.codings)))
 	degrees, terms := e.net.Antecedent.LogDegrees(h), e.net.Terms(h)
@@ -108,7 +117,7 @@ func (e *Explainer) check() error {
 func (e *Explainer) rules() int { return e.net.Antecedent.Rules() }
 
 // Features returns the columns of a table as the rules read them: the model's
-// features or, behind a front network, the learned ones.
+// features or, behind a front network, the learned ones. A code for a missing cell is NaN.
 func (e *Explainer) Features(data *datasets.Table) (_ []datasets.Column, err error) {
 	defer guard.Recover("explain: computing the features", &err)
 	if err := e.check(); err != nil {
@@ -121,6 +130,14 @@ func (e *Explainer) Features(data *datasets.Table) (_ []datasets.Column, err err
 	if e.net.Front == nil {
 		for j, f := range e.view.features {
 			columns[j] = data.Features[f.column]
+			if c := &e.codings[f.first]; c.MissingCode != 0 {
+				columns[j].Values = slices.Clone(columns[j].Values)
+				for row, v := range columns[j].Values {
+					if c.IsMissing(v) {
+						columns[j].Values[row] = math.NaN()
+					}
+				}
+			}
 		}
 		return columns, nil
 	}

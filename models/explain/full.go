@@ -11,6 +11,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -40,15 +41,44 @@ func (e *Explainer) WriteFull(w io.Writer) (err error) {
 			_, _ = out.WriteString(text)
 		}
 	}
-	var means [][]string
-	for _, in := range e.columns.inputs {
-		means = append(means, []string{symbol(in), precise(in.Mean)})
-	}
-	_, _ = out.WriteString("\nTraining means\n" + prose.Columns("  ", "ll", means))
+	_, _ = out.WriteString(e.cellLists())
 	if err := out.Flush(); err != nil {
 		return fmt.Errorf("explain: writing the rules: %w", err)
 	}
 	return nil
+}
+
+// cellLists returns what is needed to make the inputs of a row's cells.
+func (e *Explainer) cellLists() (text string) {
+	var means, limits, codes, measures [][]string
+	for _, in := range e.columns.inputs {
+		if !in.Missing {
+			means = append(means, []string{symbol(in), precise(in.Mean)})
+		}
+		if in.Low < in.High {
+			limits = append(limits, []string{symbol(in), precise(in.Low), precise(in.High)})
+		}
+	}
+	for _, f := range e.columns.features {
+		if code := e.codings[f.first].MissingCode; code != 0 {
+			codes = append(codes, []string{quoted(f.name), units.Exact("", code)})
+		}
+	}
+	for _, field := range slices.Concat(e.schema.Features, e.schema.Targets) {
+		if field.Unit != "" {
+			measures = append(measures, []string{quoted(field.Name), units.Measure(field.Unit)})
+		}
+	}
+	add := func(title string, rows [][]string) {
+		if rows != nil {
+			text += "\n" + title + "\n" + prose.Columns("  ", "lll", rows)
+		}
+	}
+	add("Units", measures)
+	add("Codes for a missing cell", codes)
+	add("Limits", limits)
+	add("Training means", means)
+	return text
 }
 
 // common returns what is added to an output whatever the weights.
@@ -99,8 +129,9 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 	for _, cl := range clauses {
 		condition, _ := e.word(cl, c)
 		name, indent := e.viewSymbol(cl.sets[0].Feature), ""
-		categorical := e.view.features[cl.feature].categories != nil
-		if categorical {
+		f := e.view.features[cl.feature]
+		several := f.categories != nil || f.marked
+		if several {
 			name, indent = quoted(condition.Feature), "\n          "
 		}
 		fmt.Fprintf(&b, "  %-5s %s is %s:", keyword, name, plain(condition.Is))
@@ -113,7 +144,7 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 			for k, p := range set.Parameters() {
 				values = append(values, p.Name+" = "+precise(set.Values[k]))
 			}
-			if categorical {
+			if several {
 				b.WriteString(indent + e.viewSymbol(s.Feature) + ":")
 			}
 			fmt.Fprintf(&b, " %s(%s)%s", recipe.name, strings.Join(append(values, recipe.settings...), ", "), scaling)

@@ -88,11 +88,7 @@ func (e *Explainer) Health(data *datasets.Table) (_ []Warning, err error) {
 		if data.Rows() >= leastRows {
 			s = seen
 		}
-		record, outside := e.model.Summary().Record, make([]bool, data.Rows())
-		for i, columns := range prep.NewRange(e.codings, record.EarlierRows+record.Rows+record.ValidationRows).Outside(data.Features) {
-			outside[i] = columns != nil
-		}
-		aboutRows = rowWarnings(outside, unfired)
+		aboutRows = e.rowWarnings(data, unfired)
 	}
 	return slices.Concat(e.weightWarnings(s), e.duplicates(), aboutRows), nil
 }
@@ -234,8 +230,20 @@ func (e *Explainer) alike(a, b layers.Condition) bool {
 	return reflect.DeepEqual(a.Set.Membership, b.Set.Membership)
 }
 
-func rowWarnings(outside, unfired []bool) (all []Warning) {
-	add := func(fault Fault, marks []bool, format string) {
+func (e *Explainer) rowWarnings(data *datasets.Table, unfired []bool) (all []Warning) {
+	record, outside, far := e.model.Summary().Record, make([]bool, data.Rows()), make([]bool, len(data.Features))
+	for i, columns := range prep.NewRange(e.codings, record.EarlierRows+record.Rows+record.ValidationRows).Outside(data.Features) {
+		for _, j := range columns {
+			outside[i], far[j] = true, true
+		}
+	}
+	var names []string
+	for j, column := range data.Features {
+		if far[j] {
+			names = append(names, plain(column.Name))
+		}
+	}
+	add := func(fault Fault, marks []bool, format, advice string) {
 		var rows []int
 		for row, marked := range marks {
 			if marked {
@@ -243,10 +251,10 @@ func rowWarnings(outside, unfired []bool) (all []Warning) {
 			}
 		}
 		if rows != nil {
-			all = append(all, Warning{Fault: fault, Rows: rows, Text: fmt.Sprintf(format, listRows(rows))})
+			all = append(all, Warning{Fault: fault, Rows: rows, Text: fmt.Sprintf(format, listRows(rows)) + advice})
 		}
 	}
-	add(OutsideRange, outside, "the values in %s are far outside the training range, where a prediction is a guess; check their units")
-	add(NoRuleFires, unfired, "no rule fires in %s, so all count alike there and the prediction is a guess; wider sets would cover the gap")
+	add(OutsideRange, outside, "the values in %s are far outside the training range, where a prediction is a guess; ", "check "+list(names, "and", 8))
+	add(NoRuleFires, unfired, "no rule fires in %s, so all count alike there and the prediction is a guess; ", "wider sets would cover the gap")
 	return all
 }

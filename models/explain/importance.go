@@ -90,10 +90,12 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 	counts := metric.Weights(sample.Weights)
 	x, reference := e.encode(sample, 0, len(rows)), make([]float64, len(e.codings))
 	for i, c := range e.codings {
-		// Missing cells stand at the training mean, which must not make a constant column vary.
+		// Missing cells stand at the training mean, which must not make a constant column
+		// vary, unless the model takes them for a state of their own.
+		marked := e.columns.features[e.columns.owner[i]].marked
 		var known, weights []float64
 		for row, cell := range sample.Features[c.Column].Values {
-			if !math.IsNaN(cell) {
+			if marked || !c.IsMissing(cell) {
 				known, weights = append(known, x.At(row, i)), append(weights, counts.At(row))
 			}
 		}

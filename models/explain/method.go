@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
@@ -30,6 +32,18 @@ func (e *Explainer) method() string {
 	values := "Take the row's values. For a missing cell, use the training mean from the list at the end."
 	if slices.ContainsFunc(e.columns.features, func(f feature) bool { return f.categories != nil }) {
 		values += " [column = category] is 1 if the row has that category and 0 if it has another; a category not seen in training counts as missing."
+	}
+	if slices.ContainsFunc(e.columns.features, func(f feature) bool { return f.marked }) {
+		values += " [column is missing] is 1 for a missing cell and 0 for any other."
+	}
+	if slices.ContainsFunc(e.codings, func(c prep.Coding) bool { return c.MissingCode != 0 }) {
+		values += " A cell that holds its column's code, as listed at the end, is missing."
+	}
+	if slices.ContainsFunc(e.codings, func(c prep.Coding) bool { return c.Low < c.High }) {
+		values += " For a number beyond its column's limits, as listed at the end, use the nearer limit."
+	}
+	if slices.ContainsFunc(slices.Concat(e.schema.Features, e.schema.Targets), func(f datasets.Field) bool { return f.Unit != "" }) {
+		values += " Dates and durations are numbers, in the units listed at the end."
 	}
 	if n.Front != nil || n.TermNorm != nil || n.Consequent.Support != nil {
 		values += " Names in {braces} are worked out first, as shown after the rules."
@@ -57,16 +71,22 @@ func (e *Explainer) method() string {
 	}
 	step("The strengths of all the rules give their weights. If none has any strength, they count alike.", weights...)
 
-	var scores []string
+	var scores, floors []string
 	for k, o := range e.outputs {
 		score := "score of " + quoted(o.name) + " = sum(weight * output)"
 		if start := e.start(k); start != 0 {
 			score += ", plus " + precise(start)
 		}
 		scores = append(scores, score)
+		if o.nonNegative {
+			floors = append(floors, "prediction of "+quoted(o.name)+" = max(0, score)")
+		}
 	}
 	if e.classes == nil {
 		step("Add up each column under THEN to get the rule's output, and blend those into the predicted value.", scores...)
+		if floors != nil {
+			step("A target that was never negative in training is not predicted to be.", floors...)
+		}
 		return text
 	}
 	step("Add up each column under THEN to get the rule's output for a class, and blend those into the class's score.", scores...)

@@ -13,7 +13,7 @@ import (
 // that text and a row's cells.
 type reader struct {
 	steps, rules, workings []string
-	means                  map[string]float64
+	means, codes, limits   map[string]list // by symbol
 
 	cells   map[string]string // "" if missing
 	learned map[string]float64
@@ -22,8 +22,10 @@ type reader struct {
 const name = `(?:"(?:[^"\\]|\\.)*"|[^\s"\[\]{}()]+)`
 
 var (
-	symbol    = `(?:\[` + name + ` = ` + name + `\]|\{[^}]+\}|` + name + `)`
+	symbol    = `(?:\[` + name + `(?: = ` + name + `| is missing)\]|\{[^}]+\}|` + name + `)`
 	category  = regexp.MustCompile(`^\[(` + name + `) = (` + name + `)\]$`)
+	marker    = regexp.MustCompile(`^\[(` + name + `) is missing\]$`)
+	listed    = regexp.MustCompile(`(?m)^  (` + symbol + `) +(.*)$`)
 	condition = regexp.MustCompile(`^ +(?:IF +|AND +)?(` + symbol + `)(?: is [^:]*)?: ([a-z-]+)\((.*)\)$`)
 	bracket   = regexp.MustCompile(`^\((` + symbol + `) ([-+]) (\S+)\)$`)
 	working   = regexp.MustCompile(`(?m)^  \{`)
@@ -45,8 +47,19 @@ func unquote(word string) string {
 	return word
 }
 
+// listing reads lines that each have a symbol and its numbers.
+func listing(text string) map[string]list {
+	all := map[string]list{}
+	for _, parts := range listed.FindAllStringSubmatch(text, -1) {
+		for field := range strings.FieldsSeq(parts[2]) {
+			all[parts[1]] = append(all[parts[1]], number(field))
+		}
+	}
+	return all
+}
+
 func newReader(text string) *reader {
-	r := &reader{means: map[string]float64{}}
+	r := &reader{}
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
 		title, body, _ := strings.Cut(paragraph, "\n")
 		switch {
@@ -55,10 +68,11 @@ func newReader(text string) *reader {
 		case title == "Workings":
 			r.workings = working.Split(body, -1)[1:]
 		case title == "Training means":
-			for line := range strings.Lines(body) {
-				at := strings.LastIndex(line, " ")
-				r.means[strings.TrimSpace(line[:at])] = number(line[at:])
-			}
+			r.means = listing(body)
+		case title == "Codes for a missing cell":
+			r.codes = listing(body)
+		case title == "Limits":
+			r.limits = listing(body)
 		case strings.HasPrefix(title, "To work out"):
 			for line := range strings.SplitSeq(body, "\n") {
 				if formula, ok := strings.CutPrefix(line, "     "); ok {
@@ -80,12 +94,23 @@ func (r *reader) formulas(name string) (all []string) {
 	return all
 }
 
+func (r *reader) missing(column string) bool {
+	cell := r.cells[unquote(column)]
+	return cell == "" || r.codes[column] != nil && number(cell) == r.codes[column][0]
+}
+
 func (r *reader) value(symbol string) float64 {
 	if parts := bracket.FindStringSubmatch(symbol); parts != nil {
 		return r.value(parts[1]) + number(parts[2]+parts[3])
 	}
 	if v, ok := r.learned[symbol]; ok {
 		return v
+	}
+	if parts := marker.FindStringSubmatch(symbol); parts != nil {
+		if r.missing(parts[1]) {
+			return 1
+		}
+		return 0
 	}
 	parts := category.FindStringSubmatch(symbol)
 	if parts == nil {
@@ -95,8 +120,10 @@ func (r *reader) value(symbol string) float64 {
 	switch {
 	case !ok:
 		panic("the text does not define " + symbol)
-	case cell == "":
-		return r.means[symbol]
+	case r.missing(parts[1]):
+		return r.means[symbol][0]
+	case r.limits[symbol] != nil:
+		return min(max(number(cell), r.limits[symbol][0]), r.limits[symbol][1])
 	case len(parts) == 2:
 		return number(cell)
 	case cell == unquote(parts[2]):
@@ -190,6 +217,9 @@ func (r *reader) predict(cells map[string]string) (scores, probabilities list) {
 			all["output"] = append(all["output"], output[k])
 		}
 		scores = append(scores, calculate(strings.Replace(r.formulas("score of " + name)[0], ", plus ", " + ", 1), all)[0])
+		for _, formula := range r.formulas("prediction of " + name) {
+			scores[k] = calculate(formula, names{"score": {scores[k]}})[0]
+		}
 	}
 	for _, formula := range r.formulas("probability") {
 		probabilities = calculate(formula, names{"score": scores})

@@ -16,12 +16,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 )
 
 // An Explanation gives the reasons for one score of one row:
 //
-//	Average  + Σ ByRules = Baseline
-//	Baseline + Σ Direct  = Score
+//	Average  + Σ ByRules         = Baseline
+//	Baseline + Σ Direct + Raised = Score
 type Explanation struct {
 	// Row is its index in the table, from 0.
 	Row int `json:"row"`
@@ -38,6 +39,8 @@ type Explanation struct {
 	Score    float64 `json:"score"`
 	Baseline float64 `json:"baseline"`
 	Average  float64 `json:"average"`
+	// Raised is what was added to bring a negative value to 0; see [models.Output.NonNegative].
+	Raised float64 `json:"raised,omitempty"`
 	// Contributions has one for each feature, with the greatest in size first.
 	Contributions []Contribution `json:"contributions"`
 
@@ -49,14 +52,15 @@ type Explanation struct {
 	Notes []string `json:"notes,omitempty"`
 
 	headline string
+	output   output
 	weighted bool // the weights sum to 1
 }
 
 // A Contribution is what one feature adds to a score, in the score's units.
 type Contribution struct {
 	Feature string `json:"feature"`
-	// Value is the row's cell, and Usual the training mean or, for a category, how
-	// common it is.
+	// Value is the row's cell, and Usual the training mean or, for a category or
+	// a missing cell that the model marks, how common it is.
 	Value string `json:"value"`
 	Usual string `json:"usual"`
 	// Direct comes through the rules' conclusions, at this row's weights. For rules
@@ -140,7 +144,7 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 		output = max(0, slices.Index(e.classes, x.Class))
 	}
 	x.Output, x.Score = e.outputs[output].name, p.Values.At(0, output)
-	x.headline = e.headline(x, one, output)
+	x.output, x.headline = e.outputs[output], e.headline(x, one, output)
 	if err := cmp.Or(e.attribute(x, one, output), e.fire(x, one, output)); err != nil {
 		return nil, err
 	}
@@ -164,9 +168,12 @@ func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) e
 	for j, column := range one.Features {
 		x.Contributions[j] = Contribution{Feature: column.Name, Value: cell(column, 0), Usual: "not used"}
 	}
+	if o.nonNegative && x.Score == 0 {
+		x.Raised = max(0, -(o.offset + direct.last))
+	}
 	// The sums are taken back from the score, so that they hold to the last digit
 	// also for a model that predicts in float32.
-	x.Baseline = x.Score - floats.Sum(direct.parts)
+	x.Baseline = x.Score - x.Raised - floats.Sum(direct.parts)
 	x.Average = x.Baseline - floats.Sum(byRules.parts)
 	if notFinite(x.Average) {
 		return overflowIn(x.Row)
@@ -174,9 +181,18 @@ func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) e
 	for j, f := range e.columns.features {
 		c, in := &x.Contributions[f.column], e.columns.inputs[f.first]
 		c.Direct, c.ByRules = floats.Sum(direct.parts[f.first:f.end]), floats.Sum(byRules.parts[f.first:f.end])
-		switch v := one.Features[f.column].Values[0]; {
+		v := one.Features[f.column].Values[0]
+		lacks := e.codings[f.first].IsMissing(v)
+		if lacks && !math.IsNaN(v) {
+			c.Value = missing + " (" + c.Value + ")"
+		}
+		switch {
+		case lacks && f.marked:
+			c.Usual = percent(e.columns.inputs[f.end-1].Mean) + " have this"
+		case f.categories == nil && in.Missing:
+			c.Usual = percent(1-in.Mean) + " have a value"
 		case f.categories == nil:
-			c.Usual = about(in.Mean, in.Deviation)
+			c.Usual = units.About(f.unit, in.Mean, in.Deviation)
 		case math.IsNaN(v):
 			c.Usual = ""
 		default:

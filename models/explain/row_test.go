@@ -24,13 +24,20 @@ func contribution(x *explain.Explanation, feature string) explain.Contribution {
 
 func TestContributionsLeadFromTheAverageRowToTheScore(t *testing.T) {
 	forEachModel(t, func(t *testing.T, m *models.Model, data *datasets.Table) {
-		// A row of missing cells stands at the training mean.
+		// A row of missing cells stands at the training mean, once its marks are moved there too.
+		parts := m.Parts()
+		for i, in := range parts.Inputs {
+			if in.Missing {
+				parts.Inputs[i].Offset += 1 - in.Mean
+			}
+		}
+		unmarked := testkit.Must(models.New(parts))(t)
 		average := data.Subset([]int{0})
 		for _, column := range average.Features {
 			column.Values[0] = math.NaN()
 		}
 		e, p, weights := explainer(t, m), testkit.Must(m.Predict(data))(t), testkit.Must(m.RuleWeights(data))(t)
-		atMean, saysAtMean := testkit.Must(m.Predict(average))(t), testkit.Must(m.RuleOutputs(average))(t)[0]
+		atMean, saysAtMean := testkit.Must(unmarked.Predict(average))(t), testkit.Must(unmarked.RuleOutputs(average))(t)[0]
 		for row := range 4 {
 			x := testkit.Must(e.Row(data, row))(t)
 			k := max(0, slices.Index(m.Classes(), x.Class))
@@ -45,7 +52,7 @@ func TestContributionsLeadFromTheAverageRowToTheScore(t *testing.T) {
 			for _, c := range x.Contributions {
 				direct, byRules = direct+c.Direct, byRules+c.ByRules
 			}
-			assert.InDelta(t, x.Score, x.Baseline+direct, 1e-12*max(1, math.Abs(x.Score)))
+			assert.InDelta(t, x.Score, x.Baseline+direct+x.Raised, 1e-12*max(1, math.Abs(x.Score)))
 			assert.InDelta(t, x.Baseline, x.Average+byRules, 1e-12*max(1, math.Abs(x.Score)))
 			assert.InDelta(t, atMean.Values.At(0, k), x.Average, tolerance)
 			if m.Network().WeightNorm == nil {
@@ -130,6 +137,9 @@ func TestAConstantColumnHasNoImportance(t *testing.T) {
 	forEachModel(t, func(t *testing.T, m *models.Model, data *datasets.Table) {
 		data = data.Subset([]int{1, 2, 4, 5, 7})
 		data.Features[0].Values = []float64{251234.7, 251234.7, math.NaN(), 251234.7, 251234.7} // which did vary in training
+		if m.Summary().Model == "auto" { // to such a model a missing price is another value
+			data.Features[0].Values[2] = 251234.7
+		}
 		ranking, total := testkit.Must(explainer(t, m).Importance(t.Context(), data))(t), 0.0
 		require.Len(t, ranking, len(data.Features))
 		for _, f := range ranking {

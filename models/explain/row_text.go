@@ -12,13 +12,14 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
 func (e *Explainer) headline(x *Explanation, one *datasets.Table, output int) string {
 	target, text := output, ""
 	if e.classes == nil {
-		text = about(x.Score, e.outputs[output].span()/50)
+		text = units.About(e.outputs[output].unit, x.Score, e.outputs[output].span()/50)
 	} else {
 		target, text = 0, fmt.Sprintf("%s (%s likely", plain(x.Class), percent(x.Probabilities[x.Class]))
 		others := slices.DeleteFunc(slices.Clone(e.classes), func(class string) bool { return class == x.Class })
@@ -47,7 +48,8 @@ func (x *Explanation) Text(features int) string {
 	for _, f := range x.Fired {
 		size = max(size, math.Abs(f.Score-x.Score)/10)
 	}
-	decimals := max(0, 2-int(math.Floor(math.Log10(cmp.Or(size, math.Abs(x.Score), 1)))))
+	size = cmp.Or(size, math.Abs(x.Score), 1)
+	decimals := max(0, 2-int(math.Floor(math.Log10(size))))
 	number := func(v float64) string {
 		text := strconv.FormatFloat(v, 'f', min(decimals, 15), 64)
 		if strings.Trim(text, "-0.") == "" {
@@ -55,7 +57,12 @@ func (x *Explanation) Text(features int) string {
 		}
 		return text
 	}
-	return wrap(x.headline, "") + "\n" + x.firedText(number) + "\n" + x.contributionsText(max(0, features), number)
+	change := func(v float64) string { return signed(number(v)) }
+	if unit := x.output.unit; unit != "" {
+		number = func(v float64) string { return units.About(unit, v, size/10) }
+		change = func(v float64) string { return signed(units.Difference(unit, v, size/10)) }
+	}
+	return wrap(x.headline, "") + "\n" + x.firedText(number) + "\n" + x.contributionsText(max(0, features), number, change)
 }
 
 func (x *Explanation) firedText(number func(float64) string) string {
@@ -79,17 +86,21 @@ func (x *Explanation) firedText(number func(float64) string) string {
 		}
 		rows = append(rows, []string{prose.Count(others, "other"), weight(rest)})
 	}
-	return "The rules that fired\n" + prose.Columns("  ", "lrrl", rows)
+	text := "The rules that fired\n" + prose.Columns("  ", "lrrl", rows)
+	if x.output.nonNegative && slices.ContainsFunc(x.Fired, func(f Firing) bool { return f.Score < 0 }) {
+		text += "  A negative number only pulls the blend down: the model predicts nothing below 0.\n"
+	}
+	return text
 }
 
-func (x *Explanation) contributionsText(features int, number func(float64) string) string {
+func (x *Explanation) contributionsText(features int, number, change func(float64) string) string {
 	title := "What moved the prediction of " + plain(x.Output)
 	if x.Probabilities != nil {
 		title = "What moved the score for " + plain(x.Output) + " (the class with the highest score is predicted)"
 	}
 	rows := [][]string{{"feature", "this row", "in training", "effect", "= direct", "+ by choice of rules"}, {"the average row", "", "", number(x.Average)}}
 	add := func(c Contribution) {
-		rows = append(rows, []string{plain(c.Feature), plain(c.Value), plain(c.Usual), signed(number(c.Total())), signed(number(c.Direct)), signed(number(c.ByRules))})
+		rows = append(rows, []string{plain(c.Feature), plain(c.Value), plain(c.Usual), change(c.Total()), change(c.Direct), change(c.ByRules)})
 	}
 	if len(x.Contributions) <= features+1 {
 		features = len(x.Contributions)
@@ -105,26 +116,42 @@ func (x *Explanation) contributionsText(features int, number func(float64) strin
 	if features < len(x.Contributions) {
 		add(rest)
 	}
-	rows = append(rows, []string{"this row", "", "", number(x.Score), signed(number(x.Score - x.Baseline)), signed(number(x.Baseline - x.Average))})
+	blend, end := x.Score-x.Raised, "."
+	if x.Raised > 0 {
+		rows, end = append(rows, []string{"raised to 0", "", "", change(x.Raised)}), ", which is raised to 0 since the target was never negative in training."
+	}
+	rows = append(rows, []string{"this row", "", "", number(x.Score), change(blend - x.Baseline), change(x.Baseline - x.Average)})
 	return title + "\n" + prose.Columns("  ", "lrrrrr", rows) + "\n" + wrap(fmt.Sprintf(
 		"A feature acts directly, through what the rules conclude, and by choosing which rules fire. "+
-			"This row's choice of rules gives a baseline of %s, and the direct contributions bring that to %s.", number(x.Baseline), number(x.Score)), "")
+			"This row's choice of rules gives a baseline of %s, and the direct contributions bring that to %s%s", number(x.Baseline), number(blend), end), "")
 }
 
 // cautions returns the warnings about a row.
 func (e *Explainer) cautions(one *datasets.Table, p *models.Prediction) (notes []string) {
-	var beyond []string
+	var far, beyond, clipped []string
 	for _, f := range e.columns.features {
-		if in, v := e.columns.inputs[f.first], one.Features[f.column].Values[0]; f.categories == nil && (v < in.Min || v > in.Max) {
-			beyond = append(beyond, fmt.Sprintf("%s (%s, against %s to %s)", plain(f.name), exact(v), exact(in.Min), exact(in.Max)))
+		c, v := &e.codings[f.first], one.Features[f.column].Values[0]
+		if !c.Numeric() || c.IsMissing(v) || c.Min <= v && v <= c.Max {
+			continue
+		}
+		text := fmt.Sprintf("%s (%s, against %s to %s)", plain(f.name), units.Exact(f.unit, v), units.Exact(f.unit, c.Min), units.Exact(f.unit, c.Max))
+		if slices.Contains(p.OutsideColumns[0], f.name) {
+			far = append(far, text)
+		} else {
+			beyond = append(beyond, text)
+		}
+		if limit := c.Value(v); limit != v {
+			clipped = append(clipped, plain(f.name)+" as "+units.About(f.unit, limit, (c.Max-c.Min)/100))
 		}
 	}
-	switch {
-	case p.Outside[0]:
-		notes = append(notes, "the row is far outside the training range, so the prediction is a guess: "+list(beyond, "and", 3))
-	case beyond != nil:
-		notes = append(notes, "outside the training range: "+list(beyond, "and", 3))
+	add := func(opening string, items []string) {
+		if items != nil {
+			notes = append(notes, opening+list(items, "and", 3))
+		}
 	}
+	add("the row is far outside the training range, so the prediction is a guess: ", far)
+	add("outside the training range: ", beyond)
+	add("the model clips far values, so it reads ", clipped)
 	if p.Unfired[0] {
 		notes = append(notes, "no rule fires for this row, so all count alike and the prediction is a guess")
 	}
@@ -135,10 +162,10 @@ func (e *Explainer) cautions(one *datasets.Table, p *models.Prediction) (notes [
 func cell(c datasets.Column, row int) string {
 	switch v := c.Values[row]; {
 	case math.IsNaN(v):
-		return "missing"
+		return missing
 	case c.Levels != nil:
 		return c.Levels[int(v)]
 	default:
-		return exact(v)
+		return units.Exact(c.Unit, v)
 	}
 }

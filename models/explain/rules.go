@@ -122,19 +122,18 @@ func (e *Explainer) read(rule int, limits Limits) (*reading, error) {
 	}
 	at := e.view.mean()
 	for rank, cl := range clauses {
-		f, mixture := e.view.features[cl.feature], cl.selection(c.mass[cl.feature], 1)
+		f, mixture := e.view.features[cl.feature], e.view.byLevel(cl.feature, cl.selection(c.mass[cl.feature], 1))
 		if rank < shown {
 			var condition Condition
 			condition, mixture = e.word(cl, c)
 			r.Conditions = append(r.Conditions, condition)
 		}
-		if e.view.levels(cl.feature) == nil {
-			_, _, typical := e.wordNumber(cl, c.mass[cl.feature])
-			at[f.first] = e.view.coded(f.first, typical)
-			continue
+		var typical float64
+		if e.view.continuous(cl.feature) {
+			_, _, typical = e.wordNumber(cl, c.mass[cl.feature])
 		}
 		clear(at[f.first:f.end])
-		for k, cell := range e.view.cells(cl.feature) {
+		for k, cell := range e.view.levelCells(cl.feature, typical) {
 			for i := f.first; i < f.end; i++ {
 				at[i] += mixture[k] * e.view.coded(i, cell)
 			}

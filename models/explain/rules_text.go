@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -61,7 +62,7 @@ func (e *Explainer) remarks(b *Rulebook) []string {
 	outcome := "gives the same class"
 	switch {
 	case e.classes == nil && len(e.outputs) == 1:
-		outcome = "is within " + about(closeness*e.outputs[0].span(), closeness*e.outputs[0].span()) + ", a tenth of the range"
+		outcome = "is within " + units.Difference(e.outputs[0].unit, closeness*e.outputs[0].span(), closeness*e.outputs[0].span()) + ", a tenth of the range"
 	case e.classes == nil:
 		outcome = "is within a tenth of each target's range"
 	}

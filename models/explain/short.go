@@ -55,8 +55,8 @@ func (e *Explainer) shortConsequent(readings []*reading) *layers.Consequent {
 		shown[r] = map[[2]int]bool{}
 		for k, c := range reading.Conclusions {
 			for _, t := range c.Trends {
-				for f, i := e.view.features[t.feature], 0; f.first+i < f.end; i++ {
-					reads[r], shown[r][[2]int{k, f.first + i}] = append(reads[r], f.first+i), true
+				for i := t.first; i < t.end; i++ {
+					reads[r], shown[r][[2]int{k, i}] = append(reads[r], i), true
 				}
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
@@ -11,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -18,29 +21,44 @@ import (
 // A space is the numbers that a layer reads, grouped by the feature they come from.
 type space struct {
 	inputs   []models.Input
+	codings  []prep.Coding // of the inputs
 	features []feature
 	owner    []int // the feature of each input
 }
 
 // A feature is a column that has inputs: one if it is numeric, and else one for
-// some or all of its categories.
+// some or all of its categories. A last one may mark its missing cells.
 type feature struct {
 	name       string
 	column     int
 	first, end int      // of its inputs
 	categories []string // nil if it is numeric
+	unit       datasets.Unit
+	marked     bool // its last input is 1 for a missing cell
 }
 
+// The states of a feature that is marked.
+const (
+	missing    = "missing"
+	notMissing = "not missing"
+)
+
 func newSpace(inputs []models.Input, fields []datasets.Field) *space {
-	s, column := &space{inputs: inputs}, 0
+	s, column := &space{inputs: inputs, codings: make([]prep.Coding, len(inputs))}, 0
 	for i, in := range inputs {
 		if i == 0 || in.Feature != inputs[i-1].Feature {
 			for fields[column].Name != in.Feature {
 				column++
 			}
-			s.features = append(s.features, feature{name: in.Feature, column: column, first: i, categories: fields[column].Levels})
+			s.features = append(s.features, feature{name: in.Feature, column: column, first: i, categories: fields[column].Levels, unit: fields[column].Unit})
 		}
-		s.features[len(s.features)-1].end = i + 1
+		f := &s.features[len(s.features)-1]
+		f.end, f.marked = i+1, in.Missing
+		s.codings[i] = prep.Coding{
+			Column: column, Level: slices.Index(f.categories, in.Category),
+			Missing: in.Missing, MissingCode: in.MissingCode, Low: in.Low, High: in.High,
+			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max,
+		}
 		s.owner = append(s.owner, len(s.features)-1)
 		if in.Deviation == 0 { // unknown: take the values as spread evenly
 			inputs[i].Deviation = (in.Max - in.Min) / math.Sqrt(12)
@@ -78,17 +96,8 @@ func (s *space) names() (names []string) {
 	return names
 }
 
-// coded returns what input i is for a cell, which holds a number or the index of a category.
-func (s *space) coded(i int, cell float64) float64 {
-	in, f := &s.inputs[i], &s.features[s.owner[i]]
-	if f.categories != nil {
-		matches := f.categories[int(cell)] == in.Category
-		if cell = 0; matches {
-			cell = 1
-		}
-	}
-	return (cell - in.Offset) / in.Scale
-}
+// coded returns what input i is for a cell, which holds a number, the index of a category or NaN.
+func (s *space) coded(i int, cell float64) float64 { return s.codings[i].Encode(cell) }
 
 // mean returns the inputs of the average training row.
 func (s *space) mean() []float64 {
@@ -99,53 +108,101 @@ func (s *space) mean() []float64 {
 	return x
 }
 
-// levels names the values of a feature that has few: its categories or, if it
-// is a numeric one such as a 0 or 1, its two numbers. Otherwise it returns nil.
-func (s *space) levels(j int) []string {
+// continuous reports whether a feature is a number with more than two values.
+func (s *space) continuous(j int) bool {
 	f := s.features[j]
-	if f.categories != nil {
-		return f.categories
-	}
+	in := &s.inputs[f.first]
 	// Only values that all lie at the two ends reach this bound on the variance.
-	if in := s.inputs[f.first]; scalar.EqualWithinRel(in.Deviation*in.Deviation, (in.Mean-in.Min)*(in.Max-in.Mean), 1e-9) {
-		return []string{exact(in.Min), exact(in.Max)}
-	}
-	return nil
+	return f.categories == nil && !in.Missing && !scalar.EqualWithinRel(in.Deviation*in.Deviation, (in.Mean-in.Min)*(in.Max-in.Mean), 1e-9)
 }
 
-// cells returns values that stand for all those of a feature: one for each of
-// its levels, or an even grid over where nearly all of them lie.
+// levels names the states of a feature: its categories or, if it is a numeric one
+// such as a 0 or 1, its two numbers, and last "missing" if it is marked. All the
+// values of any other number are one state.
+func (s *space) levels(j int) (levels []string) {
+	f := s.features[j]
+	switch in := s.inputs[f.first]; {
+	case f.categories != nil:
+		levels = slices.Clone(f.categories)
+	case s.continuous(j) || in.Missing:
+		levels = []string{notMissing}
+	default:
+		levels = []string{units.Exact(f.unit, in.Min), units.Exact(f.unit, in.Max)}
+	}
+	if !f.marked {
+		return levels
+	}
+	if k := slices.Index(levels, missing); k >= 0 { // a category of that name
+		levels[k] = strconv.Quote(missing)
+	}
+	return append(levels, missing)
+}
+
+// cells returns values that stand for all those of a feature: one for each of its
+// levels, or an even grid over where nearly all of them lie, and NaN if it is marked.
 func (s *space) cells(j int) []float64 {
+	if s.features[j].marked {
+		return append(s.knownCells(j), math.NaN())
+	}
+	return s.knownCells(j)
+}
+
+func (s *space) knownCells(j int) []float64 {
 	const points, reach = 33, 5
 	f := s.features[j]
 	in := s.inputs[f.first]
 	switch {
-	case f.categories != nil:
-		cells := make([]float64, len(f.categories))
+	case f.categories != nil || in.Missing:
+		cells := make([]float64, max(1, len(f.categories)))
 		for k := range cells {
 			cells[k] = float64(k)
 		}
 		return cells
-	case s.levels(j) != nil:
+	case !s.continuous(j):
 		return []float64{in.Min, in.Max}
 	}
 	return floats.Span(make([]float64, points), max(in.Min, in.Mean-reach*in.Deviation), min(in.Max, in.Mean+reach*in.Deviation))
+}
+
+// byLevel sums shares of a feature's cells into those of its levels.
+func (s *space) byLevel(j int, shares []float64) []float64 {
+	switch last := len(shares) - 1; {
+	case !s.continuous(j):
+		return shares
+	case s.features[j].marked:
+		return []float64{floats.Sum(shares[:last]), shares[last]}
+	}
+	return []float64{1}
+}
+
+// levelCells returns a cell for each of a feature's levels, given one for a continuous number.
+func (s *space) levelCells(j int, number float64) []float64 {
+	switch {
+	case !s.continuous(j):
+		return s.cells(j)
+	case s.features[j].marked:
+		return []float64{number, math.NaN()}
+	}
+	return []float64{number}
 }
 
 // mass returns the share of the training rows at each of a feature's cells. For
 // numbers it is that of the beta distribution with their range, mean and
 // deviation, which follows a skewed column well.
 func (s *space) mass(j int) []float64 {
-	f, cells := s.features[j], s.cells(j)
-	mass := make([]float64, len(cells))
-	if f.categories != nil {
-		rest, others := 1.0, len(cells)-(f.end-f.first)
-		for _, in := range s.inputs[f.first:f.end] {
-			rest -= in.Mean
+	f, cells := s.features[j], s.knownCells(j)
+	mass, known := make([]float64, len(cells)), s.codings[f.first:f.end]
+	if f.marked {
+		known = known[:len(known)-1]
+	}
+	if f.categories != nil || len(known) == 0 {
+		rest, others := 1.0, len(cells)-len(known)
+		for _, c := range known {
+			rest -= c.Mean
 		}
 		floats.AddConst(max(0, rest)/float64(max(1, others)), mass)
-		for _, in := range s.inputs[f.first:f.end] {
-			mass[slices.Index(f.categories, in.Category)] = in.Mean
+		for _, c := range known {
+			mass[c.Level] = c.Mean
 		}
 	} else {
 		in := s.inputs[f.first]
@@ -159,6 +216,11 @@ func (s *space) mass(j int) []float64 {
 			}
 			mass[k], below = max(0, upTo-below), upTo
 		}
+	}
+	if f.marked {
+		share := min(max(s.inputs[f.end-1].Mean, 0), 1)
+		floats.Scale(1-share, mass)
+		mass = append(mass, share)
 	}
 	floats.AddConst(1e-9, mass) // so that no cell is impossible
 	floats.Scale(1/floats.Sum(mass), mass)

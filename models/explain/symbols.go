@@ -33,6 +33,9 @@ func quoted(name string) string {
 
 // symbol returns what stands for an input in a formula.
 func symbol(in models.Input) string {
+	if in.Missing {
+		return "[" + quoted(in.Feature) + " is missing]"
+	}
 	if in.Category != "" {
 		return "[" + quoted(in.Feature) + " = " + quoted(in.Category) + "]"
 	}

@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 )
 
 // A Trend tells how a conclusion changes as a case departs from the one that fits
@@ -14,47 +17,55 @@ import (
 type Trend struct {
 	Feature string `json:"feature"`
 	// Change is for one more unit of a number or, if there is a Category, for being that.
+	// The Category "missing" is a missing cell, if the model marks those.
 	Category string  `json:"category,omitempty"`
 	Change   float64 `json:"change"`
 	// Text holds words such as "higher age" or "+4 for each 10 more cement".
 	Text string `json:"text"`
 
-	feature  int
-	strength float64 // of the change over the feature's usual variation
+	feature    int
+	first, end int     // of the inputs that it is about
+	strength   float64 // of the change over the feature's usual variation
 }
 
-// addTrends gives a conclusion its strongest trends, from its slopes by the inputs.
-func (e *Explainer) addTrends(conclusion *Conclusion, slopes, at []float64, c census, most int) {
+// addTrends gives a conclusion in some unit its strongest trends, from its slopes by the inputs.
+func (e *Explainer) addTrends(conclusion *Conclusion, unit datasets.Unit, slopes, at []float64, c census, most int) {
 	trends := []Trend{}
 	for j, f := range e.view.features {
-		if slices.ContainsFunc(slopes[f.first:f.end], func(s float64) bool { return s != 0 }) {
-			trends = append(trends, e.trend(j, slopes, at, c.mass[j]))
+		t := Trend{Feature: f.name, feature: j, first: f.first, end: f.end}
+		if e.view.continuous(j) {
+			if in, number := &e.view.inputs[f.first], t; slopes[f.first] != 0 {
+				number.end, number.Change = f.first+1, slopes[f.first]/in.Scale
+				number.strength = math.Abs(number.Change) * in.Deviation
+				trends = append(trends, number)
+			}
+			t.first++ // what is left marks a missing cell
+		}
+		if slices.ContainsFunc(slopes[t.first:t.end], func(s float64) bool { return s != 0 }) {
+			trends = append(trends, e.levelTrend(t, slopes, at, e.view.byLevel(j, c.mass[j])))
 		}
 	}
 	slices.SortStableFunc(trends, func(a, b Trend) int { return cmp.Compare(b.strength, a.strength) })
 	shown := min(most, len(trends))
 	conclusion.Trends, conclusion.MoreTrends = slices.Clone(trends[:shown]), len(trends)-shown
 	for i := range conclusion.Trends {
-		e.wordTrend(&conclusion.Trends[i])
+		conclusion.Trends[i].Text = e.wordTrend(conclusion.Trends[i], unit)
 	}
 }
 
-func (e *Explainer) trend(j int, slopes, at, mass []float64) Trend {
-	f, levels := e.view.features[j], e.view.levels(j)
-	t := Trend{Feature: f.name, feature: j}
-	if levels == nil {
-		in := e.view.inputs[f.first]
-		t.Change = slopes[f.first] / in.Scale
-		t.strength = math.Abs(t.Change) * in.Deviation
-		return t
-	}
-	// The level to name is the one that makes the most difference to the most rows.
+// levelTrend completes t with the level that makes the most difference to the most rows.
+func (e *Explainer) levelTrend(t Trend, slopes, at, mass []float64) Trend {
+	f, levels := e.view.features[t.feature], e.view.levels(t.feature)
 	changes, most := make([]float64, len(levels)), -1.0
-	for k, cell := range e.view.cells(j) {
+	for k, cell := range e.view.levelCells(t.feature, e.view.codings[f.first].Decode(at[f.first])) {
 		for i := f.first; i < f.end; i++ {
 			changes[k] += slopes[i] * (e.view.coded(i, cell) - at[i])
 		}
-		if say := math.Abs(changes[k]) * mass[k]; say > most {
+		say := math.Abs(changes[k]) * mass[k]
+		if math.IsNaN(cell) { // of two that say about the same, this is the news
+			say *= 2
+		}
+		if say > most {
 			t.Category, t.Change, most = levels[k], changes[k], say
 		}
 	}
@@ -65,23 +76,32 @@ func (e *Explainer) trend(j int, slopes, at, mass []float64) Trend {
 	return t
 }
 
-func (e *Explainer) wordTrend(t *Trend) {
-	name, category, levels := plain(t.Feature), plain(t.Category), e.view.levels(t.feature)
-	switch {
-	case e.classes != nil && t.Category != "" && t.Change > 0:
-		t.Text = name + " being " + category
-	case e.classes != nil && t.Category != "" && len(levels) == 2:
-		t.Text = name + " being " + plain(levels[1-slices.Index(levels, t.Category)])
-	case e.classes != nil && t.Category != "":
-		t.Text = name + " other than " + category
-	case e.classes != nil && t.Change > 0:
-		t.Text = "higher " + name
-	case e.classes != nil:
-		t.Text = "lower " + name
-	case t.Category != "":
-		t.Text = fmt.Sprintf("%s if %s is %s", signed(about(t.Change, math.Abs(t.Change))), name, category)
-	default:
-		step := math.Pow10(int(math.Floor(math.Log10(2 * e.view.inputs[e.view.features[t.feature].first].Deviation))))
-		t.Text = fmt.Sprintf("%s for each %s more %s", signed(about(t.Change*step, math.Abs(t.Change*step))), exact(step), name)
+func (e *Explainer) wordTrend(t Trend, unit datasets.Unit) string {
+	f, name, levels := e.view.features[t.feature], plain(t.Feature), e.view.levels(t.feature)
+	if e.classes == nil {
+		change := func(v float64) string { return signed(units.Difference(unit, v, math.Abs(v))) }
+		if t.Category != "" {
+			return fmt.Sprintf("%s if %s is %s", change(t.Change), name, plain(t.Category))
+		}
+		step, format := units.Step(f.unit, 2*e.view.inputs[f.first].Deviation), "%s for each %s more %s"
+		if f.unit == datasets.Date {
+			format = "%s for each %s that %s is later"
+		}
+		return fmt.Sprintf(format, change(t.Change*step), units.Difference(f.unit, step, step), name)
 	}
+	category, favoured := t.Category, t.Change > 0
+	if category != "" && !favoured && len(levels) == 2 {
+		category, favoured = levels[1-slices.Index(levels, category)], true
+	}
+	switch {
+	case category == "" && favoured:
+		return adjectivesOf(f.unit).higher + " " + name
+	case category == "":
+		return adjectivesOf(f.unit).lower + " " + name
+	case f.marked && (favoured && category == notMissing || !favoured && category == missing):
+		return name + " not being missing"
+	case favoured:
+		return name + " being " + plain(category)
+	}
+	return name + " other than " + plain(category)
 }

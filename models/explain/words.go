@@ -7,18 +7,32 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
+// adjectives are the words for the two ends of a scale.
+type adjectives struct{ low, high, lower, higher, lowest, highest string }
+
+func adjectivesOf(unit datasets.Unit) adjectives {
+	switch unit {
+	case datasets.Date:
+		return adjectives{"early", "late", "earlier", "later", "earliest", "latest"}
+	case datasets.Duration:
+		return adjectives{"short", "long", "shorter", "longer", "shortest", "longest"}
+	}
+	return adjectives{"low", "high", "lower", "higher", "lowest", "highest"}
+}
+
 // grade names where a value lies among those of the training rows. Its yardstick
 // is their deviation, or less on a side where they end sooner, so that the ends
 // of a skewed column are still "very low" and "very high".
-func grade(in models.Input, v float64) string {
+func grade(in models.Input, unit datasets.Unit, v float64) string {
 	const clearly, very = 0.4, 1.25
-	word, room := "high", in.Max-in.Mean
+	word, room := adjectivesOf(unit).high, in.Max-in.Mean
 	if v < in.Mean {
-		word, room = "low", in.Mean-in.Min
+		word, room = adjectivesOf(unit).low, in.Mean-in.Min
 	}
 	switch distance := math.Abs(v-in.Mean) / min(in.Deviation, room/1.5); {
 	case distance > very:
@@ -29,21 +43,8 @@ func grade(in models.Input, v float64) string {
 	return "medium"
 }
 
-// about writes v to the decimal place that gives size two digits.
-func about(v, size float64) string {
-	if !(size > 0) {
-		size = math.Max(math.Abs(v), 1)
-	}
-	step := math.Pow10(int(math.Floor(math.Log10(size))) - 1)
-	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.14g", math.Round(v/step)*step), 64) // without the product's last bits
-	if rounded == 0 {
-		return "0"
-	}
-	return exact(rounded)
-}
-
 func signed(number string) string {
-	if number == "0" || strings.HasPrefix(number, "-") {
+	if !strings.ContainsAny(number, "123456789") || strings.HasPrefix(number, "-") {
 		return number
 	}
 	return "+" + number
@@ -129,12 +130,4 @@ func wrap(text, indent string) string {
 		column += length
 	}
 	return b.String() + "\n"
-}
-
-// exact writes a value of the data as its file is likely to have it.
-func exact(v float64) string {
-	if size := math.Abs(v); size == 0 || size >= 1e-4 && size < 1e15 {
-		return strconv.FormatFloat(v, 'f', -1, 64)
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 )
 
 // This file has the plots of how the model works; scores.go has those of how well.
@@ -103,8 +104,14 @@ func (r *Report) groups(target datasets.Column) (labels []string, of func(float6
 		if k > 0 {
 			from = edges[k-1]
 		}
-		span := sorted[len(sorted)-1] - sorted[0]
-		labels = append(labels, rounded(from, span)+" to "+rounded(edge, span))
+		write := func(v float64) string {
+			span := sorted[len(sorted)-1] - sorted[0]
+			if target.Unit != "" || span <= 1e-6 || math.Abs(v) >= 1e15 {
+				return units.About(target.Unit, v, span)
+			}
+			return rounded(v, span)
+		}
+		labels = append(labels, write(from)+" to "+write(edge))
 	}
 	return labels, func(v float64) int { return slices.IndexFunc(edges, func(edge float64) bool { return v <= edge }) }
 }
@@ -136,6 +143,7 @@ func (r *Report) history() (*Figure, error) {
 		}
 	}
 	p.Y.Min, p.X.Tick.Marker = p.Y.Min-(p.Y.Max-p.Y.Min)/20, roundTicks{whole: true}
+	graduate(&p.Y, "")
 	if len(h.ValidationLoss) > 0 {
 		best := guide(float64(h.BestEpoch), p.Y.Min, float64(h.BestEpoch), p.Y.Max)
 		p.Add(best)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 	"github.com/fuzzygrad/fuzzygrad/models/explain"
 )
@@ -130,10 +131,14 @@ func (r *Report) tiles() []tile {
 	case len(s.Targets) > 1:
 		return []tile{{figure(s.R2), "mean R²", "the share of the targets' variation that the model accounts for: 1 is perfect"}}
 	}
+	inUnits := figure
+	if unit := r.sample.Targets[0].Unit; unit != "" {
+		inUnits = func(v float64) string { return units.Difference(unit, v, v) }
+	}
 	return []tile{
 		{figure(s.R2), "R²", "the share of the variation that the model accounts for: 1 is perfect"},
-		{figure(s.MAE), "mean error", "how far a prediction is off on average, in the target's units"},
-		{figure(s.RMSE), "RMSE", "the same, with large errors counting for more"},
+		{inUnits(s.MAE), "mean error", "how far a prediction is off on average, in the target's units"},
+		{inUnits(s.RMSE), "RMSE", "the same, with large errors counting for more"},
 	}
 }
 

@@ -93,22 +93,27 @@ func wilson(share, n float64) (lo, hi float64) {
 }
 
 func (r *Report) fit() (*Figure, error) {
-	return r.scatter("observed ", func(observed, _ float64) float64 { return observed }, func(p *plot.Plot) {
+	return r.scatter("observed ", func(observed, _ float64) float64 { return observed }, func(p *plot.Plot, unit datasets.Unit) {
 		lo, hi := min(p.X.Min, p.Y.Min), max(p.X.Max, p.Y.Max)
 		p.Add(guide(lo, lo, hi, hi))
+		graduate(&p.Y, unit)
 	})
 }
 
 func (r *Report) residuals() (*Figure, error) {
-	return r.scatter("observed minus predicted ", func(observed, predicted float64) float64 { return observed - predicted }, func(p *plot.Plot) {
+	return r.scatter("observed minus predicted ", func(observed, predicted float64) float64 { return observed - predicted }, func(p *plot.Plot, unit datasets.Unit) {
 		reach := max(-p.Y.Min, p.Y.Max)
 		p.Add(guide(p.X.Min, 0, p.X.Max, 0))
 		p.Y.Min, p.Y.Max = -reach, reach
+		if unit == datasets.Date {
+			p.Y.Label.Text, unit = p.Y.Label.Text+", in days", ""
+		}
+		graduate(&p.Y, unit)
 	})
 }
 
 // scatter draws a panel for each of the first targets, with some value of each row against its prediction.
-func (r *Report) scatter(label string, y func(observed, predicted float64) float64, finish func(*plot.Plot)) (*Figure, error) {
+func (r *Report) scatter(label string, y func(observed, predicted float64) float64, finish func(*plot.Plot, datasets.Unit)) (*Figure, error) {
 	const mostTargets, mostPoints = 12, 1500
 	if err := r.need(datasets.Regression); err != nil {
 		return nil, err
@@ -129,7 +134,8 @@ func (r *Report) scatter(label string, y func(observed, predicted float64) float
 		colour.A = 0x70
 		p := newPanel("", "predicted "+target.Name, label+target.Name)
 		p.Add(dots(points, colour, 2))
-		finish(p)
+		finish(p, target.Unit)
+		graduate(&p.X, target.Unit)
 		f.panels = append(f.panels, p)
 	}
 	if f.panels == nil {

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
+	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
 // mentioned returns the features that the rules shown rely on most.
@@ -44,13 +45,14 @@ func (r *Report) sets(features []string) (*Figure, error) {
 	if len(features) <= 2 || len(features) == 4 {
 		f.columns, f.width, f.height = min(len(features), 2), halfWidth, 220
 	}
-	drawn := make([]bool, len(r.book.Rules))
+	drawn, inputs := make([]bool, len(r.book.Rules)), r.model.Inputs()
 	for _, feature := range features {
 		at := slices.Index(names, feature)
 		if at < 0 {
 			return nil, fmt.Errorf("report: the rules read no feature %q%s", feature, suggest.Hint(feature, names))
 		}
-		p, places, values := backdrop(r.features[at], f)
+		marked := slices.ContainsFunc(inputs, func(in models.Input) bool { return in.Missing && in.Feature == feature })
+		p, places, values := backdrop(r.features[at], marked, f)
 		rules := r.mentioning(feature)
 		for n, i := range rules {
 			degrees, err := r.explainer.Degrees(r.book.Rules[i].Number, feature, values...)
@@ -63,6 +65,8 @@ func (r *Report) sets(features []string) (*Figure, error) {
 			}
 			switch drawn[i] = drawn[i] || degrees != nil; {
 			case degrees == nil:
+			case r.features[at].Levels == nil && marked:
+				p.Add(line(points[:len(points)-1], shade(i)), dots(points[len(points)-1:], shade(i), 2.5))
 			case r.features[at].Levels == nil:
 				p.Add(line(points, shade(i)))
 			default: // categories have nothing between them, and get marks side by side
@@ -105,29 +109,48 @@ func (r *Report) mentioning(feature string) []int {
 }
 
 // backdrop returns a panel with a column's histogram, and the values at which to
-// draw sets over it, with their places on the axis.
-func backdrop(c datasets.Column, f *Figure) (p *plot.Plot, places, values []float64) {
+// draw sets over it, with their places on the axis. If the model marks the column's
+// missing cells, they come last.
+func backdrop(c datasets.Column, marked bool, f *Figure) (p *plot.Plot, places, values []float64) {
 	const tallest = 0.8
 	p = newPanel(c.Name, "", "")
 	cells := slices.DeleteFunc(slices.Clone(c.Values), func(v float64) bool { return !known(v) })
+	for i, v := range cells {
+		cells[i] = min(max(v, -1e300), 1e300) // so that the range has a finite width
+	}
 	slices.Sort(cells)
+	lacking := float64(len(c.Values) - len(cells))
 	var bars boxes
 	if c.Levels == nil {
 		if n, cut := len(cells), len(cells)/100; cut > 0 && cells[n-1-cut] > cells[cut] && cells[n-1]-cells[0] > 2*(cells[n-1-cut]-cells[cut]) {
 			cells, p.X.Label.Text = cells[cut:n-cut], "without the 1% at each end"
 		}
 		bars, values = histogram(cells)
-		places, p.X.Min, p.X.Max = values, values[0], values[len(values)-1]
+		places, p.X.Min, p.X.Max = slices.Clone(values), values[0], values[len(values)-1]
+		if graduate(&p.X, c.Unit); marked {
+			width := p.X.Max - p.X.Min
+			at := p.X.Max + width/4
+			bars, places = append(bars, box{x0: at - width/40, x1: at + width/40, y1: lacking}), append(places, at)
+			p.X.Tick.Marker = plot.ConstantTicks(append(p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max), plot.Tick{Value: at, Label: "(missing)"}))
+			p.X.Max = at + width/20
+		}
 	} else {
 		var labels []string
 		bars, values = commonest(cells, len(c.Levels))
 		for k, level := range values {
 			places, labels = append(places, float64(k)), append(labels, short(c.Levels[int(level)], 18))
 		}
-		if name(&p.X, labels); len(labels) < len(c.Levels) {
+		if len(labels) < len(c.Levels) {
 			p.X.Label.Text = fmt.Sprintf("the %d commonest of %d", len(labels), len(c.Levels))
 		}
+		if at := float64(len(labels)); marked {
+			bars, places, labels = append(bars, box{x0: at - 0.42, x1: at + 0.42, y1: lacking}), append(places, at), append(labels, "(missing)")
+		}
+		name(&p.X, labels)
 		slant(&p.X, labels, f.width-50)
+	}
+	if marked {
+		values = append(values, math.NaN())
 	}
 	peak := slices.MaxFunc(bars, func(a, b box) int { return cmp.Compare(a.y1, b.y1) }).y1
 	for i := range bars {
@@ -144,7 +167,7 @@ func histogram(sorted []float64) (bars boxes, grid []float64) {
 		sorted = []float64{0}
 	}
 	lo, hi := sorted[0], sorted[len(sorted)-1]
-	pad := cmp.Or((hi-lo)/20, max(1, 1e-3*max(lo, -lo)))
+	pad := room(lo, hi, 0.05)
 	grid = floats.Span(make([]float64, points), lo-pad, hi+pad)
 	// Whole numbers and the like would beat against even bins, so few values get a bar each.
 	if distinct := slices.Compact(slices.Clone(sorted)); len(distinct) <= 16 {
@@ -155,9 +178,13 @@ func histogram(sorted []float64) (bars boxes, grid []float64) {
 		}
 		return bars, grid
 	}
-	edges := floats.Span(make([]float64, min(mostBins, 4+len(sorted)/6)+1), lo, hi+pad/100)
-	for k, n := range stat.Histogram(nil, edges, sorted, nil) {
-		bars = append(bars, box{x0: edges[k], x1: edges[k+1] - (edges[k+1]-edges[k])/20, y1: n})
+	bars = make(boxes, min(mostBins, 4+len(sorted)/6))
+	bins := float64(len(bars))
+	for k := range bars {
+		bars[k].x0, bars[k].x1 = lo+(hi-lo)*float64(k)/bins, lo+(hi-lo)*(float64(k)+0.95)/bins
+	}
+	for _, v := range sorted {
+		bars[min(int((v-lo)/(hi-lo)*bins), len(bars)-1)].y1++
 	}
 	return bars, grid
 }

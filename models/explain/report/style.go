@@ -3,7 +3,6 @@ package report
 import (
 	"image/color"
 	"math"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -79,35 +78,6 @@ func newPanel(title, x, y string) *plot.Plot {
 		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Tick.Marker = grey, grey, 3, roundTicks{}
 	}
 	return p
-}
-
-// roundTicks marks about five multiples of 1, 2 or 5 times a power of ten.
-type roundTicks struct {
-	whole   bool // no fractions
-	percent bool
-}
-
-func (r roundTicks) Ticks(lo, hi float64) (ticks []plot.Tick) {
-	unit := math.Pow10(int(math.Floor(math.Log10((hi - lo) / 6))))
-	step := unit
-	for _, factor := range []float64{2, 5, 10} {
-		if (hi-lo)/step > 6 {
-			step = factor * unit
-		}
-	}
-	if r.whole {
-		step = max(step, 1)
-	}
-	first := math.Ceil(lo / step)
-	for k := 0.0; k < 8 && (first+k)*step <= hi+step*1e-9; k++ {
-		v := (first + k) * step
-		label := strconv.FormatFloat(v, 'g', 12, 64)
-		if r.percent {
-			label = strconv.FormatFloat(100*v, 'g', 12, 64) + "%"
-		}
-		ticks = append(ticks, plot.Tick{Value: v, Label: label})
-	}
-	return ticks
 }
 
 // name labels the places 0, 1, 2... of an axis, and hides the axis itself.
