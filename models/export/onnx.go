@@ -27,7 +27,8 @@ import (
 //
 // The metadata names the "model" and its "task", and holds in JSON the names of
 // the "features", their "categories", the "targets" and any "classes". Its
-// "units" tell what the number is for each feature or target that is a date or a duration.
+// "units" tell what the number is for each feature or target that is a date or a duration,
+// and its "spellings" how the training file wrote a feature's cells.
 func ONNX(m *models.Model) (*File, error) {
 	f, err := toONNX(m)
 	if err != nil {
@@ -69,7 +70,8 @@ func toONNX(m *models.Model) (_ *File, err error) {
 	}
 	metadata := [][2]string{
 		{"model", parts.Name}, {"task", string(parts.Schema.Task())},
-		{"features", asJSON(f.Inputs)}, {"categories", asJSON(categories)}, {"targets", asJSON(targets)}, {"units", asJSON(measures)},
+		{"features", asJSON(f.Inputs)}, {"categories", asJSON(categories)}, {"targets", asJSON(targets)},
+		{"units", asJSON(measures)}, {"spellings", asJSON(spellings(parts.Schema.Features))},
 	}
 	if f.Outputs = m.Classes(); f.Outputs != nil {
 		metadata = append(metadata, [2]string{"classes", asJSON(f.Outputs)})
@@ -84,7 +86,25 @@ func toONNX(m *models.Model) (_ *File, err error) {
 	return f, err
 }
 
-func asJSON[T []string | map[string]string | map[string][]string](names T) string {
+// A spelling is the part of a [datasets.Field] that tells how to read its cells.
+type spelling struct {
+	Decimal string             `json:"decimal,omitempty"`
+	Dates   datasets.DateOrder `json:"dates,omitempty"`
+	Missing []string           `json:"missing,omitempty"`
+}
+
+// spellings returns those of the features that another reader would get wrong by default.
+func spellings(features []datasets.Field) map[string]spelling {
+	all := map[string]spelling{}
+	for _, f := range features {
+		if f.Decimal == "," || f.Dates != "" || f.Missing != nil {
+			all[f.Name] = spelling{f.Decimal, f.Dates, f.Missing}
+		}
+	}
+	return all
+}
+
+func asJSON(names any) string {
 	text, _ := json.Marshal(names) // strings always have an encoding
 	return string(text)
 }

@@ -128,7 +128,7 @@ func TestONNXWithCategoriesAndMissingCells(t *testing.T) {
 	agree(t, slices.Repeat(want, 3), reply.values(0), 1e-9, 1)
 	assert.Equal(t, "probabilities", reply.Outputs[0].Name)
 	assert.Equal(t, map[string]string{
-		"model": "htsk", "task": "classification", "targets": `["outcome"]`, "classes": `["is ill","is well"]`, "units": "{}",
+		"model": "htsk", "task": "classification", "targets": `["outcome"]`, "classes": `["is ill","is well"]`, "units": "{}", "spellings": "{}",
 		"features":   `["age (years)","age [years]","smoker","chest 'pain'"]`,
 		"categories": `{"chest 'pain'":["atypical","none","typical"],"smoker":["no","yes"]}`,
 	}, reply.Metadata)

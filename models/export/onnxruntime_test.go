@@ -51,7 +51,7 @@ func (r onnxReply) values(output int) (values []float64) {
 func needPython(t *testing.T) {
 	t.Helper()
 	if os.Getenv("FUZZYGRAD_PYTHON") == "" {
-		t.Skip("set FUZZYGRAD_PYTHON to a Python that has onnx and onnxruntime")
+		t.Skip("set FUZZYGRAD_PYTHON to a Python that has onnx, onnxruntime and pandas")
 	}
 }
 
