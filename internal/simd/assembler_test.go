@@ -434,7 +434,7 @@ func TestNestedLoops(t *testing.T) {
 			last := c.pointers - 1
 			a := g.NewAssembler(g.single, c.pointers)
 			a.Load(0, Address{0, 0}, 1)
-			a.Load(1, Address{last, 0}, 1)
+			a.Load(1, Address{last, 0}, 1) // leaves the pointer in a scratch register, which the loop must not trust
 			mark := func() {
 				a.Load(1, Address{last, 0}, 1)
 				a.Do(IntAdd, 1, 1, 0)

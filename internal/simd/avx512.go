@@ -31,7 +31,7 @@ func (x *avx512) mask(lanes int) byte {
 	if i < 0 {
 		if i = len(x.kept); i == keptMasks {
 			x.setMask(scratchMask, lanes)
-			x.inScratch = noPointer
+			x.fetched = noPointer
 			return scratchMask
 		}
 		x.kept = append(x.kept, lanes)

@@ -21,6 +21,7 @@ type Backend struct {
 var (
 	avx512Backend = Backend{"avx512", 64, 32}
 	avx2Backend   = Backend{"avx2", 32, avx2Scratch}
+	neonBackend   = Backend{"neon", 16, neonScratch}
 	goBackend     = Backend{Name: "go"}
 )
 
@@ -31,9 +32,11 @@ const backendVariable = "FUZZYGRAD_BACKEND"
 func (b Backend) NewAssembler(single bool, pointers int) Assembler {
 	switch b {
 	case avx512Backend:
-		return &avx512{x86: newX86(newLayout(b, single, pointers, len(x86Pointers)))}
+		return &avx512{x86: x86{layout: newLayout(b, single, pointers, len(x86Pointers))}}
 	case avx2Backend:
-		return &avx2{newX86(newLayout(b, single, pointers, len(x86Pointers)))}
+		return &avx2{x86{layout: newLayout(b, single, pointers, len(x86Pointers))}}
+	case neonBackend:
+		return &neon{layout: newLayout(b, single, pointers, len(neonPointers))}
 	}
 	return nil
 }
@@ -48,6 +51,9 @@ var available = sync.OnceValue(func() []Backend {
 			found = append(found, avx512Backend)
 		}
 		found = append(found, avx2Backend)
+	}
+	if runtime.GOARCH == "arm64" { // Go itself needs NEON there
+		found = append(found, neonBackend)
 	}
 	if len(found) == 0 || !canExecute(found[0]) {
 		return []Backend{goBackend}
@@ -81,7 +87,7 @@ var defaultBackend = sync.OnceValue(func() Backend {
 // CheckEnvironment returns an error if FUZZYGRAD_BACKEND is set and names no back end.
 // One that this machine lacks is no error, so that a setting can serve many machines.
 func CheckEnvironment() error {
-	names := []string{avx512Backend.Name, avx2Backend.Name, "neon", goBackend.Name}
+	names := []string{avx512Backend.Name, avx2Backend.Name, neonBackend.Name, goBackend.Name}
 	if name := os.Getenv(backendVariable); name != "" && !slices.Contains(names, name) {
 		return fmt.Errorf("%s is %q, which is no back end: use one of %s", backendVariable, name, strings.Join(names, ", "))
 	}

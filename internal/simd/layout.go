@@ -12,12 +12,15 @@ type layout struct {
 	laneBytes int
 	pointers  int
 	resident  int // the pointers below this one have registers
+	fetched   int // the pointer from the frame that a scratch register still holds, or noPointer
 	depth     int // of the loops now open
 	saved     int // the most counters in the frame at once
 }
 
+const noPointer = -1
+
 func newLayout(b Backend, single bool, pointers, pointerRegisters int) layout {
-	l := layout{Backend: b, laneBytes: 8, pointers: pointers, resident: min(pointers, pointerRegisters)}
+	l := layout{Backend: b, laneBytes: 8, pointers: pointers, resident: min(pointers, pointerRegisters), fetched: noPointer}
 	if single {
 		l.laneBytes = 4
 	}
@@ -33,6 +36,14 @@ func (l *layout) copyOffset(pointer int) int { return (l.pointers + pointer - l.
 func (l *layout) counterOffset() int {
 	l.saved = max(l.saved, l.depth)
 	return l.copyOffset(l.pointers) + (l.depth-1)*wordBytes
+}
+
+// nest writes the body of a loop, whose head is reached from two places.
+func (l *layout) nest(body func()) {
+	l.fetched = noPointer
+	l.depth++
+	body()
+	l.depth--
 }
 
 func (l *layout) frameWords() int { return l.copyOffset(l.pointers)/wordBytes + l.saved }

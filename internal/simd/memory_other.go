@@ -1,4 +1,4 @@
-//go:build purego || !(amd64 && (linux || darwin || windows))
+//go:build purego || !((amd64 && (linux || darwin || windows)) || (arm64 && linux))
 
 package simd
 

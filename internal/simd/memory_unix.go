@@ -1,4 +1,4 @@
-//go:build !purego && amd64 && (linux || darwin)
+//go:build !purego && ((amd64 && (linux || darwin)) || (arm64 && linux))
 
 package simd
 
@@ -11,6 +11,7 @@ func mapCode(code []byte) ([]byte, error) {
 		return nil, err
 	}
 	copy(memory, code)
+	syncInstructionCache(memory)
 	if err := unix.Mprotect(memory, unix.PROT_READ|unix.PROT_EXEC); err != nil {
 		unmapCode(memory)
 		return nil, err

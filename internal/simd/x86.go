@@ -13,12 +13,7 @@ var x86Pointers = [...]int{rdx, rbx, rsi, 8, 9, 10, 11, 12, 13, 15}
 type x86 struct {
 	layout
 	x86Encoder
-	inScratch int // the pointer that x86Scratch holds, or noPointer
 }
-
-const noPointer = -1
-
-func newX86(l layout) x86 { return x86{layout: l, inScratch: noPointer} }
 
 // vector writes an instruction on so many bytes, with no mask.
 func (x *x86) vector(o opcode, bytes, reg, v int, m rm) {
@@ -66,16 +61,16 @@ func (x *x86) address(a Address) rm {
 		return indirect(x86Scratch, 0)
 	case !home.memory:
 		return indirect(home.register, a.Offset)
-	case x.inScratch != a.Pointer:
+	case x.fetched != a.Pointer:
 		x.general(movRegRM, x86Scratch, home)
-		x.inScratch = a.Pointer
+		x.fetched = a.Pointer
 	}
 	return indirect(x86Scratch, a.Offset)
 }
 
 func (x *x86) setScratch(n int) {
 	x.movImmediate(x86Scratch, n)
-	x.inScratch = noPointer
+	x.fetched = noPointer
 }
 
 // The directions of a move.
@@ -177,8 +172,8 @@ func (x *x86) Advance(pointer, bytes int) {
 	case bytes == 0:
 	case fitsInt32(bytes):
 		x.addImmediate(home, bytes)
-		if x.inScratch == pointer {
-			x.inScratch = noPointer
+		if x.fetched == pointer {
+			x.fetched = noPointer
 		}
 	default:
 		x.setScratch(bytes)
@@ -198,10 +193,7 @@ func (x *x86) Loop(count int, body func()) {
 	x.movImmediate(x86Counter, count)
 	x.align()
 	head := len(x.code)
-	x.inScratch = noPointer
-	x.depth++
-	body()
-	x.depth--
+	x.nest(body)
 	x.repeat(head)
 	if x.depth > 0 {
 		x.general(movRegRM, x86Counter, indirect(x86Frame, x.counterOffset()))
