@@ -18,7 +18,7 @@ func evenly(low, high float64) sampler {
 	return func(r *rand.Rand) float64 { return low + (high-low)*r.Float64() }
 }
 
-// binades draws sign 2^e, with e between low and high.
+// binades draws numbers of one sign, with exponents from low to below high.
 func binades(sign float64, low, high int) sampler {
 	return func(r *rand.Rand) float64 { return sign * math.Ldexp(1+r.Float64(), low+r.IntN(high-low)) }
 }
@@ -44,14 +44,14 @@ func (f elementary) emulator(single bool) *emulator {
 func elementaries(single bool) []elementary {
 	b := &Block{Single: single}
 	top := b.exponentBias() + 1
-	bottom, turns := 2-top-b.mantissaBits(), byPrecision(b, 45, 17)
+	bottom, turns := 2-top-b.mantissaBits(), byPrecision(b, 48, 19)
 	under, over := float64(bottom-2)*math.Ln2, float64(top)*math.Ln2
 	small := func(more ...sampler) []sampler {
 		return append(more, evenly(-1, 1), binades(1, bottom, 0), binades(-1, bottom, 0), binades(1, -12, 0))
 	}
 	angles := small(evenly(-10, 10), binades(-1, 0, turns), nearZerosOfSinAndCos(turns))
 	return []elementary{
-		{"Exp", (*Block).Exp, math.Exp, wideExp, 1.2, small(evenly(under, over), evenly(under, under+40), evenly(over-1, over))},
+		{"Exp", (*Block).Exp, math.Exp, wideExp, 1, small(evenly(under, over), evenly(under, under+40), evenly(over-1, over))},
 		{"Expm1", (*Block).Expm1, math.Expm1, wideExpm1, 2, small(evenly(-50, 50), evenly(0.34, 0.41), evenly(over-3, over))},
 		{"Log", (*Block).Log, math.Log, wideLog, 2, []sampler{evenly(0.5, 2), evenly(0.999, 1.001), binades(1, bottom, top), binades(1, bottom, bottom+60)}},
 		{"Log1p", (*Block).Log1p, math.Log1p, wideLog1p, 2, small(evenly(-0.4, 0.7), binades(1, 0, 64), binades(1, top-4, top))},
@@ -144,6 +144,27 @@ func TestSinAndCosStayWithinOne(t *testing.T) {
 				x := binades(float64(1-2*random.IntN(2)), 0, e.block.exponentBias()+1)(random)
 				require.LessOrEqual(t, math.Abs(e.run(x, 0)), 1.0, "at %v", x)
 			}
+		}
+	})
+}
+
+func TestElementaryFunctionsDoNotUnderflowNeedlessly(t *testing.T) {
+	inBothPrecisions(t, func(t *testing.T, single bool) {
+		b := &Block{Single: single}
+		sizes := []float64{0, byPrecision(b, 1e-290, 1e-36), byPrecision(b, 1e-200, 1e-25), 1e-10, 0.5, 1, 30, 120, 750, 1000, 1e30, math.Inf(1)}
+		for _, f := range elementaries(single) {
+			e := f.emulator(single)
+			for _, size := range sizes {
+				for _, x := range []float64{size, -size} {
+					e.run(x, 0)
+					assert.False(t, e.underflowed(), "%s(%v)", f.name, x)
+				}
+			}
+		}
+		pow := emulate(single, (*Block).Pow)
+		for _, c := range [][2]float64{{0, 2}, {0.5, 1100}, {1e-30, 40}, {2, math.Inf(-1)}, {1, 3}, {3, 0}} {
+			pow.run(c[0], c[1])
+			assert.False(t, pow.underflowed(), "Pow%v", c)
 		}
 	})
 }

@@ -1,6 +1,9 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // An emulator runs a Block on one lane.
 type emulator struct {
@@ -112,4 +115,27 @@ func (e *emulator) mulAdd(x, y, z float64) float64 {
 		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
 	}
 	return sum
+}
+
+// underflowed reports whether arithmetic in the last run took a subnormal number or underflowed.
+func (e *emulator) underflowed() bool {
+	least := math.Ldexp(1, 1-e.block.exponentBias())
+	subnormal := func(v Value) bool {
+		x := math.Abs(e.number(e.values[v]))
+		return 0 < x && x < least
+	}
+	zero := func(v Value) bool { return e.number(e.values[v]) == 0 }
+	for i, in := range e.block.Instructions {
+		if in.Op > Sqrt {
+			continue
+		}
+		if subnormal(Value(i)) || slices.ContainsFunc(in.Args[:in.Op.Arity()], subnormal) {
+			return true
+		}
+		product := in.Op == Mul || in.Op == Div || in.Op.Arity() == 3 && zero(in.Args[2])
+		if product && zero(Value(i)) && !zero(in.Args[0]) && !zero(in.Args[1]) {
+			return true
+		}
+	}
+	return false
 }

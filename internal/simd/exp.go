@@ -14,17 +14,14 @@ var expTail = polynomial{
 	},
 }
 
-// expm1Tail is expTail with one term more, for an error that is small beside e^r - 1.
+// expm1Tail is expTail with one term more in float64, which Expm1 needs to stay within 2 ulps.
 var expm1Tail = polynomial{
 	double: []float64{
 		0.5, 0.16666666666666677, 0.04166666666666669, 0.008333333333321818,
 		0.0013888888888890058, 0.00019841269885259103, 2.480158728574963e-05, 2.7557245251073187e-06,
 		2.7557324145831225e-07, 2.5108649137517375e-08, 2.0895470864403086e-09,
 	},
-	single: []float64{
-		0.5, 0.16666666, 0.041666493, 0.008333544, 0.0013932327,
-		0.00019763333,
-	},
+	single: expTail.single,
 }
 
 // Exp returns e^x.

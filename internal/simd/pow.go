@@ -13,7 +13,8 @@ var atanhTail = polynomial{
 	},
 }
 
-// Pow returns x^y, with the special cases of [math.Pow].
+// Pow returns x^y, with the special cases of [math.Pow]. The error is within 2 ulps
+// for results between 2^-64 and 2^64, and grows to about 20 at the ends of float64's range.
 func (b *Block) Pow(x, y Value) Value {
 	// 1^y and x^0 both become 1^0, whatever the other operand is.
 	zero, one := b.Number(0), b.Number(1)

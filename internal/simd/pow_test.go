@@ -20,11 +20,11 @@ func TestPowAccuracy(t *testing.T) {
 			base, log2Result sampler
 			ulps             float64
 		}{
-			{"ordinary results", evenly(0.5, 2), evenly(-64, 64), 3},
-			{"any base", binades(1, bottom, top), evenly(-64, 64), 3},
+			{"ordinary results", evenly(0.5, 2), evenly(-64, 64), 2},
+			{"any base", binades(1, bottom, top), evenly(-64, 64), 2},
 			{"bases near 1", evenly(0.99, 1.01), whole, 1.5},
 			{"large bases", binades(1, 6, top), whole, 2},
-			{"extreme results", evenly(0.5, 2), whole, byPrecision(&e.block, 30.0, 5)},
+			{"extreme results", evenly(0.5, 2), whole, byPrecision(&e.block, 20.0, 3)},
 		} {
 			var worst float64
 			for range byPrecision(&e.block, 800, 5000) {

@@ -13,7 +13,7 @@ var sinTail = polynomial{
 	},
 }
 
-// Sin returns the sine. It is accurate for |x| up to 2^45, or 2^17 in float32.
+// Sin returns the sine. It is accurate for |x| up to 2^48, or 2^19 in float32.
 // Beyond that it loses digits, and at last is just some number in [-1, 1].
 func (b *Block) Sin(x Value) Value {
 	// sin x = (-1)^n sin(x - nπ)
