@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
@@ -62,9 +63,9 @@ var totalWords = []string{"total", "totals", "grand total", "sum", "summe", "ges
 // holdsTotals reports whether a record has a word for a total, and then only numbers.
 func holdsTotals(r record) bool {
 	j := slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })
-	if j < 0 || isDigit(r.cells[j][0]) {
+	if j < 0 || parse.IsDigit(r.cells[j][0]) {
 		return false
 	}
 	isTotal := func(word string) bool { return strings.EqualFold(word, strings.TrimSuffix(r.cells[j], ":")) }
-	return slices.ContainsFunc(totalWords, isTotal) && r.count(isWord) == 1
+	return slices.ContainsFunc(totalWords, isTotal) && r.count(parse.IsWord) == 1
 }

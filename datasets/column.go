@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // A column gathers the values of one column of a grid. Its cells are first
@@ -18,10 +20,12 @@ type column struct {
 	declared []string // the levels that the file declares
 	profile
 	symbols
+	withSeconds, longWithout bool // durations such as 1:02:10, and such as 59:30
 
 	coder  *coder // nil for a numeric column
 	values []float64
 
+	inWorkbook   bool
 	amongText    bool // so NA and the like are categories
 	empty, spelt int  // the missing cells
 	spellings    map[string]bool
@@ -37,9 +41,9 @@ type cellAt struct {
 func (c cellAt) clone() cellAt { return cellAt{c.line, strings.Clone(c.text)} }
 
 func (rd *reader) newColumn(g *grid, j int) *column {
-	c := &column{Field: Field{Name: g.names[j], Missing: rd.missing}, at: g.place(j), counted: "line"}
+	c := &column{Field: Field{Name: g.names[j], Missing: rd.missing}, at: g.place(j), counted: "line", inWorkbook: rd.sheet != nil}
 	c.marks.shown, c.order.shown = rd.decimal, rd.dates
-	if g.declared != nil && len(g.declared[j].Levels) > 0 {
+	if g.declared != nil {
 		c.declared = g.declared[j].Levels
 	}
 	return c
@@ -67,7 +71,7 @@ func (c *column) isStored(r *record) bool { return r.stored != nil && r.stored[c
 func (c *column) crowded() bool { return c.coder != nil && c.coder.crowded }
 
 func (c *column) errorAt(cell cellAt, reason string) error {
-	return fmt.Errorf("%s %d, column %s: %s %s", c.counted, cell.line, quote(c.Name), quote(cell.text), reason)
+	return fmt.Errorf("%s %d, column %s: %s %s", c.counted, cell.line, parse.Quote(c.Name), parse.Quote(cell.text), reason)
 }
 
 // add appends the column's cell of r. The advice ends the error for a stray word.
@@ -97,16 +101,16 @@ func (c *column) add(r *record, advice string) error {
 }
 
 func (c *column) parseNumber(cell string, mark rune, advice string) (v float64, fault string) {
-	v, ok := parseNumber(cell, mark)
+	v, ok := parse.Number(cell, mark)
 	var symbol rune
 	if !ok {
-		v, ok = parseFormatted(cell, mark)
-		if _, symbol = stripSymbols(cell); c.formatted == "" {
+		v, ok = parse.Formatted(cell, mark)
+		if _, symbol = parse.StripSymbols(cell); c.formatted == "" {
 			c.formatted = strings.Clone(cell)
 		}
 	}
 	switch {
-	case !ok && isNumber(cell):
+	case !ok && parse.IsNumber(cell):
 		return 0, fmt.Sprintf("is not a number if %q is the decimal mark%s; mend the cell or check --decimal", mark, c.marks.source())
 	case !ok:
 		return 0, "is not a number; " + advice
@@ -119,15 +123,21 @@ func (c *column) parseNumber(cell string, mark rune, advice string) (v float64, 
 }
 
 func (c *column) parseTime(cell, advice string) (v float64, fault string) {
-	v, ok := parseDuration(cell)
+	v, ok := parse.Duration(cell)
 	isDuration := ok
 	if c.Unit == Date {
-		v, ok = parseDate(cell, c.order.chosen)
+		v, ok = parseDateIn(cell, c.order.chosen)
+	}
+	if c.Unit == Duration {
+		short := strings.Count(cell, ":") == 1
+		c.withSeconds, c.longWithout = c.withSeconds || !short, c.longWithout || short && v >= secondsPerDay
 	}
 	switch {
+	case ok && c.withSeconds && c.longWithout:
+		return 0, "mixes h:mm:ss with what may be minutes and seconds; write all as h:mm:ss"
 	case ok:
 		return v, ""
-	case c.Unit == Date && !isDuration && isTime(cell):
+	case c.Unit == Date && !isDuration && parse.IsTime(cell):
 		return 0, fmt.Sprintf("is not a date if the order is %s%s; mend the cell or check --dates", cmp.Or(c.order.chosen, DayFirst), c.order.source())
 	}
 	return 0, "is not a " + c.Unit.noun() + "; " + advice

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
@@ -107,10 +108,10 @@ func (c Column) convert(f Field) Column {
 		if converted := encode(c.Name, labels); len(converted.Levels) > 0 {
 			return converted
 		}
-	case !f.categorical() && slices.ContainsFunc(c.Levels, hasLeadingZero) && isDigits(strings.Join(c.Levels, "")) && c.validate() == nil:
+	case !f.categorical() && slices.ContainsFunc(c.Levels, hasLeadingZero) && parse.IsDigits(strings.Join(c.Levels, "")) && c.validate() == nil:
 		numbers := make([]float64, len(c.Levels))
 		for k, level := range c.Levels {
-			numbers[k], _ = parseNumber(level, '.')
+			numbers[k], _ = parse.Number(level, '.')
 		}
 		return Column{Field: Field{Name: c.Name}, Values: recode(c.Values, numbers)}
 	}
@@ -170,7 +171,7 @@ func absentError(absent, present []string, wanted []Field) error {
 	spare := slices.DeleteFunc(slices.Clone(present), func(name string) bool { _, ok := isWanted[name]; return ok })
 	hint := ""
 	if nearest, ok := suggest.Nearest(absent[0], spare); ok {
-		hint = fmt.Sprintf("; should %s be named %s?", quote(nearest), quote(absent[0]))
+		hint = fmt.Sprintf("; should %s be named %s?", parse.Quote(nearest), parse.Quote(absent[0]))
 	}
 	return fmt.Errorf("the data lacks %s: %s; it has %s%s", prose.Count(len(absent), "required column"), quoteSome(absent), quoteSome(present), hint)
 }

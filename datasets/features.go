@@ -8,6 +8,9 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/scan"
 )
 
 const featureAdvice = "mend or empty the cell, give --missing, or name the column with --categorical or --ignore"
@@ -80,14 +83,14 @@ func (rd *reader) noteColumns(names []string, outcome string) {
 	switch len(names) {
 	case 0:
 	case 1:
-		rd.note("column %s was %s", quote(names[0]), outcome)
+		rd.note("column %s was %s", parse.Quote(names[0]), outcome)
 	default:
 		rd.note("columns %s were %s", quoteSome(names), outcome)
 	}
 }
 
 func (rd *reader) crowdedError(c *column, advice string) error {
-	return fmt.Errorf("%w, or %s", limitError("column "+quote(c.Name), "categories", rd.limits.Categories, "categories"), advice)
+	return fmt.Errorf("%w, or %s", scan.LimitError("column "+parse.Quote(c.Name), "categories", rd.limits.Categories, "categories"), advice)
 }
 
 // noteLookalikes warns of levels that are most likely one, typed in two ways.
@@ -104,7 +107,7 @@ func (rd *reader) noteLookalikes(t *Table) {
 			if !seen {
 				first[key] = k
 			} else if !strings.EqualFold(level, c.Levels[other]) || 3*min(uses[k], uses[other]) <= max(uses[k], uses[other]) {
-				rd.note("column %s has both %s and %s, which count as different", quote(c.Name), quote(c.Levels[other]), quote(level))
+				rd.note("column %s has both %s and %s, which count as different", parse.Quote(c.Name), parse.Quote(c.Levels[other]), parse.Quote(level))
 				break
 			}
 		}
@@ -117,7 +120,7 @@ func resembleNumbers(levels []string) bool {
 	const few = 5 // so few are more likely bands, such as 18-25
 	digitFirst := func(level string) bool {
 		i := strings.IndexFunc(level, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-		return i >= 0 && isDigit(level[i])
+		return i >= 0 && parse.IsDigit(level[i])
 	}
 	return len(levels) > few && 2*countFunc(levels, digitFirst) > len(levels)
 }

@@ -3,8 +3,8 @@ package datasets
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/scan"
 )
 
 // A record is one row of a file, split into trimmed cells.
@@ -41,7 +41,7 @@ type grid struct {
 	// unnamed is set if the file had no header, so the names are positional.
 	unnamed bool
 	// declared holds the types of the columns if the file states them.
-	declared []Field
+	declared []scan.Attribute
 	// delimiter is a clue to the decimal mark.
 	delimiter rune
 	// skipped holds the blank lines among the records that have been read.
@@ -114,28 +114,4 @@ func countFunc[T any](items []T, f func(T) bool) int {
 		}
 	}
 	return n
-}
-
-// trim removes padding.
-func trim(cell string) string {
-	if cell == "" || isGraphic(cell[0]) && isGraphic(cell[len(cell)-1]) {
-		return cell
-	}
-	return strings.TrimFunc(cell, isPadding)
-}
-
-// isPadding includes the invisible characters that come with text pasted from
-// the web or with files joined end to end.
-func isPadding(r rune) bool {
-	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\u200e' || r == '\u200f'
-}
-
-func isGraphic(b byte) bool { return ' ' < b && b <= '~' }
-
-// unwrap trims a cell and puts it on one line, so that a name can be typed.
-func unwrap(cell string) string {
-	if !strings.ContainsAny(cell, "\r\n") {
-		return trim(cell)
-	}
-	return trim(strings.Join(strings.Fields(cell), " "))
 }

@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // guessHeader reports whether the first record names the columns.
 func (rd *reader) guessHeader(records []record) (bool, error) {
 	first := records[0]
-	if first.count(isWord) == 0 || rd.fitsSchema(first) {
+	if first.count(parse.IsWord) == 0 || rd.fitsSchema(first) {
 		return false, nil
 	}
 	if len(records) == 1 {
-		return first.count(isNumber) == 0, nil
+		return first.count(parse.IsNumber) == 0, nil
 	}
 	e := weighFirstRow(first, records[1:])
 	switch {
@@ -42,20 +44,20 @@ func weighFirstRow(first record, rest []record) headerVotes {
 	for j, cell := range first.cells {
 		below = below[:0]
 		for _, r := range top(rest) {
-			if !isMissing(r.cells[j]) {
+			if !parse.IsMissing(r.cells[j]) {
 				below = append(below, r.cells[j])
 			}
 		}
-		switch numeric := 2*countFunc(below, isNumber) >= len(below); {
-		case isMissingNumber(cell):
-		case isNumber(cell):
+		switch numeric := 2*countFunc(below, parse.IsNumber) >= len(below); {
+		case parse.IsMissingNumber(cell):
+		case parse.IsNumber(cell):
 			e.numbers++
 		case len(below) == 0:
 			e.unknown++
 		case numeric:
 			e.words++
-		case 2*countFunc(below, isTime) > len(below):
-			if isTime(cell) {
+		case 2*countFunc(below, parse.IsTime) > len(below):
+			if parse.IsTime(cell) {
 				e.numbers++
 			} else {
 				e.words++
@@ -74,7 +76,7 @@ func weighFirstRow(first record, rest []record) headerVotes {
 // countsFromZero recognises the header 0,1,2,…,label that pandas gives an array
 // with a named column added.
 func countsFromZero(r record) bool {
-	numbers := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return !isNumber(cell) })
+	numbers := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return !parse.IsNumber(cell) })
 	for i, cell := range numbers {
 		if cell != strconv.Itoa(i) {
 			return false
@@ -91,7 +93,7 @@ func (rd *reader) fitsSchema(r record) bool {
 	}
 	for j, f := range rd.schema.Features {
 		cell := r.cells[j]
-		if !isMissing(cell) && !slices.Contains(f.Levels, cell) && (f.categorical() || !isNumber(cell) && (f.Unit == "" || !isTime(cell))) {
+		if !parse.IsMissing(cell) && !slices.Contains(f.Levels, cell) && (f.categorical() || !parse.IsNumber(cell) && (f.Unit == "" || !parse.IsTime(cell))) {
 			return false
 		}
 	}

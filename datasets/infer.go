@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
 // inferTable builds a table for training. One pass observes the cells, to judge the
 // columns' types and notations, and the next converts them.
-func (rd *reader) inferTable(input *replay) (*Table, error) {
+func (rd *reader) inferTable(input *io.SectionReader) (*Table, error) {
 	used := make(map[int]bool) // nameless columns that are blank only at first
 	for {
 		g, err := rd.reopen(input)
@@ -76,7 +78,7 @@ func (rd *reader) newInference(g *grid, used map[int]bool) (*inference, error) {
 		for _, j := range places {
 			c := rd.newColumn(g, j)
 			text, stated := asText[j]
-			if c.stated = stated; text || !stated && g.declared != nil && g.declared[j].categorical() {
+			if c.stated = stated; text {
 				c.coder = newCoder(nil, false, rd.limits.Categories)
 			}
 			columns = append(columns, c)
@@ -140,7 +142,7 @@ func (in *inference) chooseTypes() error {
 }
 
 // fill reads the input again, and adds the rows that have their targets.
-func (in *inference) fill(input *replay) error {
+func (in *inference) fill(input *io.SectionReader) error {
 	defer func(notes []string) { in.notes = notes }(in.notes) // this pass would repeat them
 	g, err := in.reopen(input)
 	if err != nil {
@@ -224,7 +226,7 @@ func (rd *reader) noteTimes(columns []*column) {
 		}
 		v, fault := c.parseTime(c.firstTime.text, "")
 		if names = append(names, c.Name); fault == "" && example == "" && c.Format(v) != c.firstTime.text {
-			example = fmt.Sprintf(", %s being %s", quote(c.firstTime.text), c.Format(v))
+			example = fmt.Sprintf(", %s being %s", parse.Quote(c.firstTime.text), c.Format(v))
 		}
 	}
 	rd.noteColumns(names, "read as dates (in days) or durations (in seconds)"+example)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
@@ -50,7 +51,7 @@ func (rd *reader) arrange(next records) (*grid, error) {
 	}
 	if start > 0 {
 		rd.note("%s above the table %s skipped, beginning %s", prose.Count(start, "line"), were(start),
-			quote(trim(strings.Join(sample[0].cells, " "))))
+			parse.Quote(parse.Trim(strings.Join(sample[0].cells, " "))))
 	}
 	sample = sample[start:]
 	first := sample[0]
@@ -90,7 +91,7 @@ func (rd *reader) findSchemaHeader(records []record) (at int, found bool) {
 		lacks := func(f Field) bool { _, ok := index[f.Name]; return !ok }
 		if !slices.ContainsFunc(rd.schema.Features, lacks) {
 			// Names that are numbers could be matched by a row of data.
-			if i == 0 || r.count(isWord) > 0 && r.count(isNumber) == 0 {
+			if i == 0 || r.count(parse.IsWord) > 0 && r.count(parse.IsNumber) == 0 {
 				return i, true
 			}
 		}
@@ -108,17 +109,17 @@ func titleLength(records []record) int {
 	// A header is a full row of words with numbers below it. What lies above it
 	// is a title, unless it could be a header or data itself.
 	for i, r := range records[:len(records)-1] {
-		if r.filled() == full && r.count(isWord) == full && records[i+1].count(isNumber) > 0 {
+		if r.filled() == full && r.count(parse.IsWord) == full && records[i+1].count(parse.IsNumber) > 0 {
 			return i
 		}
 		nearlyFull := len(r.cells) >= full && r.filled() >= full-1 && (r.filled() > 1 || r.cells[0] == "")
-		if nearlyFull || r.count(isWord) == 0 {
+		if nearlyFull || r.count(parse.IsWord) == 0 {
 			break
 		}
 	}
 	// With no such header, only a lone piece of text is taken for a title.
 	for i, r := range records {
-		lone := r.filled() == 1 && isWord(r.cells[0]) && (full > 2 || len(r.cells) < full)
+		lone := r.filled() == 1 && parse.IsWord(r.cells[0]) && (full > 2 || len(r.cells) < full)
 		if !lone {
 			return i
 		}
@@ -153,7 +154,7 @@ func extent(cells []string) int {
 // holdsUnits reports whether the first row has no number, but several words above
 // nothing but numbers.
 func holdsUnits(rows []record) bool {
-	if len(rows) < leastSample || rows[0].count(isNumber) > 0 {
+	if len(rows) < leastSample || rows[0].count(parse.IsNumber) > 0 {
 		return false
 	}
 	words := 0
@@ -161,7 +162,7 @@ func holdsUnits(rows []record) bool {
 		below := func(f func(string) bool) bool {
 			return slices.ContainsFunc(top(rows[1:]), func(r record) bool { return f(r.cells[j]) })
 		}
-		if isWord(cell) && below(isNumber) && !below(isWord) {
+		if parse.IsWord(cell) && below(parse.IsNumber) && !below(parse.IsWord) {
 			words++
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // encode returns a categorical column of the labels; an empty one is missing.
@@ -39,7 +41,7 @@ func sortLevels(levels []string) {
 	slices.Sort(levels)
 	value := make(map[string]float64)
 	for _, level := range levels {
-		v, ok := anyNumber(level)
+		v, ok := parse.AnyNumber(level)
 		if !ok {
 			return
 		}
@@ -82,16 +84,16 @@ func levelFinder(levels []string) func(label string) (int, bool) {
 		if k, ok := byTruth[strings.ToLower(label)]; ok {
 			return k, true
 		}
-		v, isNumber := labelValue(label)
+		v, numeric := labelValue(label)
 		k, ok := byValue[v]
-		return k, isNumber && ok
+		return k, numeric && ok
 	}
 }
 
 // labelValue returns the number that a label spells, unless that is too large for
 // a float64 to tell from its neighbours, as a long id is.
 func labelValue(label string) (float64, bool) {
-	v, ok := anyNumber(label)
+	v, ok := parse.AnyNumber(label)
 	return v, ok && math.Abs(v) < 1<<53
 }
 

@@ -1,6 +1,10 @@
 package datasets
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/scan"
+)
 
 // Limits bounds what the reader accepts, so that a wrong or hostile file gets
 // an error instead of all the memory. Every field must be positive: start from
@@ -33,17 +37,4 @@ func (l Limits) validate() error {
 	return nil
 }
 
-// checkShape refuses a table that is too large, before it is allocated.
-func (l Limits) checkShape(rows, columns int) error {
-	if columns > l.Columns {
-		return limitError("the data", "columns", l.Columns, "columns")
-	}
-	if columns > 0 && rows > l.Cells/columns {
-		return limitError("the data", "cells", l.Cells, "cells")
-	}
-	return nil
-}
-
-func limitError(subject, unit string, limit int, name string) error {
-	return fmt.Errorf("%s has more than %d %s; allow more with --limit %s=N", subject, limit, unit, name)
-}
+func (l Limits) checkShape(rows, columns int) error { return scan.Limits(l).CheckShape(rows, columns) }

@@ -4,43 +4,30 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
-
-var missingCells = []string{"?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL"}
-
-// isMissing reports whether a cell is empty or a usual spelling of no value.
-func isMissing(cell string) bool { return cell == "" || slices.Contains(missingCells, cell) }
-
-// isMissingNumber is isMissing for a numeric column, where case cannot matter.
-func isMissingNumber(cell string) bool {
-	if cell == "" || len(cell) > len("null") || isDigit(cell[0]) {
-		return cell == ""
-	}
-	return slices.ContainsFunc(missingCells, func(missing string) bool { return strings.EqualFold(cell, missing) })
-}
 
 // isMissing reports whether a cell stands for no value in this column.
 func (c *column) isMissing(cell string) bool {
 	switch {
-	case cell == "":
+	case cell == "", c.inWorkbook && cell == "#N/A": // which stands for any error there
 		return true
 	case len(c.Missing) > 0:
-		v, isNumber := parseNumber(cell, c.mark())
-		return slices.Contains(c.Missing, cell) || isNumber && c.isMissingValue(v)
-	case !isMissingNumber(cell), slices.Contains(c.declared, cell), slices.Contains(c.Levels, cell):
+		v, ok := parse.Number(cell, c.mark())
+		return slices.Contains(c.Missing, cell) || ok && c.isMissingValue(v)
+	case !parse.IsMissingNumber(cell), slices.Contains(c.declared, cell), slices.Contains(c.Levels, cell):
 		return false
 	case c.amongText:
 		return cell == "?"
 	}
-	return !c.categorical() || isMissing(cell) // Na and Nan are fair names for categories
+	return !c.categorical() || parse.IsMissing(cell) // Na and Nan are fair names for categories
 }
 
 // isMissingValue lets --missing -999 cover -999.0.
 func (c *column) isMissingValue(v float64) bool {
-	return slices.ContainsFunc(c.Missing, func(spelling string) bool { w, ok := anyNumber(spelling); return ok && w == v })
+	return slices.ContainsFunc(c.Missing, func(spelling string) bool { w, ok := parse.AnyNumber(spelling); return ok && w == v })
 }
 
 // maskMissing returns the records with ? for the user's words for no value, which
@@ -57,7 +44,7 @@ func (rd *reader) maskMissing(records []record) []record {
 	for i, r := range records {
 		masked[i] = r.clone()
 		for j, cell := range r.cells {
-			if slices.Contains(spellings, cell) && isWord(cell) {
+			if slices.Contains(spellings, cell) && parse.IsWord(cell) {
 				masked[i].cells[j] = "?"
 			}
 		}
@@ -90,9 +77,9 @@ func (rd *reader) noteMissingLevels(columns []*column) {
 		if c.coder == nil || c.Missing != nil || c.declared != nil {
 			continue
 		}
-		if k := slices.IndexFunc(c.coder.levels, isMissing); k >= 0 {
+		if k := slices.IndexFunc(c.coder.levels, parse.IsMissing); k >= 0 {
 			names, example = append(names, c.Name), c.coder.levels[k]
 		}
 	}
-	rd.noteColumns(names, fmt.Sprintf("read with %s as a category; if it stands for no value, give --missing %[1]s", quote(example)))
+	rd.noteColumns(names, fmt.Sprintf("read with %s as a category; if it stands for no value, give --missing %[1]s", parse.Quote(example)))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // A notation is the choice between two ways to read a column: its decimal mark,
@@ -19,15 +21,15 @@ type notation[T comparable] struct {
 }
 
 // observe reports whether a cell can be read in way a or b.
-func (n *notation[T]) observe(cell cellAt, parse func(string, T) (float64, bool), a, b T) bool {
+func (n *notation[T]) observe(cell cellAt, read func(string, T) (float64, bool), a, b T) bool {
 	var none T
 	if n.shown != none {
-		if _, ok := parse(cell.text, n.shown); ok {
+		if _, ok := read(cell.text, n.shown); ok {
 			return true
 		}
 	}
-	x, okA := parse(cell.text, a)
-	y, okB := parse(cell.text, b)
+	x, okA := read(cell.text, a)
+	y, okB := read(cell.text, b)
 	switch {
 	case n.shown != none:
 	case okA && !okB:
@@ -152,7 +154,7 @@ func (rd *reader) assumedMark(g *grid, c *column) rune {
 		return 0
 	case !c.marks.bound:
 		rd.note("the commas in column %s, as in %s, were read as thousands separators; if they are decimal marks, give --decimal ,",
-			quote(c.Name), quote(c.marks.doubt.text))
+			parse.Quote(c.Name), parse.Quote(c.marks.doubt.text))
 	}
 	return '.'
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/sheet"
 )
 
@@ -64,7 +65,7 @@ func Numeric(names ...string) Option {
 func Missing(spellings ...string) Option {
 	return func(s *settings) {
 		for _, spelling := range spellings {
-			s.missing = append(s.missing, trim(norm.NFC.String(spelling)))
+			s.missing = append(s.missing, parse.Trim(norm.NFC.String(spelling)))
 		}
 	}
 }

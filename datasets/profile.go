@@ -3,6 +3,8 @@ package datasets
 import (
 	"cmp"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // A profile counts a column's cells by what they look like, to judge its type and
@@ -27,14 +29,14 @@ func (c *column) observe(r *record) {
 	}
 	whole, fraction, marked := strings.Cut(strings.TrimPrefix(cell.text, "-"), string(c.mark()))
 	switch {
-	case isDigits(cell.text):
+	case parse.IsDigits(cell.text):
 		c.numbers, c.whole = c.numbers+1, c.whole+1
 		c.shortest = min(cmp.Or(c.shortest, len(cell.text)), len(cell.text))
 		if hasLeadingZero(cell.text) {
 			c.padded, c.paddedWidth = c.padded+1, len(cell.text)
 		}
-	case whole != "" && isDigits(whole) && isDigits(fraction) && (!marked || c.marks.shown != 0), // most cells: no need to parse
-		c.isStored(r), c.marks.observe(cell, parseFormatted, '.', ','):
+	case whole != "" && parse.IsDigits(whole) && parse.IsDigits(fraction) && (!marked || c.marks.shown != 0), // most cells: no need to parse
+		c.isStored(r), c.marks.observe(cell, parse.Formatted, '.', ','):
 		c.numbers++
 	default:
 		c.observeText(cell)
@@ -43,9 +45,9 @@ func (c *column) observe(r *record) {
 
 func (c *column) observeText(cell cellAt) {
 	first := &c.firstTime
-	if _, ok := parseDuration(cell.text); ok {
+	if _, ok := parse.Duration(cell.text); ok {
 		c.durations++
-	} else if c.order.observe(cell, parseDate, DayFirst, MonthFirst) {
+	} else if c.order.observe(cell, parseDateIn, DayFirst, MonthFirst) {
 		c.dates++
 	} else {
 		c.words, first = c.words+1, &c.firstWord
@@ -83,8 +85,8 @@ func (c *column) checkText(advice string) error {
 	if c.coder == nil || c.stated || c.holdsCodes() || c.words == 0 || c.numbers+c.dates+c.durations == 0 {
 		return nil
 	}
-	quantities := countFunc(c.coder.levels, func(level string) bool { return isNumber(level) || isTime(level) })
-	if quantities <= countFunc(c.coder.levels, func(level string) bool { return isWord(level) && !isTime(level) }) {
+	quantities := countFunc(c.coder.levels, func(level string) bool { return parse.IsNumber(level) || parse.IsTime(level) })
+	if quantities <= countFunc(c.coder.levels, func(level string) bool { return parse.IsWord(level) && !parse.IsTime(level) }) {
 		return nil
 	}
 	unit, _ := c.unit()

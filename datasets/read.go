@@ -25,8 +25,11 @@ func Read(r io.Reader, opts ...Option) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := newReplay(r)
-	defer input.close()
+	input, release, err := rd.rereadable(r)
+	defer release()
+	if err != nil {
+		return nil, err
+	}
 	if err := rd.measure(input); err != nil {
 		return nil, err
 	}

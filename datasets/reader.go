@@ -1,13 +1,14 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/scan"
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/sheet"
-	"github.com/fuzzygrad/fuzzygrad/internal/textfile"
 )
 
 // A reader takes one input from bytes to lines, from lines to a grid of cells,
@@ -52,26 +53,22 @@ func (rd *reader) collect(row, columns int) {
 	}
 }
 
-// start returns the lines of r, or loads rd.sheet and returns nil.
-func (rd *reader) start(r io.Reader) (*lineReader, error) {
+// start returns the bytes of r, or loads rd.sheet.
+func (rd *reader) start(r io.Reader) (io.Reader, error) {
 	data, err := rd.unpack(r)
 	if err != nil {
 		return nil, err
 	}
-	if err := rd.loadWorkbook(data); err != nil || rd.sheet != nil {
-		return nil, err
-	}
-	text, err := textfile.NewReader(data, rd.encoding, rd.limits.Line)
-	return &lineReader{text: text, limit: rd.limits.Line}, err
+	return data, rd.loadWorkbook(data)
 }
 
 // measure bounds the number of rows, so that the limits can be applied before
 // anything is allocated, and the columns allocated once.
-func (rd *reader) measure(input *replay) error {
-	if rd.size = input.size; rd.size > int64(rd.limits.Bytes) {
-		return limitError("the data", "bytes", rd.limits.Bytes, "bytes")
+func (rd *reader) measure(input *io.SectionReader) error {
+	if rd.size = input.Size(); rd.size > int64(rd.limits.Bytes) {
+		return scan.LimitError("the data", "bytes", rd.limits.Bytes, "bytes")
 	}
-	lines, err := rd.start(input.first)
+	data, err := rd.start(input)
 	switch {
 	case err != nil:
 		return err
@@ -79,26 +76,18 @@ func (rd *reader) measure(input *replay) error {
 		rd.rows = len(rd.sheet.Rows)
 		return nil
 	}
-	for ; rd.lineCount <= rd.limits.Cells; rd.lineCount++ {
-		if _, err := lines.next(); err != nil {
-			rd.rows = rd.lineCount
-			return ignoreEOF(err)
-		}
-	}
-	return rd.limits.checkShape(rd.lineCount, 1)
+	rd.lineCount, err = scan.Count(data, rd.encoding, scan.Limits(rd.limits))
+	rd.rows = rd.lineCount
+	return err
 }
 
 // reopen begins a pass over an input that has been measured.
-func (rd *reader) reopen(input *replay) (*grid, error) {
+func (rd *reader) reopen(input *io.SectionReader) (*grid, error) {
 	rd.notes, rd.meters = nil, nil
 	if rd.sheet != nil {
 		return rd.sheetGrid()
 	}
-	r, err := input.again()
-	if err != nil {
-		return nil, err
-	}
-	g, err := rd.open(r)
+	g, err := rd.open(io.NewSectionReader(input, 0, input.Size()))
 	if err != nil {
 		return nil, err
 	}
@@ -110,21 +99,36 @@ func (rd *reader) reopen(input *replay) (*grid, error) {
 
 // open reads as far as the first rows of the table.
 func (rd *reader) open(r io.Reader) (*grid, error) {
-	lines, err := rd.start(r)
+	data, err := rd.start(r)
 	switch {
 	case err != nil:
 		return nil, err
 	case rd.sheet != nil:
 		return rd.sheetGrid()
 	}
-	first, err := lines.peek()
-	switch {
-	case err != nil:
-		return nil, err
-	case len(first) == 0:
-		return nil, errNoRows
-	case isARFF(first):
-		return rd.arffGrid(lines)
+	text, err := scan.Open(data, rd.encoding, rd.delimiter, scan.Limits(rd.limits))
+	if err != nil {
+		return nil, cmp.Or(ignoreEOF(err), errNoRows)
 	}
-	return rd.csvGrid(lines, first)
+	g := &grid{declared: text.Attributes, next: func() (record, error) {
+		r, err := text.Next()
+		return record{line: r.Line, extra: r.Extra, cells: r.Cells}, err
+	}}
+	for _, a := range g.declared {
+		g.names = append(g.names, a.Name)
+	}
+	if g.declared == nil {
+		if g, err = rd.arrange(g.next); err != nil {
+			return nil, err
+		}
+	}
+	g.delimiter = text.Delimiter
+	return g, nil
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }

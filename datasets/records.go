@@ -6,6 +6,8 @@ import (
 	"math"
 	"reflect"
 	"time"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // FromRecords returns rows for a model with the given schema, from maps of column
@@ -62,7 +64,7 @@ func (f Field) valueOf(cell any) (number float64, text string, ok bool) {
 	case nil:
 		return math.NaN(), "", true
 	case time.Time:
-		return daysOf(cell), "", f.Unit == Date
+		return parse.Days(cell), "", f.Unit == Date
 	case time.Duration:
 		if f.Unit != "" {
 			return cell.Seconds(), "", f.Unit == Duration
@@ -88,7 +90,7 @@ func (c *column) parseTexts(values []float64, texts []string) error {
 	var given []record
 	for i, text := range texts {
 		if text != "" {
-			given = append(given, record{line: i + 1, cells: []string{trim(text)}})
+			given = append(given, record{line: i + 1, cells: []string{parse.Trim(text)}})
 			c.observe(&given[len(given)-1])
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
 
@@ -57,7 +58,7 @@ func (rd *reader) assignRoles(g *grid, margins []int) (features, targets []int, 
 		features, targets = features[:last], features[last:]
 	}
 	if len(g.names) == 1 {
-		return nil, nil, fmt.Errorf("%w: its only column is %s; check --delimiter", errNoFeatures, quote(g.names[0]))
+		return nil, nil, fmt.Errorf("%w: its only column is %s; check --delimiter", errNoFeatures, parse.Quote(g.names[0]))
 	}
 	if len(features) == 0 {
 		return nil, nil, fmt.Errorf("%w: every column is a target or is ignored", errNoFeatures)
@@ -79,8 +80,8 @@ func (m mention) find(g *grid, index map[string]int) (int, error) {
 func (rd *reader) statedTypes(g *grid, index map[string]int, targets []int) (map[int]bool, error) {
 	asText := make(map[int]bool)
 	for j, f := range g.declared {
-		if f.Unit == "" && (f.Levels == nil || len(f.Levels) > 0) {
-			asText[j] = f.categorical()
+		if f.Numeric || f.Levels != nil {
+			asText[j] = !f.Numeric
 		}
 	}
 	regression := len(targets) > 1 || rd.task == Regression
@@ -101,9 +102,9 @@ func (rd *reader) statedTypes(g *grid, index map[string]int, targets []int) (map
 		case err != nil:
 			return nil, err
 		case isTarget && text && regression:
-			return nil, fmt.Errorf("--categorical names the target %s, but the targets of a regression are numeric", quote(name))
+			return nil, fmt.Errorf("--categorical names the target %s, but the targets of a regression are numeric", parse.Quote(name))
 		case isTarget && !text && rd.task == Classification:
-			return nil, fmt.Errorf("--numeric names the target %s, but the task is classification", quote(name))
+			return nil, fmt.Errorf("--numeric names the target %s, but the task is classification", parse.Quote(name))
 		}
 		asText[j] = text
 	}

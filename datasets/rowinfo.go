@@ -3,6 +3,8 @@ package datasets
 import (
 	"slices"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // A rowInfo reads what rows have besides features and targets: their lines, weights
@@ -22,7 +24,7 @@ func (rd *reader) newRowInfo(g *grid, index map[string]int) (*rowInfo, error) {
 	if j, ok := index[rd.weight]; ok && rd.weight != "" {
 		info.weights = rd.newColumn(g, j)
 	} else if rd.weight != "" {
-		rd.note("there is no column %s of weights, so the rows count equally", quote(rd.weight))
+		rd.note("there is no column %s of weights, so the rows count equally", parse.Quote(rd.weight))
 	}
 	if j, ok := index[rd.group]; ok && rd.group != "" {
 		info.groups = rd.newColumn(g, j)

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // A target of whole numbers is taken for classes within these bounds.
@@ -46,11 +48,11 @@ func (rd *reader) holdsClasses(c, labels *column) bool {
 	case n <= fewClasses:
 		return true
 	case c.holdsCodes() || resembleLabels(sizes, len(c.values)):
-		rd.note("the %d whole numbers in the target %s were taken for classes; if they are quantities, give --task regression", n, quote(c.Name))
+		rd.note("the %d whole numbers in the target %s were taken for classes; if they are quantities, give --task regression", n, parse.Quote(c.Name))
 		return true
 	}
 	rd.note("the %d whole numbers in the target %s were taken for quantities; if they are classes, give --task classification",
-		len(sizes), quote(c.Name))
+		len(sizes), parse.Quote(c.Name))
 	return false
 }
 
@@ -77,7 +79,7 @@ func (rd *reader) classes(labels *column) ([]Column, error) {
 	}
 	c := labels.finish()
 	if len(c.Levels) == len(c.Values) && len(c.Levels) > minRowsPerClass {
-		rd.note("every row has a different value of the target %s; %s", quote(c.Name), targetAdvice)
+		rd.note("every row has a different value of the target %s; %s", parse.Quote(c.Name), targetAdvice)
 	}
 	if len(labels.declared) == 0 {
 		c = rd.mergeSpellings(c)
@@ -107,6 +109,6 @@ func (rd *reader) mergeSpellings(c Column) Column {
 		return c
 	}
 	rd.note("labels that spell the same number were made one class, as %s with %s",
-		quote(merged[0]), quote(names[slices.Index(c.Levels, merged[0])]))
+		parse.Quote(merged[0]), parse.Quote(names[slices.Index(c.Levels, merged[0])]))
 	return c.renameLevels(names)
 }

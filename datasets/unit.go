@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // A Unit says what the numbers of a column measure. The zero Unit is a plain number.
@@ -42,11 +44,24 @@ func (f Field) Format(v float64) string {
 
 // formats reports whether text is a value of the unit as [Field.Format] shows it.
 func (u Unit) formats(text string) bool {
-	v, ok := parseDuration(text)
+	v, ok := parse.Duration(text)
 	if u == Date {
-		v, ok = parseDate(text, DayFirst)
+		v, ok = parseDateIn(text, DayFirst)
 	}
 	return ok && Field{Unit: u}.Format(v) == text
 }
 
 func (u Unit) noun() string { return cmp.Or(string(u), "number") }
+
+// A DateOrder tells the day from the month in a date such as 01/02/2024.
+type DateOrder string
+
+// The two orders. A date that begins with its year is read alike under both.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+func parseDateIn(cell string, order DateOrder) (float64, bool) {
+	return parse.Date(cell, order == MonthFirst)
+}

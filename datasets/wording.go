@@ -2,25 +2,17 @@ package datasets
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-)
 
-// quote makes a user's text short and safe enough to print in a message.
-func quote(s string) string {
-	const most = 60
-	if runes := []rune(s); len(runes) > most {
-		s = string(runes[:most]) + "…"
-	}
-	return strconv.Quote(s)
-}
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
+)
 
 // quoteSome lists the first few items and counts the rest.
 func quoteSome(items []string) string {
 	const most = 8
 	var quoted []string
 	for _, item := range items[:min(len(items), most)] {
-		quoted = append(quoted, quote(item))
+		quoted = append(quoted, parse.Quote(item))
 	}
 	list := strings.Join(quoted, ", ")
 	if len(items) > most {

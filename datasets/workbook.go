@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/sheet"
 )
 
@@ -58,7 +59,7 @@ func (rd *reader) sheetGrid() (*grid, error) {
 			clear(r.stored)
 			copy(r.stored, row.Stored)
 			for j, cell := range row.Cells {
-				r.cells[j] = unwrap(norm.NFC.String(cell))
+				r.cells[j] = parse.Unwrap(norm.NFC.String(cell))
 			}
 			if extent(r.cells) > 0 {
 				return r, rd.ctx.Err()

@@ -1,4 +1,4 @@
-package datasets
+package scan
 
 import (
 	"errors"
@@ -18,9 +18,14 @@ type line struct {
 
 // A lineReader yields the lines of a text that are not empty.
 type lineReader struct {
-	text  *textfile.Reader
-	limit int
-	ahead []line // lines that peek has read
+	text   *textfile.Reader
+	limits Limits
+	ahead  []line // lines that peek has read
+}
+
+func newLineReader(r io.Reader, encoding string, limits Limits) (*lineReader, error) {
+	text, err := textfile.NewReader(r, encoding, limits.Line)
+	return &lineReader{text: text, limits: limits}, err
 }
 
 // next returns the next line, or io.EOF.
@@ -34,10 +39,13 @@ func (l *lineReader) next() (first line, err error) {
 
 // peek returns the first lines, which next will return too.
 func (l *lineReader) peek() ([]line, error) {
-	for rows, size := 0, 0; rows < sampleSize && (size < sampleBytes || len(l.ahead) < leastSample); {
+	const most, mostBytes, least = 100, 4 << 20, 3
+	for rows, size := 0, 0; rows < most && (size < mostBytes || len(l.ahead) < least); {
 		next, err := l.read()
-		if err != nil {
-			return l.ahead, ignoreEOF(err)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
 		}
 		l.ahead = append(l.ahead, next)
 		if size += len(next.text); !isARFFComment(next.text) {
@@ -53,16 +61,9 @@ func (l *lineReader) read() (_ line, err error) {
 		text, err = l.text.Next()
 	}
 	if errors.Is(err, textfile.ErrTooLong) {
-		err = limitError(fmt.Sprintf("line %d", l.text.Line), "bytes", l.limit, "line")
+		err = LimitError(fmt.Sprintf("line %d", l.text.Line), "bytes", l.limits.Line, "line")
 	}
 	// Systems differ in how they store an accented letter, and labels that look
 	// alike must compare equal.
 	return line{l.text.Line, norm.NFC.String(text)}, err
-}
-
-func ignoreEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

@@ -1,4 +1,4 @@
-package datasets
+package scan
 
 import (
 	"cmp"
@@ -7,27 +7,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
-)
 
-// csvGrid finds the table in delimited text, whose first lines are given.
-func (rd *reader) csvGrid(lines *lineReader, first []line) (*grid, error) {
-	announced := announcement(first[0].text)
-	if announced != 0 {
-		lines.ahead = first[1:]
-	}
-	delimiter := cmp.Or(rd.delimiter, announced)
-	if delimiter == 0 {
-		delimiter = guessDelimiter(first)
-	}
-	g, err := rd.arrange(newCSVReader(lines, delimiter, rd.limits).next)
-	if err != nil {
-		return nil, err
-	}
-	g.delimiter = delimiter
-	return g, nil
-}
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
+)
 
 // A csvReader passes lines to encoding/csv, which has no limits of its own, and
 // returns its records.
@@ -42,15 +27,20 @@ type csvReader struct {
 	start, bytes, width int    // of the record so far
 }
 
-func newCSVReader(lines *lineReader, delimiter rune, limits Limits) *csvReader {
-	c := &csvReader{lines: lines, limits: limits}
-	c.csv = newCSV(c, delimiter)
-	d := regexp.QuoteMeta(string(delimiter))
-	c.padded = regexp.MustCompile(`(^|` + d + `)[\pZ\x{feff}]*("(?:[^"]|"")*")\pZ*`)
-	if delimiter == ' ' {
-		c.padded = regexp.MustCompile(`^()\x{feff}(")`)
+// openCSV reads delimited text, whose first lines are given.
+func openCSV(lines *lineReader, first []line, delimiter rune) *Text {
+	announced := announcement(first[0].text)
+	if announced != 0 {
+		lines.ahead = first[1:]
 	}
-	return c
+	if delimiter = cmp.Or(delimiter, announced); delimiter == 0 {
+		delimiter = guessDelimiter(first)
+	}
+	c := &csvReader{lines: lines, limits: lines.limits}
+	c.csv = newCSV(c, delimiter)
+	padding := "[" + strings.ReplaceAll(" \t\u00a0\u202f\u3000\ufeff", string(delimiter), "") + "]*"
+	c.padded = regexp.MustCompile(`(^|` + regexp.QuoteMeta(string(delimiter)) + `)` + padding + `("(?:[^"]|"")*")` + padding)
+	return &Text{Delimiter: delimiter, Next: c.next}
 }
 
 func newCSV(r io.Reader, delimiter rune) *csv.Reader {
@@ -68,11 +58,11 @@ func (c *csvReader) Read(p []byte) (n int, err error) {
 		}
 		c.start, c.unread = cmp.Or(c.start, c.last.number), c.last.text+"\n"
 		if c.bytes += len(c.last.text); c.bytes > c.limits.Line {
-			return 0, fmt.Errorf("%w, or %w", c.quoteError(), limitError("the row", "bytes", c.limits.Line, "line"))
+			return 0, fmt.Errorf("%w, or %w", c.quoteError(), LimitError("the row", "bytes", c.limits.Line, "line"))
 		}
 		if c.bytes >= c.limits.Columns {
 			if c.width += width(c.last.text, c.csv.Comma) - 1; c.width > c.limits.Columns {
-				return 0, c.limits.checkShape(1, c.width)
+				return 0, c.limits.CheckShape(1, c.width)
 			}
 		}
 	}
@@ -82,23 +72,23 @@ func (c *csvReader) Read(p []byte) (n int, err error) {
 }
 
 // next returns the next record that is not blank.
-func (c *csvReader) next() (record, error) {
+func (c *csvReader) next() (Record, error) {
 	for {
 		c.start, c.bytes, c.width = 0, 0, 0
 		cells, err := c.csv.Read()
 		if errors.Is(err, csv.ErrQuote) || errors.Is(err, csv.ErrBareQuote) {
 			cells, err = c.readLeniently()
 		}
-		if err = cmp.Or(err, c.limits.checkShape(0, len(cells))); err != nil {
-			return record{}, err
+		if err = cmp.Or(err, c.limits.CheckShape(0, len(cells))); err != nil {
+			return Record{}, err
 		}
 		for j, cell := range cells {
-			if cells[j] = trim(cell); c.last.number > c.start {
-				cells[j] = unwrap(cell)
+			if cells[j] = parse.Trim(cell); c.last.number > c.start {
+				cells[j] = parse.Unwrap(cell)
 			}
 		}
-		if extent(cells) > 0 {
-			return record{line: c.start, extra: c.last.number - c.start, cells: cells}, nil
+		if slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) {
+			return Record{c.start, c.last.number - c.start, cells}, nil
 		}
 	}
 }

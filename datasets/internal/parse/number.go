@@ -1,4 +1,4 @@
-package datasets
+package parse
 
 import (
 	"errors"
@@ -8,34 +8,35 @@ import (
 	"unicode/utf8"
 )
 
-// anyNumber reads a cell with a decimal point or, failing that, a comma.
-func anyNumber(cell string) (float64, bool) {
-	if v, ok := parseNumber(cell, '.'); ok {
+// AnyNumber reads a cell with a decimal point or, failing that, a comma.
+func AnyNumber(cell string) (float64, bool) {
+	if v, ok := Number(cell, '.'); ok {
 		return v, true
 	}
-	return parseNumber(cell, ',')
+	return Number(cell, ',')
 }
 
-func isNumber(cell string) bool {
-	bare, _ := stripSymbols(cell)
-	_, ok := anyNumber(bare)
+// IsNumber reports whether a cell is a number under either mark, with or without symbols.
+func IsNumber(cell string) bool {
+	bare, _ := StripSymbols(cell)
+	_, ok := AnyNumber(bare)
 	return ok
 }
 
-// isWord reports whether a cell holds something other than a number.
-func isWord(cell string) bool { return !isNumber(cell) && !isMissingNumber(cell) }
+// IsWord reports whether a cell holds something other than a number.
+func IsWord(cell string) bool { return !IsNumber(cell) && !IsMissingNumber(cell) }
 
-// parseNumber reads a decimal number with the given decimal mark and optional
+// Number reads a decimal number with the given decimal mark and optional
 // thousands separators. Infinities are numbers here, so that they are reported
 // as what they are rather than taken for categories.
-func parseNumber(cell string, mark rune) (float64, bool) {
+func Number(cell string, mark rune) (float64, bool) {
 	if !isPlain(cell, mark) {
 		cell = strings.ReplaceAll(cell, "\u2212", "-") // the typographic minus
 		unsigned := strings.TrimLeft(cell, "+-")
 		if strings.EqualFold(unsigned, "inf") || strings.EqualFold(unsigned, "infinity") || unsigned == "∞" {
 			return math.Inf(1), true
 		}
-		if unsigned == "" || !isDigit(unsigned[0]) && rune(unsigned[0]) != mark {
+		if unsigned == "" || !IsDigit(unsigned[0]) && rune(unsigned[0]) != mark {
 			return 0, false
 		}
 		cell = cell[:len(cell)-len(unsigned)] + ungroup(unsigned, mark)
@@ -54,7 +55,7 @@ func parseNumber(cell string, mark rune) (float64, bool) {
 // as 0x1p4.
 func isPlain(cell string, mark rune) bool {
 	for i := range len(cell) {
-		if b := cell[i]; !isDigit(b) && rune(b) != mark && b != '-' && b != '+' && b != 'e' && b != 'E' {
+		if b := cell[i]; !IsDigit(b) && rune(b) != mark && b != '-' && b != '+' && b != 'e' && b != 'E' {
 			return false
 		}
 	}
@@ -76,15 +77,17 @@ func ungroup(s string, mark rune) string {
 		return s
 	}
 	for _, group := range groups[1:] {
-		if len(group) != 3 && (len(group) != 2 || separator != ',') || !isDigits(group) {
+		if len(group) != 3 && (len(group) != 2 || separator != ',') || !IsDigits(group) {
 			return s
 		}
 	}
 	return strings.Join(groups, "") + s[len(whole):]
 }
 
-func isDigits(s string) bool {
+// IsDigits reports whether s has nothing but the digits 0 to 9.
+func IsDigits(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 }
 
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+// IsDigit reports whether b is one of 0 to 9.
+func IsDigit(b byte) bool { return '0' <= b && b <= '9' }

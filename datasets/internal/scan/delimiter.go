@@ -1,9 +1,11 @@
-package datasets
+package scan
 
 import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 )
 
 // announcement returns the delimiter that a line such as Excel's "sep=;" names, or 0.
@@ -66,4 +68,4 @@ func evenLines(lines []string, delimiter rune) int {
 	return most
 }
 
-func hasNumber(text string) bool { return slices.ContainsFunc(strings.Fields(text), isNumber) }
+func hasNumber(text string) bool { return slices.ContainsFunc(strings.Fields(text), parse.IsNumber) }

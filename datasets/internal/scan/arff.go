@@ -1,12 +1,14 @@
-package datasets
+package scan
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
@@ -14,7 +16,7 @@ import (
 // header.
 func isARFF(first []line) bool {
 	for _, l := range first {
-		if text := trim(l.text); !isARFFComment(text) {
+		if text := parse.Trim(l.text); !isARFFComment(text) {
 			keyword, _ := cutWord(text)
 			return strings.EqualFold(keyword, "@relation") || strings.EqualFold(keyword, "@attribute")
 		}
@@ -24,9 +26,9 @@ func isARFF(first []line) bool {
 
 func isARFFComment(line string) bool { return line == "" || line[0] == '%' }
 
-// arffGrid reads the header of Weka's attribute-relation format.
-func (rd *reader) arffGrid(lines *lineReader) (*grid, error) {
-	p := &arffParser{grid: grid{delimiter: ','}, lines: lines, limits: rd.limits}
+// openARFF reads the header of Weka's attribute-relation format.
+func openARFF(lines *lineReader) (*Text, error) {
+	p := &arffParser{lines: lines, limits: lines.limits}
 	for !p.inData {
 		l, err := p.nextLine()
 		if errors.Is(err, io.EOF) {
@@ -38,40 +40,39 @@ func (rd *reader) arffGrid(lines *lineReader) (*grid, error) {
 			return nil, fmt.Errorf("line %d: %w", l.number, err)
 		}
 	}
-	p.next = p.nextRow
-	return &p.grid, nil
+	return &Text{Delimiter: ',', Attributes: p.attributes, Next: p.nextRow}, nil
 }
 
 type arffParser struct {
-	grid
-	lines   *lineReader
-	limits  Limits
-	inData  bool
-	allowed []map[string]int // the declared values of each nominal attribute
-	zeros   []string         // what a sparse row means by leaving a value out
-	cells   []string
-	levels  int // declared so far
+	attributes []Attribute
+	lines      *lineReader
+	limits     Limits
+	inData     bool
+	allowed    [][]string // the declared values of each attribute, sorted
+	zeros      []string   // what a sparse row means by leaving a value out
+	cells      []string
+	levels     int // declared so far
 }
 
 // nextLine returns the next line that is not a comment.
 func (p *arffParser) nextLine() (line, error) {
 	for {
 		l, err := p.lines.next()
-		if l.text = trim(l.text); err != nil || !isARFFComment(l.text) {
+		if l.text = parse.Trim(l.text); err != nil || !isARFFComment(l.text) {
 			return l, err
 		}
 	}
 }
 
-func (p *arffParser) nextRow() (record, error) {
+func (p *arffParser) nextRow() (Record, error) {
 	l, err := p.nextLine()
 	if err != nil {
-		return record{}, err
+		return Record{}, err
 	}
 	if err := p.splitRow(l.text); err != nil {
-		return record{}, fmt.Errorf("line %d: %w", l.number, err)
+		return Record{}, fmt.Errorf("line %d: %w", l.number, err)
 	}
-	return record{line: l.number, cells: p.cells}, nil
+	return Record{Line: l.number, Cells: p.cells}, nil
 }
 
 // declare reads one line of the header.
@@ -82,12 +83,12 @@ func (p *arffParser) declare(line string) error {
 	case "@attribute":
 		return p.addAttribute(rest)
 	case "@data":
-		if len(p.names) == 0 {
+		if len(p.attributes) == 0 {
 			return errors.New("no @attribute comes before @data")
 		}
 		p.inData = true
 	default:
-		return fmt.Errorf("%s is not @relation, @attribute or @data", quote(keyword))
+		return fmt.Errorf("%s is not @relation, @attribute or @data", parse.Quote(keyword))
 	}
 	return nil
 }
@@ -100,40 +101,34 @@ func (p *arffParser) addAttribute(declaration string) error {
 	if name == "" {
 		return errors.New("an attribute has no name")
 	}
-	field, zero := Field{Name: name}, "0"
+	field, zero := Attribute{Name: name}, "0"
 	if list, ok := strings.CutPrefix(kind, "{"); ok {
 		if field.Levels, kind, err = p.splitValues(list, separators(list)); err != nil {
 			return err
 		}
 		if !strings.HasPrefix(kind, "}") {
-			return fmt.Errorf("the values of attribute %s have no closing brace", quote(name))
+			return fmt.Errorf("the values of attribute %s have no closing brace", parse.Quote(name))
 		}
 		// A declared value takes about as much memory as ten cells.
 		if p.levels += len(field.Levels); p.levels > max(p.limits.Cells/10, p.limits.Categories) {
-			return limitError("the header, at ten cells for a declared value,", "cells", p.limits.Cells, "cells")
+			return LimitError("the header, at ten cells for a declared value,", "cells", p.limits.Cells, "cells")
 		}
 		zero = field.Levels[0]
 	} else {
 		kind, _ = cutWord(kind)
 		switch strings.ToLower(kind) {
 		case "numeric", "real", "integer":
-		case "string":
-			field.Levels, zero = []string{}, ""
-		case "date":
-			field.Unit, zero = Date, ""
+			field.Numeric = true
+		case "string", "date":
+			zero = ""
 		default:
-			return fmt.Errorf("attribute %s has the type %s, which cannot be read", quote(name), quote(kind))
+			return fmt.Errorf("attribute %s has the type %s, which cannot be read", parse.Quote(name), parse.Quote(kind))
 		}
 	}
-	var allowed map[string]int
-	if len(field.Levels) > 0 {
-		allowed = indexOf(field.Levels)
-	}
-	p.names = append(p.names, name)
-	p.declared = append(p.declared, field)
-	p.allowed = append(p.allowed, allowed)
+	p.attributes = append(p.attributes, field)
+	p.allowed = append(p.allowed, slices.Sorted(slices.Values(field.Levels)))
 	p.zeros = append(p.zeros, zero)
-	return p.limits.checkShape(1, len(p.names))
+	return p.limits.CheckShape(1, len(p.attributes))
 }
 
 func (p *arffParser) splitRow(line string) error {
@@ -146,13 +141,13 @@ func (p *arffParser) splitRow(line string) error {
 	case err != nil:
 		return err
 	case !isARFFComment(rest):
-		return fmt.Errorf("%s follows the last value (row weights cannot be read)", quote(rest))
-	case len(cells) != len(p.names):
-		return fmt.Errorf("the row has %s, but the header declares %d", prose.Count(len(cells), "value"), len(p.names))
+		return fmt.Errorf("%s follows the last value (row weights cannot be read)", parse.Quote(rest))
+	case len(cells) != len(p.attributes):
+		return fmt.Errorf("the row has %s, but the header declares %d", prose.Count(len(cells), "value"), len(p.attributes))
 	}
 	for j, cell := range cells {
-		if _, ok := p.allowed[j][cell]; !ok && cell != "" && p.allowed[j] != nil {
-			return fmt.Errorf("%s is not among the values declared for column %s", quote(cell), quote(p.names[j]))
+		if _, ok := slices.BinarySearch(p.allowed[j], cell); !ok && cell != "" && p.allowed[j] != nil {
+			return fmt.Errorf("%s is not among the values declared for column %s", parse.Quote(cell), parse.Quote(p.attributes[j].Name))
 		}
 	}
 	p.cells = cells
@@ -162,7 +157,7 @@ func (p *arffParser) splitRow(line string) error {
 // splitSparse expands a row such as {0 -1, 4 0.5}.
 func (p *arffParser) splitSparse(line string) (cells []string, rest string, err error) {
 	p.cells = append(p.cells[:0], p.zeros...)
-	cells, rest = p.cells, trim(line[1:])
+	cells, rest = p.cells, parse.Trim(line[1:])
 	stops := separators(line)
 	for previous := -1; !strings.HasPrefix(rest, "}"); {
 		if rest == "" {
@@ -173,14 +168,14 @@ func (p *arffParser) splitSparse(line string) (cells []string, rest string, err 
 		j, err := strconv.Atoi(index)
 		if err != nil || j <= previous || j >= len(cells) {
 			return nil, "", fmt.Errorf("the sparse row has the index %s, but indices must rise from 0 to at most %d",
-				quote(index), len(cells)-1)
+				parse.Quote(index), len(cells)-1)
 		}
 		if cells[j], rest, err = cutValue(rest, stops); err != nil {
 			return nil, "", err
 		}
-		previous, rest = j, trim(strings.TrimPrefix(rest, ","))
+		previous, rest = j, parse.Trim(strings.TrimPrefix(rest, ","))
 	}
-	return cells, trim(rest[1:]), nil
+	return cells, parse.Trim(rest[1:]), nil
 }
 
 // Weka parts values at spaces too, but people leave values with spaces unquoted.
@@ -198,7 +193,7 @@ func separators(list string) string {
 
 // splitDense splits a row as Weka does, unless that gives too many values.
 func (p *arffParser) splitDense(line string) (cells []string, rest string, err error) {
-	if cells, rest, err = p.splitValues(line, wekaSeparators); err != nil || len(cells) > len(p.names) {
+	if cells, rest, err = p.splitValues(line, wekaSeparators); err != nil || len(cells) > len(p.attributes) {
 		return p.splitValues(line, commaSeparators)
 	}
 	return cells, rest, nil
@@ -208,7 +203,7 @@ func (p *arffParser) splitDense(line string) (cells []string, rest string, err e
 // end of the line.
 func (p *arffParser) splitValues(s, stops string) (values []string, rest string, err error) {
 	for values = p.cells[:0]; ; {
-		if err := p.limits.checkShape(1, len(values)+1); err != nil {
+		if err := p.limits.CheckShape(1, len(values)+1); err != nil {
 			return nil, "", err
 		}
 		var value string
@@ -219,7 +214,7 @@ func (p *arffParser) splitValues(s, stops string) (values []string, rest string,
 		if isARFFComment(s) || s[0] == '}' {
 			return values, s, nil
 		}
-		if s = strings.TrimPrefix(s, ","); len(values) == len(p.names) && p.inData && isARFFComment(strings.TrimLeft(s, ", \t")) {
+		if s = strings.TrimPrefix(s, ","); len(values) == len(p.attributes) && p.inData && isARFFComment(strings.TrimLeft(s, ", \t")) {
 			return values, "", nil // commas after the last value
 		}
 	}
@@ -228,7 +223,7 @@ func (p *arffParser) splitValues(s, stops string) (values []string, rest string,
 // cutValue returns the value at the start of s, which is either quoted or ends
 // at a comment or one of the stops. A missing value is returned as empty.
 func cutValue(s, stops string) (value, rest string, err error) {
-	s = trim(s)
+	s = parse.Trim(s)
 	if s != "" && (s[0] == '\'' || s[0] == '"') {
 		return cutQuoted(s)
 	}
@@ -236,21 +231,21 @@ func cutValue(s, stops string) (value, rest string, err error) {
 	for end < len(s) && strings.IndexByte(stops, s[end]) < 0 && (s[end] != '%' || end > 0 && s[end-1] != ' ') {
 		end++
 	}
-	if value = trim(s[:end]); value == "?" {
+	if value = parse.Trim(s[:end]); value == "?" {
 		value = ""
 	}
-	return value, trim(s[end:]), nil
+	return value, parse.Trim(s[end:]), nil
 }
 
 func cutQuoted(s string) (value, rest string, err error) {
 	if value, rest, closed := strings.Cut(s[1:], s[:1]); closed && !strings.Contains(value, `\`) {
-		return trim(value), trim(rest), nil
+		return parse.Trim(value), parse.Trim(rest), nil
 	}
 	var b strings.Builder
 	for i := 1; i < len(s); i++ {
 		c := s[i]
 		if c == s[0] {
-			return unwrap(b.String()), trim(s[i+1:]), nil
+			return parse.Unwrap(b.String()), parse.Trim(s[i+1:]), nil
 		}
 		if c == '\\' && i+1 < len(s) {
 			i++
@@ -267,7 +262,7 @@ func cutQuoted(s string) (value, rest string, err error) {
 // cutWord splits s at its first space or tab.
 func cutWord(s string) (word, rest string) {
 	if i := strings.IndexAny(s, " \t"); i >= 0 {
-		return s[:i], trim(s[i:])
+		return s[:i], parse.Trim(s[i:])
 	}
 	return s, ""
 }

@@ -1,4 +1,4 @@
-package datasets
+package parse
 
 import (
 	"regexp"
@@ -8,31 +8,23 @@ import (
 	"unicode"
 )
 
-// A DateOrder tells the day from the month in a date such as 01/02/2024.
-type DateOrder string
-
-// The two orders. A date that begins with its year is read alike under both.
-const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-)
-
 const digits = "0123456789"
 
-// isTime reports whether a cell is a date or a duration.
-func isTime(cell string) bool {
-	_, dayFirst := parseDate(cell, DayFirst)
-	_, monthFirst := parseDate(cell, MonthFirst)
-	_, duration := parseDuration(cell)
+// IsTime reports whether a cell is a date or a duration.
+func IsTime(cell string) bool {
+	_, dayFirst := Date(cell, false)
+	_, monthFirst := Date(cell, true)
+	_, duration := Duration(cell)
 	return dayFirst || monthFirst || duration
 }
 
-func daysOf(t time.Time) float64 {
-	return (float64(t.Unix()) + float64(t.Nanosecond())/1e9) / secondsPerDay
+// Days returns the days since 1970-01-01 UTC.
+func Days(t time.Time) float64 {
+	return (float64(t.Unix()) + float64(t.Nanosecond())/1e9) / (24 * 60 * 60)
 }
 
-// parseDate reads a date, and any time of day after it, as a value of [Date].
-func parseDate(cell string, order DateOrder) (float64, bool) {
+// Date reads a date, and any time of day after it, in days since 1970.
+func Date(cell string, monthFirst bool) (float64, bool) {
 	const longest = 60
 	if len(cell) > longest || !strings.ContainsAny(cell, "-/. ") || !strings.ContainsAny(cell, digits) {
 		return 0, false
@@ -43,11 +35,11 @@ func parseDate(cell string, order DateOrder) (float64, bool) {
 		clock, ok = parseClock(cell[len(before):])
 		cell = strings.TrimRight(before, "T, ")
 	}
-	day, valid := parseDay(cell, order)
-	return daysOf(day.Add(clock)), ok && valid
+	day, valid := parseDay(cell, monthFirst)
+	return Days(day.Add(clock)), ok && valid
 }
 
-func parseDay(text string, order DateOrder) (time.Time, bool) {
+func parseDay(text string, monthFirst bool) (time.Time, bool) {
 	if strings.ContainsFunc(text, unicode.IsLetter) {
 		return parseTime(shortenMonth(text), "2 Jan 2006", "Jan 2 2006", "2006 Jan 2", "2 Jan 06", "Jan 2 06", "Jan 2006")
 	}
@@ -61,7 +53,7 @@ func parseDay(text string, order DateOrder) (time.Time, bool) {
 	switch {
 	case i == len("2006"):
 		layouts = []string{"2006/1/2"}
-	case order == MonthFirst:
+	case monthFirst:
 		layouts = []string{"1/2/2006", "1/2/06"}
 	}
 	if !short {
@@ -113,8 +105,8 @@ func parseTime(text string, layouts ...string) (time.Time, bool) {
 
 var durationForm = regexp.MustCompile(`^(-?)(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?$`)
 
-// parseDuration reads h:mm, h:mm:ss or a time such as 1:05 PM, in seconds.
-func parseDuration(cell string) (float64, bool) {
+// Duration reads h:mm, h:mm:ss or a time such as 1:05 PM, in seconds.
+func Duration(cell string) (float64, bool) {
 	if !strings.Contains(cell, ":") {
 		return 0, false
 	}
