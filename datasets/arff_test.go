@@ -58,3 +58,16 @@ func TestARFFErrors(t *testing.T) {
 		assert.ErrorContains(t, err, want, text)
 	}
 }
+
+func TestARFFSeparatorsAsWekaReadsThem(t *testing.T) {
+	const header = "@relation r\n@attribute a numeric\n@attribute b {p q}\n@attribute y {no, not sure}\n@data\n"
+	for name, rows := range map[string]string{
+		"spaces":           "0 p no\n1.5  q  'not sure'",
+		"trailing commas":  "0,p,no,\n1.5,q,'not sure', , % So.",
+		"mixed":            "0 p,no\n1.5 , q\t'not sure'",
+		"unquoted spaces":  "0,p,no\n1.5,q,not sure,",
+		"sparse by spaces": "{}\n{0 1.5 1 q 2 'not sure'}",
+	} {
+		assert.Equal(t, "a[0 1.5] b{p,q}[0 1] -> y{no,not sure}[0 1]", show(read(t, header+rows)), name)
+	}
+}

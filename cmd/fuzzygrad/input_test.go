@@ -50,7 +50,7 @@ func TestStreamedPredictionsWarnAndFailAsWholeOnesDo(t *testing.T) {
 	s := trainOnPlots(t)
 	many := "x,soil\n" + strings.Repeat("0.5,peat\n", 4999) + "900,clay\n" + strings.Repeat("0.25,sand\n", 4000)
 	for last, want := range map[string]string{
-		"900,loam": "training range in rows 5000, 9001\n", "ten,clay": "line 9002", "1.7e308,clay": "row 9001",
+		"900,loam": "training range in rows 5000, 9001;", "ten,clay": "line 9002", "1.7e308,clay": "row 9001",
 	} {
 		s.stdin = many + last
 		stdout, stderr, code := s.try("predict m.json -")
@@ -94,4 +94,28 @@ func TestOnlyFormulasGetAnApostrophe(t *testing.T) {
 	for cell, want := range map[string]bool{"=1+1": true, "@x": true, "+inf": true, "-": true, "-1": false, "-1,5": false, "+2e3": false, "a=b": false} {
 		assert.Equal(t, want, looksLikeFormula(cell), cell)
 	}
+}
+
+func TestFlagsSayHowCellsAreSpelt(t *testing.T) {
+	s := newShell(t)
+	s.write("visits.csv", "day;dose;r\xe9gion;y\n01/02/2024;001;NA;1,5\n02/02/2024;-;EU;2\n03/02/2024;003;EU;2,5\n04/02/2024;004;NA;3\n")
+	const train = "train visits.csv --model htsk --rules 1 --epochs 5 --out m.json --missing - --numeric dose "
+	for _, c := range []struct {
+		line, want string
+		code       int
+	}{
+		{train, "line 1 is not valid UTF-8", 1},
+		{train + "--encoding morse", `--encoding "morse" is not known`, 2},
+		{"import a.fis --out a.json --encoding morse", `--encoding "morse" is not known`, 2},
+		{train + "--encoding windows-1252", "give --dates dmy or --dates mdy", 1},
+		{train + "--dates ymd", "--dates is dmy or mdy", 2},
+		{train + "--encoding windows-1252 --dates dmy", `3 features, 1 categorical ("région")`, 0},
+	} {
+		_, stderr, code := s.try(c.line)
+		assert.Equal(t, c.code, code, c.line)
+		assert.Contains(t, stderr, c.want)
+	}
+	s.write("plain.csv", "day,dose,région\n2024-02-03,,NA\n2024-02-01,2.5,EU\n")
+	s.stdin = "day\tdose\trégion\n03/02/2024\t-\tNA\n01/02/2024\t2,500\tEU\n"
+	assert.Equal(t, s.run("predict m.json plain.csv"), s.run("predict m.json -"))
 }
