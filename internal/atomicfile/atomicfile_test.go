@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,4 +85,10 @@ func TestAnErrorNamesThePathThatWasGiven(t *testing.T) {
 	err := atomicfile.Check(path)
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	assert.EqualError(t, err, "writing "+path+": no such file or directory")
+}
+
+func TestTheLongestNameCanBeWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), strings.Repeat("n", 255))
+	require.NoError(t, atomicfile.Write(path, func(io.Writer) error { return nil }))
+	assert.FileExists(t, path)
 }
