@@ -30,9 +30,9 @@ func (rd *reader) loadWorkbook(data *bufio.Reader) error {
 	case rd.workbooks == nil:
 		return errors.New("this is a workbook or a zip archive; save the table as CSV, or give an option from package xlsx")
 	}
-	// Unlike text, a workbook is held in memory, at some hundreds of bytes a cell.
+	// Unlike text, a workbook is held in memory, at under 200 bytes a cell.
 	size := sheet.Limit{Name: "bytes", Whole: rd.limits.Bytes, Share: 4}
-	cells := sheet.Limit{Name: "cells", Whole: rd.limits.Cells, Share: 20}
+	cells := sheet.Limit{Name: "cells", Whole: rd.limits.Cells, Share: 4}
 	if err := size.Check("the workbook", rd.size); err != nil {
 		return err
 	}

@@ -1,122 +1,135 @@
 package xlsx
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
-	"fmt"
-	"html"
-	"math"
+	"encoding/xml"
+	"errors"
+	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/sheet"
 )
 
-// A book is an open workbook.
+// A book hands a workbook's parts to excelize. Opening the archive itself, excelize
+// would overlook wrong checksums, and strings or styles that are not in the usual place.
 type book struct {
 	ctx          context.Context
 	bytes, cells sheet.Limit
-	archive      archive
-	file         *excelize.File // wholly in memory, so there is nothing to close
+	archive      *zip.Reader
+	parser       *excelize.File // wholly in memory, so there is nothing to close
 
-	worksheets    []*worksheet
-	longestString int
-	date1904      bool
-	stale         bool           // the formulas' results are not to be trusted
-	formats       map[int]format // by style
+	Sheets   []tab `xml:"sheets>sheet"`
+	Calendar struct {
+		Date1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Results struct {
+		Stale bool `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
 }
 
-func open(ctx context.Context, file []byte, size, cells sheet.Limit) (b *book, err error) {
-	b = &book{ctx: ctx, bytes: size, cells: cells, formats: make(map[int]format)}
-	if b.archive, err = openArchive(file, size); err != nil {
-		return nil, err
-	}
-	parts, sheetParts, err := b.usualLayout()
+// A tab is a sheet as the workbook lists it.
+type tab struct {
+	Name  string `xml:"name,attr"`
+	State string `xml:"state,attr"`
+	ID    string `xml:"id,attr"`
+	part  string // empty for a chart
+}
+
+// Where the parser looks for things.
+const (
+	sheetName  = "Sheet1"
+	sheetPart  = "xl/worksheets/sheet1.xml"
+	stylesPart = "xl/styles.xml"
+)
+
+func open(ctx context.Context, file []byte, size, cells sheet.Limit) (*book, error) {
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
-		return nil, err
-	}
-	packed, err := pack(parts)
-	if err != nil {
-		return nil, err
-	}
-	if b.file, err = excelize.OpenReader(packed, excelize.Options{UnzipXMLSizeLimit: math.MaxInt64, RawCellValue: true}); err != nil {
 		return nil, damaged(err)
 	}
-	properties, err := b.file.GetWorkbookProps()
-	calculation, otherErr := b.file.GetCalcProps()
-	if err := cmp.Or(err, otherErr); err != nil {
-		return nil, damaged(err)
-	}
-	b.date1904 = properties.Date1904 != nil && *properties.Date1904
-	b.stale = calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
-	for _, s := range b.file.WorkBook.Sheets.Sheet {
-		if w, ok := sheetParts[s.ID]; ok {
-			w.name, w.hidden = s.Name, cmp.Or(s.State, "visible") != "visible"
-			b.worksheets = append(b.worksheets, w)
-			delete(sheetParts, s.ID)
+	unpacked := int64(0)
+	for _, f := range archive.File {
+		f.Name = strings.ToLower(f.Name)
+		unpacked += int64(min(f.UncompressedSize64, 1<<62)) // package zip holds a part to its stated size
+		if err := size.Check("the unpacked workbook", unpacked); err != nil {
+			return nil, err
 		}
+		if f.Name == "content.xml" || f.Name == "xl/workbook.bin" {
+			return nil, errors.New("this is an OpenDocument (.ods) or binary (.xlsb) workbook, which cannot be read; save the table as CSV or xlsx")
+		}
+	}
+	b := &book{ctx: ctx, bytes: size, cells: cells, archive: archive, parser: excelize.NewFile()}
+	b.parser.Sheet.Clear() // so that it parses the parts that it is given
+	b.parser.SharedStrings = nil
+	if err := b.follow(""); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, damaged(err)
+	}
+	if b.Sheets = slices.DeleteFunc(b.Sheets, func(t tab) bool { return t.part == "" }); len(b.Sheets) == 0 {
+		return nil, errors.New("this zip archive is not an xlsx workbook; if it holds the table, unpack it")
 	}
 	return b, nil
 }
 
-// small is the limit on the parts that describe the workbook, which take many
-// times their size once decoded.
-func (b *book) small() sheet.Limit {
-	limit := b.bytes
-	limit.Share *= 50
-	return limit
+// follow takes in the parts that a part refers to, or the archive for "".
+func (b *book) follow(part string) error {
+	var links struct {
+		Relationship []struct {
+			ID           string `xml:"Id,attr"`
+			Type, Target string `xml:",attr"`
+		}
+	}
+	dir, name := path.Split(part)
+	err := b.decode(dir+"_rels/"+name+".rels", &links)
+	for _, link := range links.Relationship {
+		if !path.IsAbs(link.Target) {
+			link.Target = path.Join("/", dir, link.Target)
+		}
+		switch target, kind := strings.ToLower(link.Target[1:]), path.Base(link.Type); {
+		case kind == "officeDocument" && part == "":
+			return cmp.Or(b.decode(target, b), b.follow(target))
+		case kind == "styles", kind == "sharedStrings":
+			content, err := fs.ReadFile(b.archive, target)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) { // some writers list parts that they have no need of
+				return err
+			}
+			b.parser.Pkg.Store("xl/"+kind+".xml", content)
+		case kind == "worksheet":
+			if i := slices.IndexFunc(b.Sheets, func(t tab) bool { return t.ID == link.ID }); i >= 0 {
+				b.Sheets[i].part = target
+			}
+		}
+	}
+	return err
 }
 
-// usualLayout returns the parts that excelize needs, under the names that Excel
-// gives them: it would not find strings or styles elsewhere. The worksheets,
-// listed by the id of their relationship, are empty until they are loaded.
-func (b *book) usualLayout() (parts map[string][]byte, worksheets map[string]*worksheet, err error) {
-	links, err := b.archive.relationships("", b.small())
-	i := slices.IndexFunc(links, func(r relationship) bool { return r.Type == "officeDocument" })
-	if i < 0 {
-		return nil, nil, cmp.Or(err, errNotWorkbook)
+func (b *book) decode(part string, into any) error {
+	content, err := fs.ReadFile(b.archive, part)
+	return cmp.Or(err, xml.Unmarshal(content, into))
+}
+
+// eachRow visits the rows of a sheet that are not blank, until visit returns false.
+func (b *book) eachRow(content []byte, raw bool, visit func(row sheet.Row, hidden bool) bool) error {
+	b.parser.Pkg.Store(sheetPart, content)
+	defer b.parser.Pkg.Delete(sheetPart)
+	rows, err := b.parser.Rows(sheetName)
+	if err != nil {
+		return damaged(err)
 	}
-	workbook := links[i].Target
-	if links, err = b.archive.relationships(workbook, b.small()); err != nil {
-		return nil, nil, err
-	}
-	parts, worksheets = make(map[string][]byte), make(map[string]*worksheet)
-	var sheetLinks []byte
-	for i, r := range links {
-		switch {
-		case r.Type == "worksheet":
-			w := &worksheet{book: b, source: r.Target, part: fmt.Sprintf("xl/worksheets/sheet%d.xml", i)}
-			worksheets[r.ID], parts[w.part] = w, nil
-			sheetLinks = appendLink(sheetLinks, r.ID, excelize.SourceRelationshipWorkSheet, w.part)
-		case b.archive[r.Target] == nil: // some writers list parts that they have no need of
-		case r.Type == "styles" && parts[stylesPart] == nil:
-			parts[stylesPart], err = b.archive.read(r.Target, b.small())
-		case r.Type == "sharedStrings" && parts[stringsPart] == nil:
-			var s survey
-			s, err = b.survey(r.Target)
-			parts[stringsPart], b.longestString = s.content, s.longestString
-		}
+	for number := 1; rows.Next() && b.ctx.Err() == nil; number++ {
+		cells, err := rows.Columns(excelize.Options{RawCellValue: raw})
 		if err != nil {
-			return nil, nil, err
+			return damaged(err)
+		}
+		if len(cells) > 0 && !visit(sheet.Row{Number: number, Cells: cells}, rows.GetRowOpts().Hidden) {
+			break
 		}
 	}
-	if len(worksheets) == 0 {
-		return nil, nil, errNotWorkbook
-	}
-	parts["_rels/.rels"] = fmt.Appendf(nil, linkList, appendLink(nil, "book", excelize.SourceRelationshipOfficeDocument, workbookPart))
-	parts["xl/_rels/workbook.xml.rels"] = fmt.Appendf(nil, linkList, sheetLinks)
-	parts[workbookPart], err = b.archive.read(workbook, b.small())
-	return parts, worksheets, err
-}
-
-const (
-	workbookPart = "xl/workbook.xml"
-	stylesPart   = "xl/styles.xml"
-	stringsPart  = "xl/sharedStrings.xml"
-	linkList     = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">%s</Relationships>`
-)
-
-func appendLink(links []byte, id, kind, part string) []byte {
-	return fmt.Appendf(links, `<Relationship Id="%s" Type="%s" Target="/%s"/>`, html.EscapeString(id), kind, part)
+	return cmp.Or(rows.Close(), b.ctx.Err())
 }

@@ -88,6 +88,7 @@ func TestCellsAsOtherProgramsWriteThem(t *testing.T) {
 		`<c><v>0.30000000000000004</v></c>`:                        "0.30000000000000004",
 		`<c t="d"><v>2024-01-31T00:00:00Z</v></c>`:                 "2024-01-31",
 		`<c t="d"><v>2024-01-31T13:04:59.9999</v></c>`:             "2024-01-31 13:05:00",
+		`<c><f>B2-B2</f><v>0</v></c>`:                              "0",
 		`<c t="d"><v>09:05:00.000</v></c>`:                         "9:05:00",
 		`<c t="str"><f>IFERROR(LOOKUP(1,Z:Z),"")</f><v></v></c>`:   "",
 	} {
@@ -129,4 +130,28 @@ func TestRelationshipsSayWhereThePartsAre(t *testing.T) {
 		file = withPart(t, file, name, content)
 	}
 	assert.Equal(t, "2024-01-31", column(t, file, "day")[0])
+}
+
+func TestAFormulaWithNoResultIsRefused(t *testing.T) {
+	good := newWorkbook(t).bytes()
+	for _, cell := range []string{
+		`<c r="A2"><f>B2*2</f><v></v></c>`,
+		`<c r="A2"><f>B2*2</f><v /></c>`,
+		`<c r="A2" t="str"><f>B2*2</f></c>`,
+		`<c r="A2"><f t="shared" si="0"/></c>`,
+		`<x:c s="0" r="A2"> <x:f>B2*2</x:f> </x:c>`,
+	} {
+		assert.Contains(t, read(withRows(t, good, rowsWith(cell))), "the formula in A2 was saved without its result", cell)
+	}
+}
+
+func TestOnlyTextHeedsADecimalComma(t *testing.T) {
+	good := newWorkbook(t).bytes()
+	for cell, want := range map[string]string{
+		`<c><v>1.234</v></c>`:                        "v[] [1.234 ",
+		`<c t="str"><v>1.234</v></c>`:                "v[] [1234 ",
+		`<c t="inlineStr"><is><t>1.234</t></is></c>`: "v[] [1234 ",
+	} {
+		assert.Contains(t, read(withRows(t, good, rowsWith(cell)), datasets.Decimal(',')), want, cell)
+	}
 }

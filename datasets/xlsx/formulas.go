@@ -1,84 +1,29 @@
 package xlsx
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
 
-var (
-	reference = regexp.MustCompile(`\$?\b[A-Z]{1,3}\$?[0-9]+\b`)
-	operand   = regexp.MustCompile(reference.String() + "(:" + reference.String() + ")?") // a cell or a range
-	harmless  = regexp.MustCompile(`"[^"]*"|\b(ABS|AND|AVERAGE|EXP|IF|LN|LOG10|MAX|MIN|NOT|OR|POWER|ROUND|SQRT|SUM)\(|\b(TRUE|FALSE)\b`)
-	// What is left once each operand is a 0 and the harmless parts have gone.
-	arithmetic = regexp.MustCompile(`^([0-9.]+([eE][-+]?[0-9]+)?|[-+*/^(),<>=% ])*$`)
-)
+// doubtful matches a formula whose result is absent, empty or 0.
+var doubtful = regexp.MustCompile(`f(?:\s[^<>]*)?(?:/>|>[^<]*</(?:\w+:)?f>)\s*(<(?:\w+:)?v(?:\s*/>|>(0?)</(?:\w+:)?v>))?\s*</(?:\w+:)?c>`)
 
-// mayLackResult allows a formula to give empty text. Some writers save 0 as every
-// result, and ask for the workbook to be calculated when it is opened.
-func (w *worksheet) mayLackResult(kind excelize.CellType, raw string) bool {
-	return raw == "" && (kind != excelize.CellTypeFormula || w.tags.unsaved) || raw == "0" && w.stale
-}
-
-// calculable reports whether the sheet is small and its formulas are all plain
-// arithmetic, so that excelize's results are certain and its work is bounded.
-func (w *worksheet) calculable() bool {
-	if len(w.tags.content) > w.small().Most() {
-		return false
-	}
-	columns, rows := w.tags.width, w.tags.row
-	for i := range w.Rows {
-		for j := range w.Rows[i].Cells {
-			formula, err := w.file.GetCellFormula(w.key, position{&w.Rows[i], j + 1}.String())
-			formula = harmless.ReplaceAllString(formula, " ")
-			if err != nil || !arithmetic.MatchString(operand.ReplaceAllString(formula, "0")) {
-				return false
-			}
-			for _, name := range reference.FindAllString(formula, -1) {
-				column, row, err := excelize.CellNameToCoordinates(strings.ReplaceAll(name, "$", ""))
-				if err != nil {
-					return false
-				}
-				columns, rows = max(columns, column), max(rows, row)
-			}
+// checkFormulas refuses a formula with no result, which the stream gives as an empty
+// cell. XlsxWriter saves 0 instead, and asks for the workbook to be calculated.
+func (b *book) checkFormulas(content []byte) error {
+	for m := doubtful.FindSubmatchIndex(content); m != nil; m = doubtful.FindSubmatchIndex(content) {
+		tag := content[:max(0, bytes.LastIndexByte(content[:m[0]], '<'))]
+		tag = tag[bytes.LastIndexByte(tag, '<')+1:] // the cell's, which comes before the formula's
+		saved, zero := m[2] >= 0, m[5] > m[4]
+		if !saved || zero && b.Results.Stale || !zero && !bytes.Contains(tag, []byte(`t="str"`)) {
+			_, cell, _ := strings.Cut(string(tag), ` r="`)
+			cell, _, _ = strings.Cut(cell, `"`)
+			return fmt.Errorf("the formula in %.10s was saved without its result; have a spreadsheet program recalculate the workbook and save it", cmp.Or(cell, "a cell"))
 		}
+		content = content[m[1]:]
 	}
-	return int64(rows)*int64(columns) <= int64(w.cells.Most()/10)
-}
-
-// calculate gives values to the formulas that were saved without them, as
-// programs other than spreadsheets do.
-func (w *worksheet) calculate() error {
-	if len(w.pending) == 0 {
-		return nil
-	}
-	refusal := func(at position) error {
-		return fmt.Errorf("the formula in %s was saved without its result; open the workbook in a spreadsheet program and save it again", at)
-	}
-	if !w.calculable() {
-		return refusal(w.pending[0])
-	}
-	for _, at := range w.pending {
-		if err := w.ctx.Err(); err != nil {
-			return err
-		}
-		value, err := w.file.CalcCellValue(w.key, at.String(), excelize.Options{RawCellValue: true})
-		switch v, notNumber := strconv.ParseFloat(value, 64); {
-		case err != nil && strings.HasPrefix(err.Error(), "#"):
-			w.fault(at, err.Error())
-		case err != nil:
-			return refusal(at)
-		case notNumber != nil:
-			at.set(value, false)
-		default:
-			if err := w.setNumber(at, v); err != nil {
-				return damaged(err)
-			}
-		}
-	}
-	w.note("formulas that were saved without their results were calculated: %d", len(w.pending))
 	return nil
 }

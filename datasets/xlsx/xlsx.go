@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -44,55 +45,61 @@ func Sheet(name string) datasets.Option {
 func damaged(err error) error { return fmt.Errorf("the workbook is damaged: %w", err) }
 
 func (b *book) read(name string) (*sheet.Sheet, error) {
-	choose := b.chooseSheet
-	if name != "" {
-		choose = func() (*worksheet, error) { return b.findSheet(name) }
-	}
-	w, err := choose()
+	t, err := b.findSheet(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.read(); err != nil {
-		return nil, fmt.Errorf("sheet %q: %w", w.name, err)
+	s, err := b.readSheet(t.part)
+	if err != nil {
+		return nil, fmt.Errorf("sheet %q: %w", t.Name, err)
 	}
-	if name == "" && len(b.worksheets) > 1 {
-		w.note("of the workbook's %d sheets, %q was read; --sheet names another", len(b.worksheets), w.name)
+	if name == "" && len(b.Sheets) > 1 {
+		s.Notes = append(s.Notes, fmt.Sprintf("of the workbook's %d sheets, %q was read; --sheet names another", len(b.Sheets), t.Name))
 	}
-	return new(w.Sheet), nil // a copy, which does not keep the workbook in memory
+	return s, nil
 }
 
 // findSheet ignores case, as Excel does.
-func (b *book) findSheet(name string) (*worksheet, error) {
-	i := slices.IndexFunc(b.worksheets, func(w *worksheet) bool { return strings.EqualFold(w.name, name) })
-	if i < 0 {
-		return nil, fmt.Errorf("--sheet names %q, but the sheets are %q%s", name, names(b.worksheets), suggest.Hint(name, names(b.worksheets)))
+func (b *book) findSheet(name string) (tab, error) {
+	if name == "" {
+		return b.chooseSheet()
 	}
-	return b.worksheets[i], nil
+	i := slices.IndexFunc(b.Sheets, func(t tab) bool { return strings.EqualFold(t.Name, name) })
+	if i < 0 {
+		return tab{}, fmt.Errorf("--sheet names %q, but the sheets are %q%s", name, names(b.Sheets), suggest.Hint(name, names(b.Sheets)))
+	}
+	return b.Sheets[i], nil
 }
 
 // chooseSheet passes over sheets that are hidden or empty and, if there is a
 // better one, those with no two rows of two cells, such as a cover page.
-func (b *book) chooseSheet() (*worksheet, error) {
-	var tables, others []*worksheet
-	for _, w := range b.worksheets {
-		if w.hidden {
+func (b *book) chooseSheet() (tab, error) {
+	var tables, others []tab
+	for _, t := range b.Sheets {
+		if cmp.Or(t.State, "visible") != "visible" {
 			continue
 		}
+		content, err := fs.ReadFile(b.archive, t.part)
+		if err != nil {
+			return tab{}, damaged(err)
+		}
 		rows, wide := 0, 0
-		err := w.eachRow(func(_ int, cells []string) bool {
-			// The last cell holds a value, or a formula that may yet give one.
-			if rows++; cmp.Or(cells[:len(cells)-1]...) != "" {
+		err = b.eachRow(content, true, func(row sheet.Row, _ bool) bool {
+			if rows++; cmp.Or(row.Cells[:len(row.Cells)-1]...) != "" { // the last cell holds a value or a formula
 				wide++
 			}
 			return wide < 2
 		})
+		if err == nil && wide < 2 { // bad XML may be what cut it short
+			_, err = mergedRanges(content)
+		}
 		switch {
 		case err != nil:
-			return nil, fmt.Errorf("sheet %q: %w", w.name, err)
+			return tab{}, fmt.Errorf("sheet %q: %w", t.Name, err)
 		case wide == 2:
-			tables = append(tables, w)
+			tables = append(tables, t)
 		case rows > 0:
-			others = append(others, w)
+			others = append(others, t)
 		}
 	}
 	if tables == nil {
@@ -100,17 +107,16 @@ func (b *book) chooseSheet() (*worksheet, error) {
 	}
 	switch len(tables) {
 	case 0:
-		return nil, errors.New("the workbook's visible sheets are empty; --sheet can name a hidden one")
+		return tab{}, errors.New("the workbook's visible sheets are empty; --sheet can name a hidden one")
 	case 1:
 		return tables[0], nil
 	}
-	return nil, fmt.Errorf("the sheets %q could each hold the table; name one with --sheet", names(tables))
+	return tab{}, fmt.Errorf("the sheets %q could each hold the table; name one with --sheet", names(tables))
 }
 
-func names(worksheets []*worksheet) []string {
-	all := make([]string, len(worksheets))
-	for i, w := range worksheets {
-		all[i] = w.name
+func names(tabs []tab) (all []string) {
+	for _, t := range tabs {
+		all = append(all, t.Name)
 	}
 	return all
 }

@@ -144,7 +144,7 @@ func TestWorkbooksAsPeopleMakeThem(t *testing.T) {
 		},
 		"uncalculated arithmetic": {
 			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "ROUND(SUM($A$3:A3),0)+2")) },
-			want: clean + " formulas that were saved without their results were calculated: 1.",
+			want: "the formula in A4 was saved without its result",
 		},
 		"zero in place of a result": {
 			edit: func(w workbook) {
@@ -152,23 +152,11 @@ func TestWorkbooksAsPeopleMakeThem(t *testing.T) {
 				w.do(w.SetCellFormula(first, "A4", "1+2"))
 				w.do(w.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}))
 			},
-			want: clean + " formulas",
-		},
-		"uncalculated error": {
-			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "A2/0")) },
-			want: `count as missing: 1, the first being "#DIV/0!" in A4`,
+			want: "the formula in A4 was saved without its result",
 		},
 		"uncalculated look-up": {
 			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "VLOOKUP(1,Other!A:B,2)")) },
 			want: `error: sheet "Sheet1": the formula in A4 was saved without its result`,
-		},
-		"uncalculated whole rows": {
-			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "SUM(5:1000000)")) },
-			want: "without its result",
-		},
-		"uncalculated and vast": {
-			edit: func(w workbook) { w.set("A4", nil); w.do(w.SetCellFormula(first, "A4", "SUM(D1:XFD1048576)")) },
-			want: "without its result",
 		},
 		"cover page": {
 			edit: func(w workbook) {
@@ -216,19 +204,14 @@ func TestOddAndDamagedWorkbooks(t *testing.T) {
 	for want, file := range map[string][]byte{
 		"x[] [1.1 NaN] y[] [0.025 1].": withRows(t, good, bareRows),
 		"sheets are empty":             withRows(t, good, ""),
-		"A1: invalid shared string":    withRows(t, good, `<row><c t="s"><v>99</v></c><c><v>1</v></c></row>`),
-		"row 2 is out of place":        withRows(t, good, `<row r="2"/><row r="1"/>`),
-		"row 0 is out of place":        withRows(t, good, `<row r="2000000000"/>`),
+		"row number exceeds":           withRows(t, good, `<row r="2000000000"/>`),
 		"closed by </c>":               withRows(t, good, `<row><f/></c></row>`),
-		"a cell of row 0":              withRows(t, good, `<c><f>1</f></c>`),
-		"nests more than":              withRows(t, good, strings.Repeat("<a>", 200)),
 		"--limit cells=N":              withRows(t, good, staircase.String()),
-		"a value of more than":         withRows(t, good, strings.Repeat(" ", 1<<20+1<<16)),
 		"the unpacked workbook has":    withRows(t, good, strings.Repeat(" ", 3<<20)),
-		"part xl/styles.xml has":       withPart(t, good, "xl/styles.xml", strings.Repeat(" ", 1<<20)),
 		"the workbook is damaged: zip": good[:len(good)/2],
 		"checksum error":               withWrongChecksum(t, good),
-		"the workbook has more than":   withRows(t, good, strings.ReplaceAll(staircase.String(), "<v>1</v>", "")),
+		"invalid character entity":     withRows(t, good, rowsWith("<c/>")+`<row><c t="str"><v>R&D</v></c></row>`),
+		"damaged: expected element":    withPart(t, good, "xl/styles.xml", "<styleSheet>"),
 		"OpenDocument":                 withPart(t, nil, "content.xml", ""),
 		"unpack it":                    withPart(t, nil, "table.csv", "x,y"),
 	} {
