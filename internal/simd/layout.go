@@ -10,6 +10,7 @@ const wordBytes = 8
 type layout struct {
 	Backend
 	laneBytes int
+	lanes     int
 	pointers  int
 	resident  int // the pointers below this one have registers
 	fetched   int // the pointer from the frame that a scratch register still holds, or noPointer
@@ -24,6 +25,7 @@ func newLayout(b Backend, single bool, pointers, pointerRegisters int) layout {
 	if single {
 		l.laneBytes = 4
 	}
+	l.lanes = b.VectorBytes / l.laneBytes
 	return l
 }
 
@@ -77,13 +79,13 @@ func (l *layout) isResident(pointer int) bool {
 
 // span returns the bytes in so many lanes.
 func (l *layout) span(lanes int) int {
-	insist(lanes > 0 && lanes <= l.VectorBytes/l.laneBytes, "no such number of lanes")
+	insist(lanes > 0 && lanes <= l.lanes, "no such number of lanes")
 	return lanes * l.laneBytes
 }
 
 // swapBytes returns the distance of a Swap in bytes.
 func (l *layout) swapBytes(distance int) int {
-	insist(isPowerOfTwo(distance) && distance < l.VectorBytes/l.laneBytes, "no such swap")
+	insist(isPowerOfTwo(distance) && distance < l.lanes, "no such swap")
 	return distance * l.laneBytes
 }
 

@@ -1,7 +1,5 @@
 package simd
 
-import "encoding/binary"
-
 // A64 instructions on whole vectors, with every register 0.
 // Those with lanes are given for 32 bits; a64Double makes them 64.
 const (
@@ -66,11 +64,11 @@ const (
 const a64Offset = 3
 
 // An a64Encoder appends instructions to its code.
-type a64Encoder struct{ code []byte }
+type a64Encoder struct{ buffer }
 
 // emit writes an instruction with its fields Rd, Rn and Rm.
 func (e *a64Encoder) emit(word uint32, d, n, m int) {
-	e.code = binary.LittleEndian.AppendUint32(e.code, word|uint32(m<<16|n<<5|d))
+	e.put(uint64(word|uint32(m<<16|n<<5|d)), 4)
 }
 
 // movImmediate sets a general register, 16 bits at a time.

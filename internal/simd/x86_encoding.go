@@ -1,7 +1,5 @@
 package simd
 
-import "encoding/binary"
-
 // General registers, by their numbers in the encoding.
 const (
 	rax = 0
@@ -38,11 +36,18 @@ func fitsInt8(n int) bool  { return n == int(int8(n)) }
 func fitsInt32(n int) bool { return n == int(int32(n)) }
 
 // An x86Encoder appends instructions to its code.
-type x86Encoder struct{ code []byte }
+type x86Encoder struct{ buffer }
 
-func (e *x86Encoder) emit(bytes ...byte) { e.code = append(e.code, bytes...) }
+// emit writes up to eight bytes.
+func (e *x86Encoder) emit(bytes ...byte) {
+	var word uint64
+	for i, b := range bytes {
+		word |= uint64(b) << (8 * i & 63)
+	}
+	e.put(word, len(bytes))
+}
 
-func (e *x86Encoder) emit32(n int) { e.code = binary.LittleEndian.AppendUint32(e.code, uint32(n)) }
+func (e *x86Encoder) emit32(n int) { e.put(uint64(n), 4) }
 
 // modRM writes the operands. A one-byte displacement counts in units of scale, a power of two.
 func (e *x86Encoder) modRM(reg int, m rm, scale int) {
@@ -115,7 +120,7 @@ func (e *x86Encoder) movImmediate(reg, n int) {
 		return
 	}
 	e.emit(0x48, 0xB8|byte(reg))
-	e.code = binary.LittleEndian.AppendUint64(e.code, uint64(n))
+	e.put(uint64(n), 8)
 }
 
 // addImmediate adds a number that fits in 32 bits.
