@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets/internal/parse"
@@ -13,7 +12,7 @@ import (
 
 // inferTable builds a table for training. One pass observes the cells, to judge the
 // columns' types and notations, and the next converts them.
-func (rd *reader) inferTable(input *io.SectionReader) (*Table, error) {
+func (rd *reader) inferTable(input *replay) (*Table, error) {
 	used := make(map[int]bool) // nameless columns that are blank only at first
 	for {
 		g, err := rd.reopen(input)
@@ -142,7 +141,7 @@ func (in *inference) chooseTypes() error {
 }
 
 // fill reads the input again, and adds the rows that have their targets.
-func (in *inference) fill(input *io.SectionReader) error {
+func (in *inference) fill(input *replay) error {
 	defer func(notes []string) { in.notes = notes }(in.notes) // this pass would repeat them
 	g, err := in.reopen(input)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // matchTable builds a table for a trained model. It goes by the same blocks as
 // Blocks, so the two cannot disagree.
-func (rd *reader) matchTable(input *io.SectionReader) (*Table, error) {
+func (rd *reader) matchTable(input *replay) (*Table, error) {
 	g, err := rd.reopen(input)
 	if err != nil {
 		return nil, err

@@ -25,11 +25,8 @@ func Read(r io.Reader, opts ...Option) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	input, release, err := rd.rereadable(r)
-	defer release()
-	if err != nil {
-		return nil, err
-	}
+	input := newReplay(r)
+	defer input.close()
 	if err := rd.measure(input); err != nil {
 		return nil, err
 	}

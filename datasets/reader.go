@@ -64,11 +64,11 @@ func (rd *reader) start(r io.Reader) (io.Reader, error) {
 
 // measure bounds the number of rows, so that the limits can be applied before
 // anything is allocated, and the columns allocated once.
-func (rd *reader) measure(input *io.SectionReader) error {
-	if rd.size = input.Size(); rd.size > int64(rd.limits.Bytes) {
+func (rd *reader) measure(input *replay) error {
+	if rd.size = input.size; rd.size > int64(rd.limits.Bytes) {
 		return scan.LimitError("the data", "bytes", rd.limits.Bytes, "bytes")
 	}
-	data, err := rd.start(input)
+	data, err := rd.start(input.first)
 	switch {
 	case err != nil:
 		return err
@@ -82,12 +82,16 @@ func (rd *reader) measure(input *io.SectionReader) error {
 }
 
 // reopen begins a pass over an input that has been measured.
-func (rd *reader) reopen(input *io.SectionReader) (*grid, error) {
+func (rd *reader) reopen(input *replay) (*grid, error) {
 	rd.notes, rd.meters = nil, nil
 	if rd.sheet != nil {
 		return rd.sheetGrid()
 	}
-	g, err := rd.open(io.NewSectionReader(input, 0, input.Size()))
+	r, err := input.again()
+	if err != nil {
+		return nil, err
+	}
+	g, err := rd.open(r)
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,13 @@ func TestTooManyCellsAreRefusedBeforeAllocating(t *testing.T) {
 	}), 10<<20)
 }
 
+func TestAStreamIsRefusedAsSoonAsItIsTooLong(t *testing.T) {
+	limits := datasets.DefaultLimits()
+	limits.Cells = 100
+	_, err := datasets.Read(endless("1,a\n"), datasets.WithLimits(limits))
+	assert.ErrorContains(t, err, "--limit cells=N")
+}
+
 func TestALongStreamLeavesNoFile(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)

@@ -89,30 +89,58 @@ func (m *meter) Read(p []byte) (n int, err error) {
 	return n, m.err
 }
 
-// rereadable returns the input in a form that can be read more than once. What
-// cannot seek is copied: to memory if it is small, else to a temporary file.
-func (rd *reader) rereadable(r io.Reader) (_ *io.SectionReader, release func(), err error) {
-	release = func() {}
-	if s, ok := r.(interface {
-		io.ReaderAt
-		io.Seeker
-	}); ok {
+// A replay gives an input more than once. What cannot seek is copied as it is
+// first read: to memory while it is small, then to a temporary file.
+type replay struct {
+	first io.Reader
+	size  int64 // 0 if unknown
+
+	seeker io.ReadSeeker
+	start  int64
+	held   bytes.Buffer
+	spill  *os.File
+}
+
+func newReplay(r io.Reader) *replay {
+	if s, ok := r.(io.ReadSeeker); ok {
 		start, err := s.Seek(0, io.SeekCurrent)
-		if end, _ := s.Seek(0, io.SeekEnd); err == nil && end > start { // devices fail, or claim to be empty
-			return io.NewSectionReader(s, start, end-start), release, nil
+		end, _ := s.Seek(0, io.SeekEnd) // devices fail, or claim to be empty
+		if _, back := s.Seek(start, io.SeekStart); err == nil && back == nil && end > start {
+			return &replay{first: r, size: end - start, seeker: s, start: start}
 		}
 	}
+	p := new(replay)
+	p.first = io.TeeReader(r, p)
+	return p
+}
+
+func (p *replay) Write(data []byte) (n int, err error) {
 	const mostHeld = 16 << 20
-	r = rd.meter(r, "reading")
-	held, err := io.ReadAll(io.LimitReader(r, mostHeld))
-	if err != nil || len(held) < mostHeld {
-		return io.NewSectionReader(bytes.NewReader(held), 0, int64(len(held))), release, err
+	if p.spill == nil && p.held.Len() < mostHeld {
+		return p.held.Write(data)
 	}
-	file, err := os.CreateTemp("", "fuzzygrad-*")
-	if err != nil {
-		return nil, release, fmt.Errorf("%w; a long stream needs a temporary file, so set TMPDIR or name a file", err)
+	if p.spill == nil {
+		if p.spill, err = os.CreateTemp("", "fuzzygrad-*"); err != nil {
+			return 0, fmt.Errorf("%w; a long stream needs a temporary file, so set TMPDIR or name a file", err)
+		}
+		_ = os.Remove(p.spill.Name()) // where this is allowed, not even a crash leaves the file behind
+		p.seeker = p.spill
 	}
-	_ = os.Remove(file.Name()) // where this is allowed, not even a crash leaves the file behind
-	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(held), r))
-	return io.NewSectionReader(file, 0, size), func() { _, _ = file.Close(), os.Remove(file.Name()) }, err
+	return p.spill.Write(data)
+}
+
+// again returns the input from its start. It must have been read to its end.
+func (p *replay) again() (io.Reader, error) {
+	held := bytes.NewReader(p.held.Bytes())
+	if p.seeker == nil {
+		return held, nil
+	}
+	_, err := p.seeker.Seek(p.start, io.SeekStart)
+	return io.MultiReader(held, p.seeker), err
+}
+
+func (p *replay) close() {
+	if p.spill != nil {
+		_, _ = p.spill.Close(), os.Remove(p.spill.Name()) // it is only a copy
+	}
 }
