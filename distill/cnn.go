@@ -3,6 +3,7 @@ package distill
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -43,30 +44,16 @@ func (n *ConvNet) Logits(x graph.Expr) graph.Expr {
 	if n == nil || n.last == nil {
 		return x.Graph().Errorf("distill: a ConvNet must come from NewConvNet")
 	}
-	h := maxPool(convolve(n.second, convolve(n.first, x.Unsqueeze(2)).ReLU())).ReLU() // pooling commutes with ReLU
-	return n.last.Output(h.Reshape(h.Dim(0), h.Dim(1)*h.Dim(2)))
+	h := convolve(n.second, convolve(n.first, x.Unsqueeze(1)).ReLU())
+	h = h.Pad(2, 0, h.Dim(2)%poolWidth, math.Inf(-1)).MaxPool1D(poolWidth, poolWidth).ReLU() // pooling commutes with ReLU
+	return n.last.Output(h.Transpose().Reshape(h.Dim(0), -1))
 }
 
-// convolve applies a dense layer to each window of x [N,L,channels].
-func convolve(filters *layers.Dense, x graph.Expr) graph.Expr {
-	rows, length, channels := x.Dim(0), x.Dim(1), x.Dim(2)
-	pad := x.Graph().Zeros(rows, filterWidth/2, channels)
-	var windows []int
-	for i := range length * filterWidth {
-		windows = append(windows, i/filterWidth+i%filterWidth)
-	}
-	y := filters.Output(pad.Concat(1, x, pad).Gather(1, windows).Reshape(rows*length, filterWidth*channels))
-	return y.Reshape(rows, length, y.Dim(1))
-}
-
-// maxPool halves the length of x [N,L,channels], keeping an odd tail.
-func maxPool(x graph.Expr) graph.Expr {
-	length := x.Dim(1)
-	pools := (length + poolWidth - 1) / poolWidth
-	if pools*poolWidth > length {
-		x = x.Concat(1, x.Gather(1, slices.Repeat([]int{length - 1}, pools*poolWidth-length)))
-	}
-	return x.Reshape(x.Dim(0), pools, poolWidth, x.Dim(2)).Max(2)
+// convolve takes the weights of a dense layer, [width × channels, filters], for filters on x [N,channels,L].
+func convolve(layer *layers.Dense, x graph.Expr) graph.Expr {
+	g := x.Graph()
+	filters := g.Param(layer.Weight).Reshape(filterWidth, x.Dim(1), -1).Permute(2, 1, 0)
+	return x.Conv1D(filters, 1, filterWidth/2).Add(g.Param(layer.Bias).Unsqueeze(1))
 }
 
 // CNN is the source that trains a [ConvNet] on standardised rows, by cross-entropy.

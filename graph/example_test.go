@@ -32,5 +32,5 @@ func ExampleGraph_Err() {
 	g := graph.New(graph.Float64)
 	g.Zeros(3, 2).Add(g.Zeros(4)).Exp().SumAll() // the first error sticks
 	fmt.Println(g.Err())
-	// Output: graph: Add: shapes [3 2] and [4] do not broadcast
+	// Output: graph: Add: shapes [3 2] and [4] do not broadcast (at example_test.go:33)
 }

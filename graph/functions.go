@@ -3,191 +3,148 @@ package graph
 import (
 	"math"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
+	"github.com/fuzzygrad/fuzzygrad/internal/fusion"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop"
 )
 
-// A function maps each element by itself. All slices are equally long, and
-// spare is scratch space.
-type function[T Float] interface {
-	Value(y, x, spare []T)
-	// Chain adds up times the derivative to grad, which starts at zero.
-	Chain(grad, x, y, up, spare []T)
+// unary adds a function of each element, with its formula for the compiler and its derivative.
+func (x Expr) unary(name string, f func(b *builder, x fusion.Tensor) fusion.Tensor, d derivative, settings ...float64) Expr {
+	lower := func(b *builder, in []fusion.Tensor) fusion.Tensor { return f(b, in[0]) }
+	return each(primitive{name: name, settings: settings, lower: lower, derivatives: []derivative{d}}, x)
 }
 
-type square[T Float] struct{}
-
-func (square[T]) Value(y, x, _ []T) { kernel.Mul(y, x, x) }
-
-func (square[T]) Chain(grad, x, _, up, _ []T) {
-	kernel.AddChain(grad, up, x)
-	kernel.Add(grad, grad, grad)
+// function is unary for one that the compiler has.
+func (x Expr) function(name string, op loop.Op, d derivative) Expr {
+	return each(primitive{name: name, lower: native(op), derivatives: []derivative{d}}, x)
 }
 
-type exp[T Float] struct{}
-
-func (exp[T]) Value(y, x, _ []T)           { kernel.Exp(y, x) }
-func (exp[T]) Chain(grad, _, y, up, _ []T) { kernel.AddChain(grad, up, y) }
-
-type expm1[T Float] struct{}
-
-func (expm1[T]) Value(y, x, _ []T) { kernel.Expm1(y, x) }
-
-func (expm1[T]) Chain(grad, x, _, up, spare []T) {
-	kernel.Exp(spare, x)
-	kernel.AddChain(grad, up, spare)
+// Scale returns factor * x.
+func (x Expr) Scale(factor float64) Expr {
+	return x.unary("Scale", func(b *builder, x fusion.Tensor) fusion.Tensor { return b.scale(x, factor) },
+		func(up, _ Expr) Expr { return up.Scale(factor) }, factor)
 }
 
-type log[T Float] struct{}
-
-func (log[T]) Value(y, x, _ []T)           { kernel.Log(y, x) }
-func (log[T]) Chain(grad, x, _, up, _ []T) { kernel.AddQuotient(grad, up, x) }
-
-type log1p[T Float] struct{}
-
-func (log1p[T]) Value(y, x, _ []T) { kernel.Log1p(y, x) }
-
-func (log1p[T]) Chain(grad, x, _, up, spare []T) {
-	kernel.ShiftScale(spare, x, 1, 1)
-	kernel.AddQuotient(grad, up, spare)
+// Shift returns x + offset.
+func (x Expr) Shift(offset float64) Expr {
+	return x.unary("Shift", func(b *builder, x fusion.Tensor) fusion.Tensor { return b.shift(x, offset) }, unchanged, offset)
 }
 
-type log1mExp[T Float] struct{}
+// Neg returns -x.
+func (x Expr) Neg() Expr { return x.Scale(-1) }
 
-// Value uses ln(1 - e^x) = -ln(1 + 1/expm1(-x)), in which nothing cancels. Next
-// to 0, where the quotient would overflow, it is ln(-x).
-func (log1mExp[T]) Value(y, x, spare []T) {
-	oddsAgainst(spare, x)
-	kernel.Fill(y, 1)
-	kernel.Div(y, y, spare)
-	kernel.Log1p(y, y)
-	kernel.ShiftScale(y, y, 0, -1)
-	const tiny = 1e-30
-	if lo, _ := kernel.MinMax(spare); lo < tiny {
-		for i, v := range x {
-			if v > -tiny {
-				kernel.Log(y[i:i+1], []T{-v})
-			}
-		}
+// Reciprocal returns 1/x.
+func (x Expr) Reciprocal() Expr { return x.graph.Scalar(1).Div(x) }
+
+// Square returns x².
+func (x Expr) Square() Expr {
+	return x.unary("Square", func(b *builder, x fusion.Tensor) fusion.Tensor { return b.Map(loop.Mul, x, x) },
+		func(up, _ Expr) Expr { return up.Scale(2).chain(x) })
+}
+
+// Sqrt returns √x.
+func (x Expr) Sqrt() Expr {
+	return x.function("Sqrt", loop.Sqrt, func(up, y Expr) Expr { return up.Scale(0.5).chainDiv(y) })
+}
+
+// Exp returns e^x.
+func (x Expr) Exp() Expr {
+	return x.function("Exp", loop.Exp, func(up, y Expr) Expr { return up.chain(y) })
+}
+
+// Expm1 returns e^x - 1, accurately for small x too.
+func (x Expr) Expm1() Expr {
+	return x.function("Expm1", loop.Expm1, func(up, _ Expr) Expr { return up.chain(x.Exp()) })
+}
+
+// Log returns ln x.
+func (x Expr) Log() Expr {
+	return x.function("Log", loop.Log, func(up, _ Expr) Expr { return up.chainDiv(x) })
+}
+
+// Log1p returns ln(1 + x), accurately for small x too.
+func (x Expr) Log1p() Expr {
+	return x.function("Log1p", loop.Log1p, func(up, _ Expr) Expr { return up.chainDiv(x.Shift(1)) })
+}
+
+// Log1mExp returns ln(1 - e^x) for x <= 0, accurately at both ends.
+func (x Expr) Log1mExp() Expr {
+	// It is -ln(1 + 1/expm1(-x)), in which nothing cancels. Next to 0, the
+	// quotient is taken of a multiple, so that it does not overflow.
+	return x.unary("Log1mExp", func(b *builder, x fusion.Tensor) fusion.Tensor {
+		odds := b.Map(loop.Expm1, b.Map(loop.Sub, b.Number(0), x))
+		tiny := b.Map(loop.Greater, b.Number(0x1p-120), b.Map(loop.Abs, odds))
+		inverse := b.Map(loop.Div, b.Map(loop.Select, tiny, b.Number(0x1p-60), b.Number(1)), odds)
+		return b.Map(loop.Sub, b.Map(loop.Select, tiny, b.Number(-60*math.Ln2), b.Number(0)), b.Map(loop.Log1p, inverse))
+	}, func(up, _ Expr) Expr { return up.Neg().chainDiv(x.graph.Scalar(0).Sub(x).Expm1()) })
+}
+
+// Sin returns the sine of x.
+func (x Expr) Sin() Expr {
+	return x.function("Sin", loop.Sin, func(up, _ Expr) Expr { return up.chain(x.Cos()) })
+}
+
+// Cos returns the cosine of x.
+func (x Expr) Cos() Expr {
+	return x.function("Cos", loop.Cos, func(up, _ Expr) Expr { return up.Neg().chain(x.Sin()) })
+}
+
+// Erf returns the error function of x.
+func (x Expr) Erf() Expr {
+	return x.function("Erf", loop.Erf, func(up, _ Expr) Expr { return up.Scale(2 / math.SqrtPi).chain(x.Square().Neg().Exp()) })
+}
+
+// Tanh returns the hyperbolic tangent of x.
+func (x Expr) Tanh() Expr {
+	return x.function("Tanh", loop.Tanh, func(up, y Expr) Expr { return up.Neg().chain(y.Square().Shift(-1)) })
+}
+
+// Sigmoid returns 1 / (1 + e^-x).
+func (x Expr) Sigmoid() Expr {
+	return x.unary("Sigmoid", func(b *builder, x fusion.Tensor) fusion.Tensor {
+		return b.Map(loop.Div, b.Number(1), b.shift(b.Map(loop.Exp, b.scale(x, -1)), 1))
+	}, func(up, y Expr) Expr { return up.chain(y).chain(x.Neg().Sigmoid()) })
+}
+
+// Softplus returns ln(1 + e^x), without overflow.
+func (x Expr) Softplus() Expr {
+	return x.unary("Softplus", func(b *builder, x fusion.Tensor) fusion.Tensor {
+		return b.Map(loop.Add, b.Map(loop.Max, x, b.Number(0)), b.Map(loop.Log1p, b.Map(loop.Exp, b.scale(b.Map(loop.Abs, x), -1))))
+	}, func(up, _ Expr) Expr { return up.chain(x.Sigmoid()) })
+}
+
+// Abs returns |x|. Its derivative at 0 is 0.
+func (x Expr) Abs() Expr {
+	return x.function("Abs", loop.Abs, func(up, _ Expr) Expr {
+		zero := x.graph.Scalar(0)
+		return up.chain(x.Greater(zero).Sub(x.Less(zero)))
+	})
+}
+
+// ReLU returns max(x, 0). Its derivative at 0 is 0.
+func (x Expr) ReLU() Expr {
+	return x.unary("ReLU", func(b *builder, x fusion.Tensor) fusion.Tensor { return b.Map(loop.Max, x, b.Number(0)) },
+		func(up, y Expr) Expr { return up.Where(y, 0) })
+}
+
+// Ceil returns the least whole number that is not below x. Its gradient is zero.
+func (x Expr) Ceil() Expr { return x.function("Ceil", loop.Ceil, nil) }
+
+// Floor returns the greatest whole number that is not above x. Its gradient is zero.
+func (x Expr) Floor() Expr { return x.Neg().Ceil().Neg() }
+
+// Clamp returns x moved into [lo, hi]. The gradient passes where x is unchanged.
+func (x Expr) Clamp(lo, hi float64) Expr {
+	if !(lo <= hi) {
+		return x.graph.Errorf("graph: Clamp: [%v, %v] is not an interval", lo, hi)
 	}
+	return x.unary("Clamp", func(b *builder, x fusion.Tensor) fusion.Tensor {
+		return b.Map(loop.Min, b.Map(loop.Max, x, b.Number(lo)), b.Number(hi))
+	}, func(up, y Expr) Expr { return up.Where(x.Equal(y), 0) }, lo, hi)
 }
 
-func (log1mExp[T]) Chain(grad, x, _, up, spare []T) {
-	oddsAgainst(spare, x)
-	kernel.AddQuotient(grad, up, spare)
-	kernel.ShiftScale(grad, grad, 0, -1)
-}
+const stopGradient = "StopGradient"
 
-// oddsAgainst sets dst = expm1(-x), with +0 for either zero.
-func oddsAgainst[T Float](dst, x []T) {
-	kernel.ShiftScale(dst, x, 0, -1)
-	kernel.Expm1(dst, dst)
-	kernel.ShiftScale(dst, dst, 0, 1)
-}
-
-type sqrt[T Float] struct{}
-
-func (sqrt[T]) Value(y, x, _ []T) { kernel.Sqrt(y, x) }
-
-func (sqrt[T]) Chain(grad, _, y, up, spare []T) {
-	kernel.Add(spare, y, y)
-	kernel.AddQuotient(grad, up, spare)
-}
-
-type abs[T Float] struct{}
-
-func (abs[T]) Value(y, x, _ []T) {
-	kernel.ShiftScale(y, x, 0, -1)
-	kernel.Max(y, y, x)
-	kernel.ShiftScale(y, y, 0, 1) // -0 + 0 is 0
-}
-
-func (abs[T]) Chain(grad, x, _, up, spare []T) {
-	kernel.ShiftScale(spare, x, 0, -1)
-	kernel.Gate(spare, up, spare)
-	kernel.Gate(grad, up, x)
-	kernel.Sub(grad, grad, spare)
-}
-
-type relu[T Float] struct{}
-
-func (relu[T]) Value(y, x, _ []T)           { kernel.Gate(y, x, x) }
-func (relu[T]) Chain(grad, x, _, up, _ []T) { kernel.Gate(grad, up, x) }
-
-type tanh[T Float] struct{}
-
-func (tanh[T]) Value(y, x, _ []T) {
-	for i, v := range x {
-		y[i] = T(math.Tanh(float64(v)))
-	}
-}
-
-func (tanh[T]) Chain(grad, _, y, up, spare []T) {
-	kernel.Mul(spare, y, y)
-	kernel.ShiftScale(spare, spare, -1, -1)
-	kernel.AddChain(grad, up, spare)
-}
-
-type sigmoid[T Float] struct{}
-
-func (sigmoid[T]) Value(y, x, spare []T) {
-	onePlusExp(spare, x, -1)
-	kernel.Fill(y, 1)
-	kernel.Div(y, y, spare)
-}
-
-func (sigmoid[T]) Chain(grad, x, y, up, spare []T) {
-	onePlusExp(spare, x, 1)
-	kernel.Div(spare, y, spare)
-	kernel.AddChain(grad, up, spare)
-}
-
-// onePlusExp sets dst = 1 + e^(sign x).
-func onePlusExp[T Float](dst, x []T, sign T) {
-	kernel.ShiftScale(dst, x, 0, sign)
-	kernel.Exp(dst, dst)
-	kernel.ShiftScale(dst, dst, 1, 1)
-}
-
-type softplus[T Float] struct{}
-
-// Value uses max(x, 0) + ln(1 + e^-|x|).
-func (softplus[T]) Value(y, x, spare []T) {
-	kernel.ShiftScale(y, x, 0, -1)
-	kernel.Min(y, y, x)
-	kernel.Exp(y, y)
-	kernel.Log1p(y, y)
-	kernel.Gate(spare, x, x)
-	kernel.Add(y, y, spare)
-}
-
-func (softplus[T]) Chain(grad, x, _, up, spare []T) {
-	onePlusExp(spare, x, -1)
-	kernel.AddQuotient(grad, up, spare)
-}
-
-type ceil[T Float] struct{}
-
-func (ceil[T]) Value(y, x, _ []T) {
-	for i, v := range x {
-		y[i] = T(math.Ceil(float64(v)))
-	}
-}
-
-func (ceil[T]) Chain(_, _, _, _, _ []T) {}
-
-type clamp[T Float] struct{ lo, hi T }
-
-func (c clamp[T]) Value(y, x, spare []T) {
-	kernel.Fill(spare, c.lo)
-	kernel.Max(y, spare, x)
-	kernel.Fill(spare, c.hi)
-	kernel.Min(y, spare, y)
-}
-
-func (clamp[T]) Chain(grad, x, y, up, _ []T) {
-	for i, v := range x {
-		if v == y[i] {
-			grad[i] = up[i]
-		}
-	}
+// StopGradient returns x as a constant: no gradient passes through it.
+func (x Expr) StopGradient() Expr {
+	return x.unary(stopGradient, func(_ *builder, x fusion.Tensor) fusion.Tensor { return x }, nil)
 }

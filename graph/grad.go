@@ -4,135 +4,183 @@ import (
 	"fmt"
 	"slices"
 
-	"gorgonia.org/gorgonia"
-
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
-	"github.com/fuzzygrad/fuzzygrad/internal/value"
 )
 
-// Grad returns the gradients of a scalar loss with respect to leaves, as new
-// nodes made by gorgonia.Grad. A leaf that the loss does not depend on gets zeros.
-//
-// Gorgonia keeps one derivative per node. A second call is therefore refused
-// if its paths cross those of the first: build one graph per loss.
-func (g *Graph) Grad(loss Expr, wrt ...Expr) (grads []Expr, err error) {
+// Grad returns the gradients of a scalar with respect to any nodes. They are
+// expressions like any other, so they can be differentiated again, and Grad may be
+// called any number of times. A node that the scalar does not depend on gets zeros;
+// a derivative that does not exist is an error.
+func (g *Graph) Grad(loss Expr, wrt ...Expr) ([]Expr, error) { return g.grad(loss, wrt, false) }
+
+// grad uses the kernel of an Op that also has a formula only if no further derivative is wanted.
+func (g *Graph) grad(loss Expr, wrt []Expr, last bool) ([]Expr, error) {
+	if g.owns("Grad", loss) && loss.rank() > 0 {
+		return nil, fmt.Errorf("graph: Grad: the loss has shape %v, not that of a scalar%s", loss.shape(), g.origin().suffix())
+	}
+	return g.pullBack([]Expr{loss}, []Expr{g.Scalar(1)}, wrt, last)
+}
+
+// Grad returns the gradient of the sum of x with respect to a node, for use inside
+// a formula. If each row of x depends on its own row of wrt alone, that is each row's derivative.
+func (x Expr) Grad(wrt Expr) Expr {
+	grads, err := x.graph.Grad(x.SumAll(), wrt)
+	if err != nil {
+		return x.graph.Errorf("%w", err)
+	}
+	return grads[0]
+}
+
+// mostJacobianRows bounds a Jacobian, each of whose rows is a backward pass in the graph.
+const mostJacobianRows = 4096
+
+// Jacobian returns the derivative of each element of x by each element of wrt. Its
+// shape is that of x followed by that of wrt. x may have up to 4,096 elements.
+func (x Expr) Jacobian(wrt Expr) Expr {
+	g := x.graph
+	if x.Size() > mostJacobianRows {
+		return g.Errorf("graph: Jacobian: shape %v has over %d elements; for rows that are independent, take Grad of each column", x.shape(), mostJacobianRows)
+	}
+	places, rows := x.Reshape(-1).positions(0).Reshape(x.shape()...), make([]Expr, x.Size())
+	for i := range rows {
+		grads, err := g.pullBack([]Expr{x}, []Expr{places.Equal(g.Scalar(float64(i)))}, []Expr{wrt}, false)
+		if err != nil {
+			return g.Errorf("%w", err)
+		}
+		rows[i] = grads[0]
+	}
+	return rows[0].Stack(0, rows[1:]...).Reshape(slices.Concat(x.shape(), wrt.shape())...)
+}
+
+// HessianVectorProduct returns the Hessian of a scalar with respect to some nodes,
+// times a vector that has a part of the same shape for each. It never forms the Hessian.
+func (g *Graph) HessianVectorProduct(loss Expr, wrt, vector []Expr) ([]Expr, error) {
+	grads, err := g.Grad(loss, wrt...)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(wrt, vector, func(x, v Expr) bool { return slices.Equal(x.shape(), v.shape()) }) {
+		return nil, fmt.Errorf("graph: HessianVectorProduct: the vector needs a part in the shape of each of the %d nodes%s", len(wrt), g.origin().suffix())
+	}
+	return g.pullBack(grads, vector, wrt, false)
+}
+
+// pullBack returns the gradients of some nodes, given those of the outputs. It takes
+// time in proportion to the nodes between the two.
+func (g *Graph) pullBack(outputs, seeds, wrt []Expr, last bool) (grads []Expr, err error) {
 	defer guard.Recover("graph: Grad", &err)
-	if !g.owns("Grad", loss) || !g.owns("Grad", wrt...) {
+	if !g.owns("Grad", slices.Concat(outputs, seeds, wrt)...) || len(wrt) == 0 {
 		return nil, g.Err()
 	}
-	if !loss.node.IsScalar() {
-		return nil, fmt.Errorf("graph: Grad: the loss has shape %v, not that of a scalar", loss.Shape())
+	s := sweep{last: last, oldest: wrt[0].Node().ID(), wanted: map[*node]bool{}, active: map[*node]bool{}, sums: map[*node]Expr{}}
+	for _, x := range wrt {
+		s.wanted[x.node], s.oldest = true, min(s.oldest, x.Node().ID())
 	}
-	active, err := g.between(loss, wrt)
-	if err != nil {
-		return nil, fmt.Errorf("graph: Grad: %w", err)
-	}
-	var reached gorgonia.Nodes
-	for _, leaf := range wrt {
-		if active[leaf.node] {
-			reached = append(reached, leaf.node)
+	for i, y := range outputs {
+		if s.visit(y.node) {
+			s.accumulate(y.node, seeds[i])
 		}
 	}
-	if len(reached) > 0 {
-		g.active = active
-		defer func() { g.active = nil }()
-		if _, err := gorgonia.Grad(loss.node, reached...); err != nil {
-			return nil, fmt.Errorf("graph: Grad: %w", err)
+	for _, n := range slices.Backward(s.order) {
+		if g.Err() == nil {
+			s.propagate(n)
 		}
 	}
-	for _, leaf := range wrt {
-		if active[leaf.node] {
-			grads = append(grads, Expr{g, leaf.node.Deriv()})
-		} else {
-			grads = append(grads, g.Zeros(leaf.Shape()...))
+	for _, x := range wrt {
+		grad, ok := s.sums[x.node]
+		if !ok {
+			grad = g.Zeros(x.shape()...)
 		}
+		grads = append(grads, grad)
+	}
+	if g.Err() != nil {
+		return nil, g.Err()
 	}
 	return grads, nil
 }
 
-// between marks the nodes on a differentiable path from one of the leaves to the loss.
-func (g *Graph) between(loss Expr, leaves []Expr) (active map[*gorgonia.Node]bool, err error) {
-	for _, leaf := range leaves {
-		if !leaf.node.IsVar() {
-			return nil, fmt.Errorf("%s is not an input or a parameter", leaf.node.Name())
-		}
-	}
-	active = map[*gorgonia.Node]bool{}
-	var visit func(*gorgonia.Node) bool
-	visit = func(node *gorgonia.Node) bool {
-		if on, seen := active[node]; seen {
-			return on
-		}
-		on := slices.Contains(leaves, Expr{g, node})
-		children := g.children(node)
-		op, differentiable := node.Op().(gorgonia.SDOp)
-		for i, child := range children {
-			if (!differentiable || op.DiffWRT(len(children))[i]) && visit(child) {
-				on = true
-			}
-		}
-		if on && node.Deriv() != nil {
-			err = fmt.Errorf("%s has been differentiated before; build one graph per loss", node.Name())
-		}
-		active[node] = on
+// A sweep is one backward pass.
+type sweep struct {
+	last           bool
+	oldest         int64 // the least id of a wanted node, which no older node can depend on
+	wanted, active map[*node]bool
+	order          []*node // the active ones, each after its operands
+	sums           map[*node]Expr
+}
+
+func (s *sweep) byFormula(n *node) bool { return n.op != nil && n.op.Formula != nil && !s.last }
+
+// visit reports whether a gradient can pass from a node to a wanted one.
+func (s *sweep) visit(n *node) bool {
+	if on, seen := s.active[n]; seen || n.gorgonia.ID() < s.oldest {
 		return on
 	}
-	visit(loss.node)
-	return active, err
+	on := false
+	for i, passes := range n.DiffWRT(0) {
+		on = passes && s.visit(n.operands[i]) || on
+	}
+	if on && s.byFormula(n) {
+		if formula := n.formula(); formula.node != nil && !s.visit(formula.node) {
+			n.graph.Errorf("graph: the Formula of %s is not made of its inputs", n.describe())
+		}
+	}
+	if s.active[n] = on || s.wanted[n]; on {
+		s.order = append(s.order, n)
+	}
+	return s.active[n]
 }
 
-// A Backprop computes a loss and its gradients for a solver.
-type Backprop struct {
-	runner  *Runner // of the loss, the gradients and the updates
-	weights []gorgonia.ValueGrad
-	updates []update
+func (s *sweep) propagate(n *node) {
+	up, reached := s.sums[n]
+	switch {
+	case !reached:
+	case s.byFormula(n):
+		s.accumulate(n.formula().node, up)
+	default:
+		wanted := n.DiffWRT(0)
+		for i, operand := range n.operands {
+			wanted[i] = wanted[i] && s.active[operand]
+		}
+		for i, grad := range n.partials(up, wanted) {
+			if wanted[i] {
+				s.accumulate(n.operands[i], grad)
+			}
+		}
+	}
 }
 
-// Backprop differentiates loss with respect to params and compiles the result.
-func (g *Graph) Backprop(loss Expr, params ...*Param) (*Backprop, error) {
-	leaves := make([]Expr, len(params))
-	for i, p := range params {
-		leaves[i] = g.Param(p)
+func (s *sweep) accumulate(n *node, grad Expr) {
+	if sum, ok := s.sums[n]; ok {
+		defer n.graph.differentiate(n)()
+		grad = sum.Add(grad)
 	}
-	grads, err := g.Grad(loss, leaves...)
-	if err != nil {
-		return nil, err
-	}
-	outputs := append([]Expr{loss}, grads...)
-	for _, u := range g.updates {
-		outputs = append(outputs, u.value)
-	}
-	b := &Backprop{updates: g.updates}
-	if b.runner, err = g.Compile(outputs...); err != nil {
-		return nil, err
-	}
-	for i, p := range params {
-		b.weights = append(b.weights, &weight{p, value.Of(p.Data, p.Shape), value.Of(b.runner.Output(1+i), p.Shape)})
-	}
-	return b, nil
+	s.sums[n] = grad
 }
 
-// Run computes the loss and the gradients, and carries out every [Graph.Update].
-func (b *Backprop) Run() (loss float64, err error) {
-	if err := b.runner.Run(); err != nil {
-		return 0, err
-	}
-	for i, u := range b.updates {
-		copy(u.param.Data, b.runner.Output(1+len(b.weights)+i))
-	}
-	return b.runner.Output(0)[0], nil
+// differentiate makes new nodes count as part of a node's gradient, until the result is called.
+func (g *Graph) differentiate(n *node) (done func()) {
+	before := g.differentiating
+	g.differentiating = n
+	return func() { g.differentiating = before }
 }
 
-// Weights returns the parameters with their latest gradients, ready for a
-// gorgonia.Solver. Each also has the methods Name() string and Role() Role.
-func (b *Backprop) Weights() []gorgonia.ValueGrad { return b.weights }
-
-type weight struct {
-	param       *Param
-	value, grad gorgonia.Value
+// partials returns the gradients of the wanted operands, given that of the node.
+func (n *node) partials(up Expr, wanted []bool) []Expr {
+	defer n.graph.differentiate(n)()
+	switch up = up.fitted(n.shape); {
+	case n.isStock():
+		return n.stockPartials(up, wanted)
+	case n.op != nil:
+		return n.kernelPartials(up, wanted)
+	}
+	grads := make([]Expr, len(n.operands))
+	for i, operand := range n.operands {
+		if !wanted[i] {
+			continue
+		}
+		if grads[i] = n.derivatives[i](up, n.expr()); n.kind == elementwise || n.kind == contraction {
+			grads[i] = grads[i].sumTo(operand.shape)
+		}
+	}
+	return grads
 }
-
-func (w *weight) Name() string                  { return w.param.Name }
-func (w *weight) Role() Role                    { return w.param.Role }
-func (w *weight) Value() gorgonia.Value         { return w.value }
-func (w *weight) Grad() (gorgonia.Value, error) { return w.grad, nil }

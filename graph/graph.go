@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
-	"github.com/fuzzygrad/fuzzygrad/internal/value"
+	"github.com/fuzzygrad/fuzzygrad/internal/simd"
 )
 
 // Precision is the floating-point type that a graph computes in.
@@ -21,10 +21,6 @@ const (
 	Float64 Precision = "float64"
 	Float32 Precision = "float32"
 )
-
-// Kernels names the set of kernels that graphs run on: "avx2", or "go" on other
-// processors and under the purego build tag. The two round differently.
-func Kernels() string { return kernel.Name() }
 
 // maxElements bounds one node, so that a mistaken shape is an error and not an
 // attempt to allocate it.
@@ -40,11 +36,9 @@ type Graph struct {
 	params  []*Param
 	bound   map[*Param]Expr
 	updates []update
-	sources map[*gorgonia.Node][]float64 // what the inputs of a float32 graph are rounded from
-	leaves  map[*gorgonia.Node]bool      // those that g made, and so are no views
-	frozen  map[*gorgonia.Node]bool      // the leaves that keep their values
-	ops     map[*gorgonia.Node]Op
-	active  map[*gorgonia.Node]bool // during Grad, the nodes that need a gradient
+	wrapped map[*gorgonia.Node]*node // the leaves and the stock nodes
+
+	differentiating *node // whose gradient is being built
 }
 
 // New returns an empty graph.
@@ -52,15 +46,14 @@ func New(p Precision) *Graph { return On(gorgonia.NewGraph(), p) }
 
 // On returns a Graph that adds its nodes to an existing Gorgonia graph.
 func On(nodes *gorgonia.ExprGraph, p Precision) *Graph {
-	g := &Graph{
-		nodes: nodes, precision: p, bound: map[*Param]Expr{}, leaves: map[*gorgonia.Node]bool{},
-		sources: map[*gorgonia.Node][]float64{}, frozen: map[*gorgonia.Node]bool{}, ops: map[*gorgonia.Node]Op{},
-	}
+	g := &Graph{nodes: nodes, precision: p, bound: map[*Param]Expr{}, wrapped: map[*gorgonia.Node]*node{}}
 	switch {
 	case nodes == nil:
 		g.Errorf("graph: the Gorgonia graph is nil")
 	case p != Float64 && p != Float32:
 		g.Errorf("graph: precision %q is neither %s nor %s", p, Float64, Float32)
+	case simd.CheckEnvironment() != nil:
+		g.err = fmt.Errorf("graph: %w", simd.CheckEnvironment())
 	}
 	return g
 }
@@ -83,74 +76,17 @@ func (g *Graph) Err() error {
 }
 
 // Errorf records an error unless g already has one, and returns a failed
-// expression. Components use it to refuse their arguments.
+// expression. Components use it to refuse their arguments. The error gains the
+// file and line of the nearest call from outside this module.
 func (g *Graph) Errorf(format string, args ...any) Expr {
 	if g != nil && g.err == nil {
-		g.err = fmt.Errorf(format, args...)
+		err := fmt.Errorf(format, args...)
+		if g.err = err; !strings.Contains(err.Error(), " (at ") {
+			g.err = fmt.Errorf("%w%s", err, g.origin().suffix())
+		}
 	}
 	return Expr{graph: g}
 }
-
-// Input returns a leaf of the given shape. It keeps data: a [Runner] sees what
-// the slice holds at each run. (So does the tape machine in float64; in float32
-// it sees the values that were there when the leaf was made.)
-func (g *Graph) Input(data []float64, shape ...int) Expr { return g.leaf("input", data, shape) }
-
-// Constant is like [Graph.Input] for data that will not change.
-func (g *Graph) Constant(data []float64, shape ...int) Expr {
-	x := g.leaf("constant", data, shape)
-	g.Freeze(x)
-	return x
-}
-
-// Freeze promises that some leaves will not change any more. A [Runner] that is
-// compiled afterwards computes what depends only on such leaves just once.
-func (g *Graph) Freeze(leaves ...Expr) {
-	if g.owns("Freeze", leaves...) {
-		for _, leaf := range leaves {
-			g.frozen[leaf.node] = true
-		}
-	}
-}
-
-// Scalar returns a constant of shape ().
-func (g *Graph) Scalar(v float64) Expr { return g.Constant([]float64{v}) }
-
-// Zeros returns a constant of the given shape.
-func (g *Graph) Zeros(shape ...int) Expr {
-	size, _ := sizeOf(shape)
-	return g.Constant(make([]float64, size), shape...)
-}
-
-func (g *Graph) leaf(name string, data []float64, shape []int) Expr {
-	if g.Err() != nil {
-		return Expr{graph: g}
-	}
-	size, err := sizeOf(shape)
-	if err != nil {
-		return g.Errorf("graph: %s: %w", name, err)
-	}
-	if size != len(data) {
-		return g.Errorf("graph: %s: shape %v needs %d values, not %d", name, shape, size, len(data))
-	}
-	v := value.Of(data, shape)
-	if g.precision == Float32 {
-		singles := make([]float32, size)
-		kernel.Convert(singles, data)
-		v = value.Of(singles, shape)
-	}
-	// Gorgonia merges leaves of one shape unless their names differ.
-	node := gorgonia.NewUniqueNode(gorgonia.In(g.nodes), gorgonia.WithType(g.typeOf(shape)),
-		gorgonia.WithShape(shape...), gorgonia.WithName(fmt.Sprintf("%s#%d", name, g.serial())), gorgonia.WithValue(v))
-	g.leaves[node] = true
-	if g.precision == Float32 {
-		g.sources[node] = data
-	}
-	return Expr{g, node}
-}
-
-// serial returns a number that no earlier node was given.
-func (g *Graph) serial() int { return len(g.nodes.AllNodes()) }
 
 func (g *Graph) dtype() tensor.Dtype {
 	if g.precision == Float32 {
@@ -166,21 +102,6 @@ func (g *Graph) typeOf(shape []int) hm.Type {
 	return gorgonia.TensorType{Dims: len(shape), Of: g.dtype()}
 }
 
-// Wrap returns the expression for a node of g's Gorgonia graph.
-func (g *Graph) Wrap(node *gorgonia.Node) Expr {
-	switch {
-	case g.Err() != nil:
-		return Expr{graph: g}
-	case node == nil:
-		return g.Errorf("graph: Wrap: the node is nil")
-	case node.Graph() != g.nodes:
-		return g.Errorf("graph: Wrap: %s belongs to another graph", node.Name())
-	case node.Type() == nil || node.Dtype() != g.dtype():
-		return g.Errorf("graph: Wrap: %s has type %v in a %s graph", node.Name(), node.Type(), g.precision)
-	}
-	return Expr{g, node}
-}
-
 // owns reports whether g is sound and every expression is a node of it, and
 // records an error if not.
 func (g *Graph) owns(operation string, exprs ...Expr) bool {
@@ -194,39 +115,40 @@ func (g *Graph) owns(operation string, exprs ...Expr) bool {
 	return g.Err() == nil
 }
 
-// children returns the operands of a node, in order.
-func (g *Graph) children(node *gorgonia.Node) []*gorgonia.Node {
-	var all []*gorgonia.Node
-	for it := g.nodes.From(node.ID()); it != nil && it.Next(); {
-		all = append(all, it.Node().(*gorgonia.Node))
-	}
-	return all
-}
-
 // An Expr is a node of a [Graph]. One that failed, or that was built after its
 // graph had failed, has no node and no shape; it is safe to go on using it.
 type Expr struct {
 	graph *Graph
-	node  *gorgonia.Node
+	node  *node
 }
 
 // Graph returns the graph that x belongs to.
 func (x Expr) Graph() *Graph { return x.graph }
 
 // Node returns the Gorgonia node, or nil if x failed.
-func (x Expr) Node() *gorgonia.Node { return x.node }
-
-// Shape returns the length of each axis. A scalar has none.
-func (x Expr) Shape() []int {
+func (x Expr) Node() *gorgonia.Node {
 	if x.node == nil {
 		return nil
 	}
-	return slices.Clone(x.node.Shape())
+	return x.node.gorgonia
 }
+
+// Shape returns the length of each axis. A scalar has none.
+func (x Expr) Shape() []int { return slices.Clone(x.shape()) }
+
+// shape is Shape with no copy.
+func (x Expr) shape() []int {
+	if x.node == nil {
+		return nil
+	}
+	return x.node.shape
+}
+
+func (x Expr) rank() int { return len(x.shape()) }
 
 // Dim returns the length of an axis, or 0 if x has no such axis.
 func (x Expr) Dim(axis int) int {
-	shape := x.Shape()
+	shape := x.shape()
 	if axis < 0 {
 		axis += len(shape)
 	}
@@ -237,7 +159,7 @@ func (x Expr) Dim(axis int) int {
 }
 
 // Size returns the number of elements.
-func (x Expr) Size() int { return product(x.Shape()) }
+func (x Expr) Size() int { return product(x.shape()) }
 
 func product(shape []int) int {
 	size := 1

@@ -59,7 +59,7 @@ func (g *Graph) Param(p *Param) Expr {
 		return g.Errorf("graph: a parameter is nil")
 	}
 	if _, ok := g.bound[p]; !ok {
-		g.bound[p] = g.leaf(p.Name, p.Data, p.Shape)
+		g.bound[p] = g.newLeaf(p.Name, &leaf{data: p.Data}, p.Shape)
 		g.params = append(g.params, p)
 	}
 	return g.bound[p]

@@ -1,41 +1,29 @@
 package graph
 
 import (
-	"math"
 	"slices"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
+	"github.com/fuzzygrad/fuzzygrad/internal/fusion"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop"
 )
 
-// A span views an array as [outer, length, inner] around one axis.
-type span struct {
-	axis                 int
-	outer, length, inner int
+// reduce folds some axes of x, into a shape that has the elements of the others.
+func (x Expr) reduce(name string, fold loop.Op, axes, shape []int, d derivative, settings ...float64) Expr {
+	return apply(primitive{
+		name: name, kind: reduction, shape: shape, settings: settings, derivatives: []derivative{d},
+		lower: func(b *builder, in []fusion.Tensor) fusion.Tensor {
+			return b.Reshape(b.Reduce(fold, in[0], axes), shape)
+		},
+	}, x)
 }
-
-func (s span) settings() []float64 { return []float64{float64(s.axis)} }
-
-// around returns the span of an axis of x, recording an error if there is none.
-func (x Expr) around(operation string, axis int) (span, bool) {
-	shape := x.Shape()
-	if x.Dim(axis) == 0 {
-		x.graph.Errorf("graph: %s: shape %v has no axis %d", operation, shape, axis)
-		return span{}, false
-	}
-	axis = (axis + len(shape)) % len(shape)
-	return span{axis, product(shape[:axis]), shape[axis], product(shape[axis+1:])}, true
-}
-
-// without returns the shape of x less the span's axis.
-func (x Expr) without(s span) []int { return slices.Delete(x.Shape(), s.axis, s.axis+1) }
 
 // Sum returns the sums along an axis, which the result no longer has.
 func (x Expr) Sum(axis int) Expr {
-	s, ok := x.around("Sum", axis)
-	if !ok {
-		return Expr{graph: x.graph}
-	}
-	return Apply(Op{Name: "Sum", Shape: x.without(s), Float64: sum[float64](s), Float32: sum[float32](s), settings: s.settings()}, x)
+	return x.along("Sum", axis, func(s span) Expr {
+		return x.reduce("Sum", loop.Add, []int{s.axis}, x.without(s),
+			func(up, _ Expr) Expr { return up.Unsqueeze(s.axis).BroadcastTo(x.shape()...) }, float64(s.axis))
+	})
 }
 
 // Mean returns the means along an axis, which the result no longer has.
@@ -43,99 +31,122 @@ func (x Expr) Mean(axis int) Expr { return x.Sum(axis).Scale(1 / float64(x.Dim(a
 
 // SumAll returns the sum of all elements, a scalar.
 func (x Expr) SumAll() Expr {
-	s := span{outer: 1, length: x.Size(), inner: 1}
-	return Apply(Op{Name: "SumAll", Float64: sum[float64](s), Float32: sum[float32](s)}, x)
+	return x.reduce("SumAll", loop.Add, index.Below(x.rank()), nil, func(up, _ Expr) Expr { return up.BroadcastTo(x.shape()...) })
 }
 
 // MeanAll returns the mean of all elements, a scalar.
 func (x Expr) MeanAll() Expr { return x.SumAll().Scale(1 / float64(x.Size())) }
 
+// sumTo undoes broadcasting: it sums x along the axes that a shape was stretched along.
+func (x Expr) sumTo(shape []int) Expr {
+	var axes []int
+	var settings []float64
+	for axis, n := range x.shape() {
+		if at := axis - x.rank() + len(shape); n > 1 && (at < 0 || shape[at] == 1) {
+			axes, settings = append(axes, axis), append(settings, float64(axis))
+		}
+	}
+	if axes == nil {
+		return x.reshaped(shape)
+	}
+	return x.reduce("SumTo", loop.Add, axes, shape, func(up, _ Expr) Expr { return up.BroadcastTo(x.shape()...) }, settings...)
+}
+
 // Min returns the least values along an axis, which the result no longer has.
 // In a tie, the first gets the gradient.
-func (x Expr) Min(axis int) Expr { return x.extreme("Min", axis, false) }
+func (x Expr) Min(axis int) Expr { return x.extreme("Min", loop.Min, axis) }
 
 // Max returns the greatest values along an axis, which the result no longer has.
 // In a tie, the first gets the gradient.
-func (x Expr) Max(axis int) Expr { return x.extreme("Max", axis, true) }
+func (x Expr) Max(axis int) Expr { return x.extreme("Max", loop.Max, axis) }
 
-func (x Expr) extreme(name string, axis int, greatest bool) Expr {
-	s, ok := x.around(name, axis)
-	if !ok {
-		return Expr{graph: x.graph}
-	}
-	return Apply(Op{
-		Name: name, Shape: x.without(s), settings: s.settings(),
-		Float64: extreme[float64]{s, greatest}, Float32: extreme[float32]{s, greatest},
-	}, x)
+func (x Expr) extreme(name string, fold loop.Op, axis int) Expr {
+	return x.along(name, axis, func(s span) Expr {
+		return x.reduce(name, fold, []int{s.axis}, x.without(s), func(up, y Expr) Expr {
+			return up.Unsqueeze(s.axis).Where(x.positions(s.axis).Equal(x.firstPlace(y, s).Unsqueeze(s.axis)), 0)
+		}, float64(s.axis))
+	})
 }
 
-// columnsBy reduces the span's axis of x.
-func columnsBy[T Float](op kernel.Pair, s span, out, x []T) {
-	for o := range s.outer {
-		kernel.ColumnsBy(op, out[o*s.inner:][:s.inner], x[o*s.length*s.inner:][:s.length*s.inner])
-	}
+// ArgMin returns the index of the first least value along an axis, which the
+// result no longer has, or of the first NaN. Its gradient is zero.
+func (x Expr) ArgMin(axis int) Expr {
+	return x.along("ArgMin", axis, func(s span) Expr { return x.firstPlace(x.Min(axis), s) })
 }
 
-type sum[T Float] span
-
-func (s sum[T]) Forward(out []T, in [][]T) {
-	if s.inner == 1 {
-		kernel.SumRows(out, in[0])
-		return
-	}
-	columnsBy(kernel.OpAdd, span(s), out, in[0])
+// ArgMax is like [Expr.ArgMin] for the greatest value.
+func (x Expr) ArgMax(axis int) Expr {
+	return x.along("ArgMax", axis, func(s span) Expr { return x.firstPlace(x.Max(axis), s) })
 }
 
-func (sum[T]) clearsGradients() {}
-
-func (s sum[T]) Backward(grads, _ [][]T, _, up []T) {
-	if s.inner == 1 {
-		kernel.FillRows(grads[0], up)
-		return
-	}
-	for o := range s.outer {
-		block := grads[0][o*s.length*s.inner:][:s.length*s.inner]
-		clear(block)
-		kernel.Rows(kernel.OpAdd, block, block, up[o*s.inner:][:s.inner], s.inner)
-	}
+// firstPlace returns the first index along an axis at which x is the wanted value or NaN.
+func (x Expr) firstPlace(wanted Expr, s span) Expr {
+	places := x.positions(s.axis)
+	return x.Equal(x).Select(places.Where(x.Equal(wanted.Unsqueeze(s.axis)), float64(s.length)), places).Min(s.axis)
 }
 
-type extreme[T Float] struct {
-	span
-	greatest bool
-}
-
-func (e extreme[T]) Forward(out []T, in [][]T) {
-	op := kernel.OpMin
-	if e.greatest {
-		op = kernel.OpMax
-	}
-	if e.inner > 1 {
-		columnsBy(op, e.span, out, in[0])
-		return
-	}
-	for o := range out {
-		line := in[0][o*e.length:][:e.length]
-		lo, hi := kernel.MinMax(line)
-		if out[o] = lo; e.greatest {
-			out[o] = hi
-		}
-		if total := kernel.Sum(line); isNaN(total) && slices.ContainsFunc(line, isNaN) {
-			out[o] = total // MinMax passes over NaN
-		}
-	}
-}
-
-func isNaN[T Float](v T) bool { return math.IsNaN(float64(v)) }
-
-func (e extreme[T]) Backward(grads, in [][]T, out, up []T) {
-	for o := range e.outer {
-		for i := range e.inner {
-			at, j := o*e.length*e.inner+i, o*e.inner+i
-			for k := 1; k < e.length && in[0][at] != out[j]; k++ {
-				at += e.inner
+// Prod returns the products along an axis, which the result no longer has.
+func (x Expr) Prod(axis int) Expr {
+	// Halving needs no quotient, so that the derivatives hold where a factor is 0.
+	return x.along("Prod", axis, func(s span) Expr {
+		var odd []Expr
+		for n := s.length; n > 1; n /= 2 {
+			if n%2 == 1 {
+				odd = append(odd, x.Slice(axis, n-1, n))
 			}
-			grads[0][at] = up[j]
+			x = x.Slice(axis, 0, n/2).Mul(x.Slice(axis, n/2, n/2*2))
 		}
+		for _, factor := range odd {
+			x = x.Mul(factor)
+		}
+		return x.Squeeze(axis)
+	})
+}
+
+// SumKeepDims is [Expr.Sum] with the axis kept, at a length of 1, so that the result broadcasts with x.
+func (x Expr) SumKeepDims(axis int) Expr { return x.Sum(axis).Unsqueeze(axis) }
+
+// MeanKeepDims is [Expr.Mean] with the axis kept.
+func (x Expr) MeanKeepDims(axis int) Expr { return x.Mean(axis).Unsqueeze(axis) }
+
+// MinKeepDims is [Expr.Min] with the axis kept.
+func (x Expr) MinKeepDims(axis int) Expr { return x.Min(axis).Unsqueeze(axis) }
+
+// MaxKeepDims is [Expr.Max] with the axis kept.
+func (x Expr) MaxKeepDims(axis int) Expr { return x.Max(axis).Unsqueeze(axis) }
+
+// ProdKeepDims is [Expr.Prod] with the axis kept.
+func (x Expr) ProdKeepDims(axis int) Expr { return x.Prod(axis).Unsqueeze(axis) }
+
+// CumSum returns the running sums along an axis.
+func (x Expr) CumSum(axis int) Expr { return x.cumSum(axis, false) }
+
+func (x Expr) cumSum(axis int, reverse bool) Expr {
+	return x.along("CumSum", axis, func(s span) Expr {
+		settings := []float64{float64(s.axis), 0}
+		if reverse {
+			settings[1] = 1
+		}
+		return apply(primitive{
+			name: "CumSum", kind: reduction, shape: x.shape(), settings: settings,
+			lower:       inGo(x.shape(), cumSum[float64](s, reverse), cumSum[float32](s, reverse)),
+			derivatives: []derivative{func(up, _ Expr) Expr { return up.cumSum(axis, !reverse) }},
+		}, x)
+	})
+}
+
+func cumSum[T Float](s span, reverse bool) fusion.Func[T] {
+	return func(out []T, in [][]T) error {
+		copy(out, in[0])
+		for block := range slices.Chunk(out, s.length*s.inner) {
+			for i := s.inner; i < len(block); i++ {
+				if last := len(block) - 1; reverse {
+					block[last-i] += block[last-i+s.inner]
+				} else {
+					block[i] += block[i-s.inner]
+				}
+			}
+		}
+		return nil
 	}
 }

@@ -60,19 +60,6 @@ func TestGrad(t *testing.T) {
 
 	_, err = g.Grad(y, x)
 	assert.ErrorContains(t, err, "shape [2], not that of a scalar")
-	_, err = g.Grad(y.SumAll(), y)
-	assert.ErrorContains(t, err, "not an input or a parameter")
-	_, err = g.Grad(y.Exp().SumAll(), x)
-	assert.ErrorContains(t, err, "build one graph per loss", "Gorgonia would return a partial sum")
-}
-
-func TestASecondDerivativeIsRefused(t *testing.T) {
-	g := graph.New(graph.Float64)
-	x, k := g.Input(numbers{1, 2}, 2), g.Scalar(3)
-	grads, err := g.Grad(x.Mul(k).SumAll(), x)
-	require.NoError(t, err)
-	_, err = g.Grad(grads[0].SumAll(), k)
-	assert.Error(t, err)
 }
 
 func TestBackpropSeesNewValuesAndDoesNotAllocate(t *testing.T) {
@@ -80,7 +67,7 @@ func TestBackpropSeesNewValuesAndDoesNotAllocate(t *testing.T) {
 		g := graph.New(precision)
 		w, runs := graph.NewParam("w", graph.Slope, 2), graph.NewParam("runs", graph.State)
 		g.Update(runs, g.Param(runs).Shift(1))
-		b, err := g.Backprop(g.Param(w).Mul(g.Param(w)).SumAll(), w) // used twice, so Gorgonia adds a stock sum
+		b, err := g.Backprop(g.Param(w).Mul(g.Param(w)).SumAll(), w)
 		require.NoError(t, err)
 
 		var loss float64

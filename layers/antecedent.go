@@ -125,8 +125,11 @@ func (a *Antecedent) LogFiring(x graph.Expr) graph.Expr {
 		return x.Graph().Errorf("%w", err)
 	}
 	if m, centre, spread, ok := a.perRule(x.Graph()); ok {
-		if z, ok := fuse(m, a.TNorm, x, centre, spread); ok {
+		if z, ok := wideLogFiring(m, a.TNorm, x, centre, spread); ok {
 			return a.weighted(z)
+		}
+		if a.Base.Index != nil { // gathering the degrees of shared sets would store them all
+			return a.join(expect(x.Graph(), m, m.LogDegree(x.Unsqueeze(1), centre, spread), x.Dim(0), a.Rules(), x.Dim(1)))
 		}
 	}
 	return a.join(a.logDegrees(x))
@@ -144,11 +147,6 @@ func (a *Antecedent) GatedLogFiring(x, openings graph.Expr) graph.Expr {
 		return g.Errorf("layers: inputs %v and gates %v are not [N D] and [D]", x.Shape(), openings.Shape())
 	}
 	power := openings.Abs()
-	if m, centre, spread, ok := a.perRule(g); ok {
-		if z, ok := fuse(m, a.TNorm, x, centre, spread, power); ok {
-			return a.weighted(z)
-		}
-	}
 	if a.Base.Reads != nil {
 		power = read(power.Unsqueeze(0), a.Base.Reads)
 	}
@@ -182,8 +180,7 @@ func (a *Antecedent) weighted(z graph.Expr) graph.Expr {
 	return z.Add(z.Graph().Constant(logs, len(logs)))
 }
 
-// perRule returns the sets in the form that fused ops take, if they have one: a
-// membership with centres and spreads [R,D].
+// perRule returns the sets as one membership with centres and spreads [R,D], if they have that form.
 func (a *Antecedent) perRule(g *graph.Graph) (m Membership, centre, spread graph.Expr, ok bool) {
 	_, parametric := a.Membership.(Parametric)
 	cells := slices.Concat(a.Base.Index...)
@@ -191,10 +188,7 @@ func (a *Antecedent) perRule(g *graph.Graph) (m Membership, centre, spread graph
 		return nil, centre, spread, false
 	}
 	p := a.arrays(g, a.Membership)
-	m, centre, spread = a.Membership, p[0], spreadIn(p)
-	if d, ok := m.(DimensionGaussian); ok {
-		m, spread = Gaussian{}, d.deviation(spread)
-	}
+	centre, spread = p[0], spreadIn(p)
 	if cells != nil {
 		_, columns := a.size()
 		for i := range cells {
@@ -202,7 +196,7 @@ func (a *Antecedent) perRule(g *graph.Graph) (m Membership, centre, spread graph
 		}
 		centre, spread = pick(centre, cells).Reshape(a.Rules(), columns), pick(spread, cells).Reshape(a.Rules(), columns)
 	}
-	return m, centre, spread, true
+	return a.Membership, centre, spread, true
 }
 
 // logDegrees evaluates each set once, a kind at a time, and then hands the

@@ -223,5 +223,6 @@ func (c *Consequent) mix(terms, weights graph.Expr) graph.Expr {
 		weighted := read(terms, c.Reads).Mul(weights.Unsqueeze(2)).Reshape(rows, rules*width)
 		return weighted.MatMul(slope.Transpose().Reshape(rules*width, bias.Dim(1))).Add(weights.MatMul(bias))
 	}
-	return fusedMix(terms, weights, slope, bias)
+	local := terms.MatMul(slope.Reshape(-1, width).Transpose()).Reshape(rows, rules, -1)
+	return local.Add(bias).Mul(weights.Unsqueeze(-1)).Sum(1)
 }

@@ -30,22 +30,15 @@ func byPrecision(g *graph.Graph, double, single float64) float64 {
 	return double
 }
 
-// byType is [byPrecision] for a kernel.
-func byType[T graph.Float](double, single float64) float64 {
-	if _, ok := any(T(0)).(float32); ok {
-		return single
-	}
-	return double
-}
-
 const tinyDouble, tinySingle = 1e-290, 1e-30
 
 // tiny returns a number so near zero that adding it changes nothing that matters.
 // A sum with it is 0, or has a finite reciprocal.
 func tiny(g *graph.Graph) float64 { return byPrecision(g, tinyDouble, tinySingle) }
 
-// smallest is [tiny] for a kernel.
-func smallest[T graph.Float]() T { return T(byType[T](tinyDouble, tinySingle)) }
+// negligible returns the logarithm of terms that no sum beside 1 can feel. Raising
+// lesser ones to it keeps subnormal numbers away, which are slow on many processors.
+func negligible(g *graph.Graph) float64 { return byPrecision(g, -80, -35) }
 
 // lowest returns the least finite number.
 func lowest(g *graph.Graph) float64 { return -byPrecision(g, math.MaxFloat64, math.MaxFloat32) }

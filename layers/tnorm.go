@@ -95,10 +95,13 @@ func (a ADPSoftmin) index(lo, hi, logD float64) float64 {
 	return min(max((logD-a.Kappa-a.Xi)/math.Abs(hi-lo), adpSteepest), -1)
 }
 
-// logPowerMean returns (LSE(q l) - ln D) / q. Taking out lo first spares the
-// differences between the l from the rounding of a large q l.
+// logPowerMean returns (LSE(q l) - ln D) / q. Taking out lo first makes the greatest
+// term 1, and spares the differences between the l from the rounding of a large q l.
 func logPowerMean(l, lo, q graph.Expr) graph.Expr {
-	logSum := l.Sub(lo.Unsqueeze(-1)).Mul(q.Unsqueeze(-1)).LogSumExp(-1)
+	if l.Dim(-1) == 1 {
+		return l.Squeeze(-1)
+	}
+	logSum := l.Sub(lo.Unsqueeze(-1)).Mul(q.Unsqueeze(-1)).Clamp(negligible(l.Graph()), math.Inf(1)).Exp().Sum(-1).Log()
 	return logSum.Shift(-math.Log(float64(l.Dim(-1)))).Div(q).Add(lo)
 }
 

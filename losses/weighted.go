@@ -29,7 +29,15 @@ func Weighted(loss Loss, output, target, weights graph.Expr) graph.Expr {
 		return g.Errorf("losses: weighting %T: %w", loss, err)
 	}
 	op := graph.Op{Name: "Weighted", Float64: &byRow[float64]{rowLoss: row}, Float32: &byRow[float32]{rowLoss: row}}
-	return graph.Apply(op, output, target.StopGradient(), weights.StopGradient())
+	target, weights = target.StopGradient(), weights.StopGradient()
+	op.Formula = func() graph.Expr {
+		total := g.Scalar(0)
+		for n := range output.Dim(0) {
+			total = total.Add(loss.Of(output.Slice(0, n, n+1), target.Slice(0, n, n+1)).Mul(weights.Slice(0, n, n+1).Reshape()))
+		}
+		return total.Scale(1 / float64(output.Dim(0)))
+	}
+	return graph.Apply(op, output, target, weights)
 }
 
 // A rowLoss is the graph of a loss and of its gradient for a single row.

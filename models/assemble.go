@@ -85,11 +85,7 @@ func (d *Draft) assemble() error {
 			return err
 		}
 	}
-	// The trainer sees the other arrays, but not the rules' outputs inside a fused op.
 	data := d.train.shape()
-	if values := float64(min(data.Rows, s.Batch(data))) * float64(n.rules()*data.Outputs); values > float64(s.MaxParameters) {
-		return stepTooLarge(values, s.MaxParameters)
-	}
 	if s.DropRule > 0 {
 		n.dropper = &dropper{s.DropRule, s.random(streamDropRule)}
 	}

@@ -2,6 +2,8 @@ package models
 
 import (
 	"fmt"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 )
 
 // A rowError is a failure to predict one row.
@@ -19,8 +21,14 @@ func (e *rowError) Unwrap() error { return e.err }
 type DivergenceError struct {
 	Epoch      int
 	Loss, Rate float64
+	// Cause, unless nil, names the op that first gave NaN, in the loss or in a gradient.
+	Cause error
 }
 
 func (e *DivergenceError) Error() string {
-	return fmt.Sprintf("models: training diverged in epoch %d, where the loss was %.3g; lower the learning rate (--lr) from %g", e.Epoch, e.Loss, e.Rate)
+	text := fmt.Sprintf("models: training diverged in epoch %d, where the loss was %.3g; lower the learning rate (--lr) from %g", e.Epoch, e.Loss, e.Rate)
+	if e.Cause != nil {
+		text += "; " + errs.Text(e.Cause)
+	}
+	return text
 }

@@ -34,7 +34,7 @@ func (d *Draft) ownProblem() Problem {
 func (d *Draft) problem(logFiring func(h graph.Expr, batch []graph.Expr) graph.Expr) Problem {
 	of := d.spec.loss(d.train.labels != nil)
 	_, onLogits := of.(losses.OnLogits)
-	tethers, weighted := d.tethers(), d.train.weights != nil || d.validation.weights != nil
+	penalties, weighted := d.penalties(), d.train.weights != nil || d.validation.weights != nil
 	return Problem{
 		Name: describe(of), OnLogits: onLogits, maxValues: d.spec.MaxParameters, packed: d.train.x,
 		Data: d.train.matrices(weighted), Validation: d.validation.matrices(weighted),
@@ -49,8 +49,8 @@ func (d *Draft) problem(logFiring func(h graph.Expr, batch []graph.Expr) graph.E
 			if !training {
 				return loss
 			}
-			for _, t := range tethers {
-				loss = loss.Add(t.penalty(loss.Graph()))
+			for _, penalty := range penalties {
+				loss = loss.Add(penalty.on(loss.Graph()))
 			}
 			if d.spec.Uniformity > 0 {
 				loss = loss.Add(losses.Uniformity(weights).Scale(d.spec.Uniformity))

@@ -188,7 +188,7 @@ func cloneSchema(s datasets.Schema) datasets.Schema {
 	clone := func(fields []datasets.Field) []datasets.Field {
 		fields = slices.Clone(fields)
 		for i := range fields {
-			fields[i].Levels = slices.Clone(fields[i].Levels)
+			fields[i].Levels, fields[i].Missing = slices.Clone(fields[i].Levels), slices.Clone(fields[i].Missing)
 		}
 		return fields
 	}

@@ -11,6 +11,7 @@ import (
 	"gorgonia.org/gorgonia"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
@@ -133,8 +134,6 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 	switch {
 	case g.Err() != nil:
 		err = g.Err()
-	case t.problem.maxValues > 0 && largestNode(g) > t.problem.maxValues:
-		err = stepTooLarge(float64(largestNode(g)), t.problem.maxValues)
 	case checkRoles(t.settings.Frozen, t.params) != nil:
 		err = checkRoles(t.settings.Frozen, t.params)
 	case len(t.trained) == 0:
@@ -143,6 +142,9 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 		err = errors.New("models: the loss uses other parameters for another batch; make them outside it")
 	case training:
 		b.backprop, err = g.Backprop(loss, t.trained...)
+		if limit := t.problem.maxValues; err == nil && limit > 0 && b.backprop.LargestArray() > limit {
+			err = stepTooLarge(float64(b.backprop.LargestArray()), limit)
+		}
 	default:
 		b.runner, err = g.Compile(loss)
 	}
@@ -156,16 +158,6 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 func stepTooLarge(values float64, limit int) error {
 	return fmt.Errorf("models: a step needs arrays of %.3g values, above the limit of %d; use smaller batches, "+
 		"fewer rules or a lower order, or raise MaxParameters (--limit parameters=N)", values, limit)
-}
-
-// largestNode returns the size of the largest result in g, which has not been allocated yet.
-func largestNode(g *graph.Graph) (size int) {
-	for _, node := range g.Gorgonia().AllNodes() {
-		if !node.IsVar() {
-			size = max(size, node.Shape().TotalSize())
-		}
-	}
-	return size
 }
 
 // Step trains on the next batch and returns its loss before the update. Once it
@@ -192,11 +184,14 @@ func (t *Trainer) step() (loss float64, size int, err error) {
 		return 0, 0, err
 	}
 	t.taken++
-	if notFinite(loss) && t.taken == 1 {
+	cause := b.backprop.FindNaN()
+	switch {
+	case t.taken == 1 && cause != nil:
+		return 0, 0, fmt.Errorf("models: the loss or its gradient is NaN before the first step: %s", errs.Text(cause))
+	case t.taken == 1 && notFinite(loss):
 		return 0, 0, fmt.Errorf("models: the loss is %v before the first step; check the components and the size of the inputs", loss)
-	}
-	if notFinite(loss) {
-		return 0, 0, t.diverged(loss)
+	case cause != nil || notFinite(loss):
+		return 0, 0, &DivergenceError{Epoch: t.epochsIn(t.taken), Loss: loss, Rate: t.rate, Cause: cause}
 	}
 	return loss, len(rows), t.solver.Step(b.backprop.Weights())
 }

@@ -63,7 +63,7 @@ func TestTapeMachineAndFloat32Agree(t *testing.T) {
 			for _, sc := range scenes {
 				want := testkit.OnRunner(t, valueAndGradients(t, s, sc, graph.Float64)...)
 				for i, got := range testkit.OnTape(t, valueAndGradients(t, s, sc, graph.Float64)...) {
-					testkit.Close(t, want[i], got, 0, sc.name+" on the tape")
+					testkit.Close(t, want[i], got, 1e-11, sc.name+" on the tape")
 				}
 				if sc.reach > 1 {
 					continue

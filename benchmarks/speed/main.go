@@ -34,7 +34,7 @@ func main() {
 			}
 		}
 	}
-	fmt.Printf("%s, %s/%s, %s kernels, medians of %d turns\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, graph.Kernels(), *turns)
+	fmt.Printf("%s, %s/%s, %s back end, medians of %d turns\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, graph.Backend(), *turns)
 	if !t.print(os.Stdout) {
 		os.Exit(1)
 	}

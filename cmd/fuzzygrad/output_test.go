@@ -68,7 +68,8 @@ func TestAbsentValuesAndRowsAreWarnedOf(t *testing.T) {
 			_, stderr, code := s.try(line)
 			assert.Zero(t, code, stderr)
 			assert.Contains(t, stderr, want, line)
-			assert.Equal(t, want != "", strings.Contains(stderr, "missing") || strings.Contains(stderr, "blank"), stderr)
+			assert.Equal(t, want != "", strings.Contains(stderr, "every row") || strings.Contains(stderr, "blank"), stderr)
+			assert.Equal(t, strings.Contains(rows, many), strings.Contains(stderr, `missing cells of "x" (5000 rows)`), stderr)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func eachDistances(x, centres []float64, d int, visit func(start int, squares []
 	const blockRows = 64
 	n, k := len(x)/d, len(centres)/d
 	transposed, ones := make([]float64, d*k), slices.Repeat([]float64{1}, d*k)
-	kernel.Transpose(transposed, centres, k, d)
+	kernel.Transpose(transposed, centres, k, d, k, d)
 	parts := parallel.Parts(n, 2*d*k)
 	loop := parallel.Loop{Body: func(part int) {
 		block := make([]float64, min(n, blockRows)*k)

@@ -86,8 +86,12 @@ func Fill[T Float](dst []T, v T) {
 // Convert copies src to dst, changing the precision.
 func Convert[T, U Float](dst []T, src []U) {
 	src = src[:len(dst)]
+	if same, ok := any(src).([]T); ok {
+		copy(dst, same)
+		return
+	}
 	done := 0
-	if vectorised && sizeOf[T]() != sizeOf[U]() {
+	if vectorised {
 		convertAVX2(dst, src)
 		done = len(dst) &^ 3
 	}

@@ -222,14 +222,14 @@ func testMatrices[T Float](t *testing.T) {
 		same(want, dst)
 
 		xt, _ := draw(k, m)
-		Transpose(xt, x, m, k)
+		Transpose(xt, x, m, k, m, k)
 		same(mat.DenseCopyOf(xm.T()), xt)
 		AddTransMatMul(dst, xt, y, m, k, n)
 		want.Add(want, &product)
 		same(want, dst)
 
 		yt, _ := draw(n, k)
-		Transpose(yt, y, k, n)
+		Transpose(yt, y, k, n, k, n)
 		AddMatMulTrans(dst, x, yt, m, k, n)
 		want.Add(want, &product)
 		same(want, dst)

@@ -174,36 +174,31 @@ func AddDistanceMoments[T Float](m1, m2, x, centre, weight []T, m, k, n int) {
 	}
 }
 
-// Transpose sets dst [n,m] to the transpose of x [m,n].
-func Transpose[T Float](dst, x []T, m, n int) {
-	dst, x = dst[:m*n], x[:m*n]
+// Transpose sets dst [n,m] to the transpose of x [m,n]. Their rows begin so many elements apart.
+func Transpose[T Float](dst, x []T, m, n, dstRow, xRow int) {
+	dst, x = dst[:(n-1)*dstRow+m], x[:(m-1)*xRow+n]
 	size := sizeOf[T]()
 	lanes := vectorBytes / size
 	switch {
-	case m == 1 || n == 1:
-		copy(dst, x)
 	case vectorised && m >= lanes && n >= lanes/2:
 		const block = 128
 		for i := 0; i < m; i += block {
 			for j := 0; j < n; j += block {
 				i, j := min(i, m-lanes), min(j, n-lanes/2) // a last, thin block overlaps the one before
-				transposeAVX2(dst[j*m+i:], x[i*n+j:], min(block, m-i), min(block, n-j), m*size, n*size)
+				transposeAVX2(dst[j*dstRow+i:], x[i*xRow+j:], min(block, m-i), min(block, n-j), dstRow*size, xRow*size)
 			}
 		}
 	case m < n:
 		for i := range m {
-			at := i
-			for _, v := range x[i*n:][:n] {
-				dst[at] = v
-				at += m
+			for j, v := range x[i*xRow:][:n] {
+				dst[j*dstRow+i] = v
 			}
 		}
 	default:
 		for j := range n {
-			at, column := j, dst[j*m:][:m]
+			column := dst[j*dstRow:][:m]
 			for i := range column {
-				column[i] = x[at]
-				at += n
+				column[i] = x[i*xRow+j]
 			}
 		}
 	}

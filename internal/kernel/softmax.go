@@ -31,34 +31,3 @@ func spareDead[T Float](peaks []T) {
 		}
 	}
 }
-
-// shortRow is the greatest length at which rows are faster to treat as columns.
-const shortRow = 64
-
-// A Softmaxer is [Softmax] for one shape, again and again. It is much faster for short rows.
-type Softmaxer[T Float] struct{ block, sums []T }
-
-// Do takes the arguments of [Softmax].
-func (s *Softmaxer[T]) Do(dst, peak, logSum, x []T) {
-	n := len(x) / len(peak)
-	if n > shortRow {
-		Softmax(dst, peak, logSum, x)
-		return
-	}
-	step := min(len(peak), 2048/n&^7)
-	for i := 0; i < len(peak); i += step {
-		rows := min(step, len(peak)-i)
-		block, sums, peaks := Scratch(&s.block, step*n)[:rows*n], Scratch(&s.sums, step)[:rows], peak[i:][:rows]
-		Transpose(block, x[i*n:], rows, n)
-		ColumnsBy(OpMax, peaks, block)
-		spareDead(peaks)
-		Rows(OpSub, block, block, peaks, rows)
-		Exp(block, block)
-		ColumnsBy(OpAdd, sums, block)
-		if logSum != nil {
-			Log(logSum[i:][:rows], sums)
-		}
-		Rows(OpDiv, block, block, sums, rows)
-		Transpose(dst[i*n:], block, n, rows)
-	}
-}

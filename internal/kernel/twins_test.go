@@ -63,7 +63,7 @@ func twins[T Float]() map[string]twin[T] {
 		all[name] = func(a, b, c, _ []T, _ int) { f(a, b, c) }
 		shaped(name, func(a, b, c, d []T, _, w int) { Rows(op, a, b[:w], c, w); Rows(op, d[:w], b, c[:w], w) })
 	}
-	shaped("Transpose", func(a, b, _, _ []T, rows, w int) { Transpose(a, b, rows, w) })
+	shaped("Transpose", func(a, b, _, _ []T, rows, w int) { Transpose(a, b, rows, w, rows, w) })
 	shaped("SumRows", func(a, b, c, _ []T, rows, _ int) { SumRows(a[:rows], b); FillRows(c, b[:rows]) })
 	shaped("Softmax", func(a, b, c, d []T, rows, _ int) { new(Softmaxer[T]).Do(a, b[:rows], c[:rows], d) })
 	// The matrix kernels take products of [m,m] and [m,w] for the largest m that fits.

@@ -83,7 +83,7 @@ func transposedProduct(a, b *mat.Dense) *mat.Dense {
 func (p *path) leaveOut(start int, z *mat.Dense, residual func(y, linear, quadratic float64) float64) {
 	rows, n := z.Dims()
 	columns := make([]float64, n*rows)
-	kernel.Transpose(columns, data(z), rows, n)
+	kernel.Transpose(columns, data(z), rows, n, rows, n)
 	u, square := make([]float64, rows), make([]float64, rows)
 	for _, pt := range p.points {
 		// The quadratic form is Σ u_k² / d_k, where Lu = z_iᵀ.

@@ -82,7 +82,7 @@ func TestASearchSurvivesDivergenceOnAnyNumberOfThreads(t *testing.T) {
 
 func TestTheRunnerUpStandsInIfTheRefitFails(t *testing.T) {
 	fragile := models.HTSK()
-	fragile.Epochs, fragile.Order, fragile.MaxParameters = 1, 0, 500 // too few for a step on all 40 rows
+	fragile.Epochs, fragile.Order, fragile.MaxParameters = 1, 0, 300 // too few for a step on all 40 rows
 	search := evaluate.Search{Candidates: []evaluate.Candidate{{Spec: fragile}, {Spec: solved()}}, Metric: evaluate.LogLoss, Plan: evaluate.KFold(2, 1)}
 	choice := testkit.Must(search.Fit(t.Context(), noise(t, 1, 40, 2)))(t)
 	assert.Equal(t, "tsk", choice.Model.Summary().Model)

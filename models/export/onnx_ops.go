@@ -12,6 +12,14 @@ type call struct {
 
 func (c call) axis() int { return int(c.settings[0]) }
 
+func (c call) ints() []int {
+	ints := make([]int, len(c.settings))
+	for i, v := range c.settings {
+		ints[i] = int(v)
+	}
+	return ints
+}
+
 // A translation adds an op to a program, and returns the name of its result.
 type translation func(*program, call) string
 
@@ -40,34 +48,24 @@ var primitives = map[string]translation{
 
 	"Sum": reduction("ReduceSum"), "Min": reduction("ReduceMin"), "Max": reduction("ReduceMax"),
 	"Softmax": func(p *program, c call) string {
-		_, below := p.peak(c.in[0])
-		return p.op("Softmax", below)
+		_, below := p.peak(c.in[0], c.axis())
+		return p.apply("Softmax", []string{below}, intAttribute("axis", c.axis()))
 	},
 	"LogSoftmax": func(p *program, c call) string {
-		_, below := p.peak(c.in[0])
-		return p.op("Sub", below, p.logSum(below))
+		_, below := p.peak(c.in[0], c.axis())
+		return p.op("Sub", below, p.logSum(below, c.axis()))
 	},
 	"LogSumExp": func(p *program, c call) string {
-		peak, below := p.peak(c.in[0])
-		return p.reshape(p.op("Add", peak, p.logSum(below)), c.shape)
+		peak, below := p.peak(c.in[0], c.axis())
+		return p.reshape(p.op("Add", peak, p.logSum(below, c.axis())), c.shape)
 	},
 
 	"Reshape": func(p *program, c call) string { return p.reshape(c.in[0], c.shape) },
 	"Concat":  func(p *program, c call) string { return p.apply("Concat", c.in, intAttribute("axis", c.axis())) },
 	"Gather": func(p *program, c call) string {
-		indices := make([]int, len(c.settings)-1)
-		for i := range indices {
-			indices[i] = int(c.settings[i+1])
-		}
-		return p.gather(c.in[0], c.axis(), indices)
+		return p.gather(c.in[0], c.axis(), c.ints()[1:])
 	},
-	"Transpose": func(p *program, c call) string {
-		var axes []int
-		for axis := range len(c.shape) - 2 {
-			axes = append(axes, axis)
-		}
-		return p.apply("Transpose", c.in, intsAttribute("perm", append(axes, len(axes)+1, len(axes))))
-	},
+	"Permute": func(p *program, c call) string { return p.apply("Transpose", c.in, intsAttribute("perm", c.ints())) },
 }
 
 func operator(kind string) translation {
@@ -140,14 +138,14 @@ func (p *program) softplus(x string) string {
 	return p.op("Add", p.op("Relu", x), p.log1p(p.op("Exp", p.op("Neg", p.op("Abs", x)))))
 }
 
-// peak returns the greatest value of each line along the last axis, and x less
+// peak returns the greatest value of each line along an axis, and x less
 // that. The latter is 0 at an infinite peak too, and so all along a line of -Inf.
-func (p *program) peak(x string) (peak, below string) {
-	peak = p.op("ReduceMax", x, p.ints(-1))
+func (p *program) peak(x string, axis int) (peak, below string) {
+	peak = p.op("ReduceMax", x, p.ints(axis))
 	return peak, p.op("Where", p.op("Equal", x, peak), p.scalar(0), p.op("Sub", x, peak))
 }
 
-// logSum returns ln Σ e^x along the last axis, which it keeps.
-func (p *program) logSum(x string) string {
-	return p.op("Log", p.op("ReduceSum", p.op("Exp", x), p.ints(-1)))
+// logSum returns ln Σ e^x along an axis, which it keeps.
+func (p *program) logSum(x string, axis int) string {
+	return p.op("Log", p.op("ReduceSum", p.op("Exp", x), p.ints(axis)))
 }

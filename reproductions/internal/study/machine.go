@@ -12,7 +12,7 @@ import (
 
 // machine names what a result may depend on, besides the seed.
 func machine() string {
-	return fmt.Sprintf("%s, Gorgonia %s, %s, %s kernels", runtime.Version(), gorgoniaVersion(), processor(), graph.Kernels())
+	return fmt.Sprintf("%s, Gorgonia %s, %s, %s back end", runtime.Version(), gorgoniaVersion(), processor(), graph.Backend())
 }
 
 func gorgoniaVersion() string {

@@ -1,0 +1,105 @@
+package loop
+
+import "math"
+
+func fill[T Float](dst []T, v T) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+func addProducts[T Float](totals, a, b []T, chained bool) {
+	a, b = a[:len(totals)], b[:len(totals)]
+	for i := range totals {
+		if p := a[i] * b[i]; !chained || !isNaN(p) || a[i] != 0 && b[i] != 0 {
+			totals[i] += p
+		}
+	}
+}
+
+func isNaN[T Float](v T) bool { return v != v } //nolint:gocritic,staticcheck // what math.IsNaN does, with no conversion
+
+var functions = [...]func(float64) float64{
+	Abs: math.Abs, Ceil: math.Ceil, Sqrt: math.Sqrt, Exp: math.Exp, Expm1: math.Expm1, Log: log, Log1p: math.Log1p,
+	Tanh: math.Tanh, Sin: math.Sin, Cos: math.Cos, Erf: math.Erf,
+}
+
+// log is math.Log, which on amd64 is wrong for subnormal numbers.
+func log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p54) - 54*math.Ln2
+	}
+	return math.Log(x)
+}
+
+// apply sets each element of dst to op of those of its operands. It defines the ops.
+func apply[T Float](op Op, dst, a, b, c []T) {
+	if a = a[:len(dst)]; op.Arity() == 1 {
+		f := functions[op]
+		for i, v := range a {
+			dst[i] = T(f(float64(v)))
+		}
+		return
+	}
+	switch b = b[:len(dst)]; op {
+	case Add:
+		for i := range dst {
+			dst[i] = a[i] + b[i]
+		}
+	case Sub:
+		for i := range dst {
+			dst[i] = a[i] - b[i]
+		}
+	case Mul:
+		for i := range dst {
+			dst[i] = a[i] * b[i]
+		}
+	case Div:
+		for i := range dst {
+			dst[i] = a[i] / b[i]
+		}
+	case ChainMul:
+		for i := range dst {
+			if dst[i] = a[i] * b[i]; isNaN(dst[i]) && (a[i] == 0 || b[i] == 0) {
+				dst[i] = 0
+			}
+		}
+	case ChainDiv:
+		for i := range dst {
+			if dst[i] = a[i] / b[i]; a[i] == 0 {
+				dst[i] = 0
+			}
+		}
+	case Min:
+		for i := range dst {
+			dst[i] = min(a[i], b[i])
+		}
+	case Max:
+		for i := range dst {
+			dst[i] = max(a[i], b[i])
+		}
+	case Greater:
+		for i := range dst {
+			dst[i] = choose[T](a[i] > b[i], 1, 0)
+		}
+	case Equal:
+		for i := range dst {
+			dst[i] = choose[T](a[i] == b[i], 1, 0)
+		}
+	case Select:
+		for i := range dst {
+			dst[i] = choose(a[i] != 0, b[i], c[i])
+		}
+	case Pow:
+		for i := range dst {
+			dst[i] = T(math.Pow(float64(a[i]), float64(b[i])))
+		}
+	}
+}
+
+func choose[T Float](holds bool, yes, no T) T {
+	if holds {
+		return yes
+	}
+	return no
+}
