@@ -39,6 +39,10 @@ func compareCores(t *table) error {
 			return err
 		}},
 	} {
+		name := job.name + ", two cores against one"
+		if !t.wants(name) {
+			continue
+		}
 		var seconds [2]float64
 		for _, cores := range []int{1, 2, 2, 1} { // so that a drift in the machine's speed cancels
 			runtime.GOMAXPROCS(cores)
@@ -48,13 +52,17 @@ func compareCores(t *table) error {
 			}
 			seconds[cores-1] += time.Since(start).Seconds() / 2
 		}
-		t.add(job.name+", two cores against one", job.floor, seconds[1], seconds[0])
+		t.add(name, job.floor, seconds[1], seconds[0], "")
 	}
 	return nil
 }
 
 func predictOneRow(t *table) error {
-	const limit, calls = 3e-6, 500_000
+	const limit, calls = 1e-6, 500_000
+	const name = "`PredictRow`, 10 features, 5 rules, 3 classes, against the limit"
+	if !t.wants(name) {
+		return nil
+	}
 	w := workload.Workload{Spec: models.HTSK(), Rows: 1000, Features: 10, Rules: 5, Classes: 3}
 	w.Spec.Rules = w.Rules
 	data := w.Table()
@@ -74,6 +82,6 @@ func predictOneRow(t *table) error {
 			return err
 		}
 	}
-	t.add("`PredictRow`, 10 features, 5 rules, 3 classes, against the limit", 1, time.Since(start).Seconds()/calls, limit)
+	t.add(name, 1, time.Since(start).Seconds()/calls, limit, "")
 	return nil
 }

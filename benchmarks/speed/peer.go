@@ -1,84 +1,92 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
-	"runtime"
-
-	"github.com/fuzzygrad/fuzzygrad/benchmarks/internal/workload"
-	"github.com/fuzzygrad/fuzzygrad/graph"
+	"slices"
+	"strings"
 )
 
-// A peer is a Python that has PyTorch.
-type peer struct{ python string }
+const fasterPeer, pyTorch = "the faster peer", "PyTorch"
 
-var (
-	eagerFloors = map[string]float64{"biodeg": 3, "vowel": 3, "leukemia": 6, "iris": 25, "custom": 1}
-	precisions  = []graph.Precision{graph.Float64, graph.Float32}
-)
+// peerRows groups the comparisons that share their timings.
+var peerRows = [][]comparison{
+	{{"custom", fasterPeer, 1.5}},
+	{{"biodeg", fasterPeer, 2}},
+	{{"vowel", fasterPeer, 3}},
+	{{"iris", fasterPeer, 2}},
+	{{"leukemia", fasterPeer, 1}, {"leukemia", pyTorch, 20}},
+}
 
-const compiledFloor = 2
-
-// compare times one step of each workload on one thread: ours between PyTorch's two modes.
-func (p peer) compare(t *table) error {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	custom := workload.Custom()
-	for _, w := range append(workload.Articles(), custom) {
-		eager, err := p.stepSeconds(w.Name)
-		if err != nil {
-			return err
-		}
-		ours := map[graph.Precision]float64{}
-		for _, precision := range precisions {
-			if ours[precision], err = w.StepSeconds(precision); err != nil {
-				return fmt.Errorf("%s: %w", w.Name, err)
-			}
-			t.add(fmt.Sprintf("Step, %s, %s, against eager PyTorch", w.Name, precision), eagerFloors[w.Name], ours[precision], eager[precision])
-		}
-		if w.Name == custom.Name {
+// comparePeers times each workload in PyTorch, then here, and then in JAX.
+func (s *steps) comparePeers(t *table) error {
+	for _, rows := range peerRows {
+		if !slices.ContainsFunc(rows, func(c comparison) bool { return c.wantedBy(t) }) {
 			continue
 		}
-		compiled, err := p.stepSeconds(w.Name, "--compile")
+		p, err := newProblem(rows[0].workload)
 		if err != nil {
 			return err
 		}
-		for _, precision := range precisions {
-			t.add(fmt.Sprintf("Step, %s, %s, against torch.compile", w.Name, precision), compiledFloor, ours[precision], compiled[precision])
+		torch, err := s.peer("benchmarks/pytorch/step_time.py", p)
+		if err != nil {
+			return err
+		}
+		ours, err := s.run(nil, s.ours, "-json", p.Workload)
+		if err != nil {
+			return err
+		}
+		jax, err := s.peer("benchmarks/jax/step_time.py", p)
+		if err != nil {
+			return err
+		}
+		peers, contenders := slices.Concat(torch, jax), []timing{}
+		for _, c := range rows {
+			prefix := strings.TrimPrefix(c.against, fasterPeer)
+			if err := c.addTo(t, ours, peers, prefix); err != nil {
+				return err
+			}
+			contenders = append(contenders, nearFastest(peers, prefix)...)
+		}
+		if _, known := s.slow[p.Workload]; !known {
+			s.slow[p.Workload] = slices.DeleteFunc(formsOf(peers), func(form string) bool {
+				return slices.Contains(formsOf(contenders), form)
+			})
 		}
 	}
 	return nil
 }
 
-func (p peer) stepSeconds(args ...string) (map[graph.Precision]float64, error) {
-	cmd := exec.Command(p.python, append([]string{"-B", "benchmarks/pytorch/step_time.py", "--threads", "1"}, args...)...)
-	cmd.Stderr = os.Stderr
-	out, err := cmd.Output()
+// peer runs a script, and checks that each of its forms trains the model that we do.
+func (s *steps) peer(script string, p *problem) ([]timing, error) {
+	input, err := json.Marshal(p)
 	if err != nil {
-		return nil, fmt.Errorf("%v: %w; run this from the root of the repository, and name a Python with PyTorch by -python", cmd, err)
+		return nil, err
 	}
-	return bestForms(out)
+	all, err := s.run(input, append([]string{s.python, "-B", script}, s.slow[p.Workload]...)...)
+	if err != nil {
+		return nil, fmt.Errorf("%w; name a Python with JAX, Optax and PyTorch by -python", err)
+	}
+	for _, t := range all {
+		if err := p.check(t); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
-// bestForms returns the least time in each precision, from the lines that step_time.py prints.
-func bestForms(lines []byte) (map[graph.Precision]float64, error) {
-	best := map[graph.Precision]float64{}
-	for line := range bytes.Lines(lines) {
-		var r struct {
-			Precision graph.Precision
-			Seconds   float64
-		}
-		if err := json.Unmarshal(line, &r); err != nil {
-			return nil, fmt.Errorf("PyTorch printed %q: %w", line, err)
-		}
-		if least, ok := best[r.Precision]; !ok || r.Seconds < least {
-			best[r.Precision] = r.Seconds
-		}
+// nearFastest returns the timings with a prefix that take at most twice as long as the fastest of them.
+func nearFastest(all []timing, prefix string) []timing {
+	return slices.DeleteFunc(slices.Clone(all), func(t timing) bool {
+		best, err := fastest(all, t.Precision, prefix)
+		return err != nil || !strings.HasPrefix(t.Form, prefix) || t.Seconds > 2*best.Seconds
+	})
+}
+
+// formsOf names timings as the scripts' arguments do.
+func formsOf(all []timing) (forms []string) {
+	for _, t := range all {
+		forms = append(forms, string(t.Precision)+"/"+t.Form)
 	}
-	if len(best) != len(precisions) {
-		return nil, fmt.Errorf("PyTorch printed %q, not a time in each precision", lines)
-	}
-	return best, nil
+	return forms
 }

@@ -1,6 +1,6 @@
 // Command steptime times one step of the training loop behind Fit: the forward
-// pass, the backward pass and Adam. benchmarks/pytorch/step_time.py times the
-// same workloads in PyTorch.
+// pass, the backward pass and Adam. Its arguments name workloads; with none, it
+// times them all.
 package main
 
 import (
@@ -40,13 +40,25 @@ func run(args []string, stdout, stderr io.Writer, step timer) int {
 		return 0
 	case err != nil:
 		return 2
-	case *threads < 1 || flags.NArg() > 0:
+	case *threads < 1:
 		flags.Usage()
 		return 2
 	}
+	var chosen []workload.Workload
+	for _, name := range flags.Args() {
+		w, err := workload.Named(name)
+		if err != nil {
+			log.New(stderr, "", 0).Print(err)
+			return 2
+		}
+		chosen = append(chosen, w)
+	}
+	if chosen == nil {
+		chosen = workload.All()
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(*threads))
 
-	for _, w := range workload.Articles() {
+	for _, w := range chosen {
 		for _, precision := range []graph.Precision{graph.Float64, graph.Float32} {
 			seconds, err := step(w, precision)
 			switch {
@@ -54,7 +66,7 @@ func run(args []string, stdout, stderr io.Writer, step timer) int {
 			case *asJSON:
 				err = json.NewEncoder(stdout).Encode(result{w.Name, precision, seconds})
 			default:
-				_, err = fmt.Fprintf(stdout, "%-9s %s %8.3f ms\n", w.Name, precision, 1e3*seconds)
+				_, err = fmt.Fprintf(stdout, "%-13s %s %8.3f ms\n", w.Name, precision, 1e3*seconds)
 			}
 			if err != nil {
 				log.New(stderr, "", 0).Print(errs.Wrap(err, "%s", w.Name))

@@ -31,17 +31,17 @@ func Articles() []Workload {
 	}
 }
 
-// Custom returns biodeg with a membership function that has no fused op.
-func Custom() Workload {
-	w := Articles()[0]
-	w.Name, w.Spec.Membership = "custom", cauchy{}
-	return w
-}
+// All returns every workload whose step is timed.
+func All() []Workload { return append(Articles(), Formulas()...) }
 
-type cauchy struct{}
-
-func (cauchy) LogDegree(x, centre, spread graph.Expr) graph.Expr {
-	return x.Sub(centre).Div(spread).Square().Log1p().Neg()
+// Named returns the workload of [All] with a name.
+func Named(name string) (Workload, error) {
+	for _, w := range All() {
+		if w.Name == name {
+			return w, nil
+		}
+	}
+	return Workload{}, fmt.Errorf("there is no workload %q", name)
 }
 
 // Large returns a workload with large batches.
@@ -77,7 +77,7 @@ func (w Workload) Table() *datasets.Table {
 	return t
 }
 
-// Plain returns the spec with what PyTorch's side has: Adam, full batches and nothing else.
+// Plain returns the spec with what the peers have: Adam, full batches and nothing else.
 func (w Workload) Plain(precision graph.Precision) models.Spec {
 	s := w.Spec
 	s.Rules, s.BatchNorm, s.Validation, s.Precision = w.Rules, false, 0, precision
@@ -85,30 +85,48 @@ func (w Workload) Plain(precision graph.Precision) models.Spec {
 	return s
 }
 
-// Trainer returns the loop that Fit would run.
+// batches is how many the table of a Trainer holds. With one, the trainer would
+// compute what depends on the inputs alone only once, which the peers cannot.
+const batches = 4
+
+// Trainer returns the loop that Fit would run. Each step gathers a fresh batch.
 func (w Workload) Trainer(precision graph.Precision) (*models.Trainer, error) {
-	spec := w.Plain(precision)
-	draft, err := spec.Prepare(w.Table(), nil)
+	problem, settings, err := w.problem(precision)
 	if err != nil {
 		return nil, err
 	}
-	return models.NewTrainer(draft.Problem(), spec.Training)
+	return models.NewTrainer(problem, settings)
 }
 
-// StepSeconds returns the median time of a step over at least a second, after a warm-up.
+func (w Workload) problem(precision graph.Precision) (models.Problem, models.Training, error) {
+	spec := w.Plain(precision)
+	if w.Features <= w.Rows { // wide tables are trained whole
+		spec.Batch = models.FixedBatch(w.Rows)
+		w.Rows *= batches
+	}
+	draft, err := spec.Prepare(w.Table(), nil)
+	if err != nil {
+		return models.Problem{}, models.Training{}, err
+	}
+	return draft.Problem(), spec.Training, nil
+}
+
+// StepSeconds returns the time of a step in the median epoch of at least half a second, after a warm-up.
 func (w Workload) StepSeconds(precision graph.Precision) (float64, error) {
-	const warmUp, fewest = 5, 15
+	const warmUp, fewest = 1, 5
 	trainer, err := w.Trainer(precision)
 	if err != nil {
 		return 0, err
 	}
 	var times []float64
-	for begin := time.Now(); len(times) < warmUp+fewest || time.Since(begin) < time.Second; {
+	for begin := time.Now(); len(times) < warmUp+fewest || time.Since(begin) < time.Second/2; {
 		start := time.Now()
-		if _, err := trainer.Step(); err != nil {
-			return 0, err
+		for range batches {
+			if _, err := trainer.Step(); err != nil {
+				return 0, err
+			}
 		}
-		times = append(times, time.Since(start).Seconds())
+		times = append(times, time.Since(start).Seconds()/batches)
 	}
 	return Median(times[warmUp:]), nil
 }
