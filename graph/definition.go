@@ -11,7 +11,11 @@ type Definition struct {
 	Operands []Expr
 	// Settings holds the method's arguments that are not expressions, in order,
 	// with axes counted from the start. Shapes are not among them; see the node's.
+	// CumSum has one more, which is 1 if it runs from the end, as in a gradient.
 	Settings []float64
+	// Custom marks the kernel of an [Op] that has no formula, or its gradient, and Stock
+	// one of Gorgonia's ops. Their names may be anything, even those of our methods.
+	Custom, Stock bool
 }
 
 // Definition returns how x is made. For an op that has a [Op.Formula], it adds
@@ -22,9 +26,14 @@ func (x Expr) Definition() Definition {
 	case n == nil || n.leaf != nil:
 		return Definition{}
 	case n.op != nil && n.op.Formula != nil:
-		return n.formula().Definition()
+		formula := n.formula()
+		if formula.node != nil && formula.node.leaf != nil { // or x would pass for a leaf of its own
+			return Definition{Op: "Reshape", Operands: []Expr{formula}}
+		}
+		return formula.Definition()
 	}
-	d, operands := Definition{Op: n.name, Settings: append([]float64(nil), n.settings...)}, n.operands
+	d := Definition{Op: n.name, Settings: append([]float64(nil), n.settings...), Custom: n.kind == custom, Stock: n.isStock()}
+	operands := n.operands
 	if n.kind == composite {
 		operands = operands[:len(operands)-1]
 	}
@@ -32,4 +41,13 @@ func (x Expr) Definition() Definition {
 		d.Operands = append(d.Operands, operand.expr())
 	}
 	return d
+}
+
+// Origin names x for an error, by its op and the user's call that made it, as in
+// "Solve (at main.go:12)" or "the gradient of Max (at main.go:30)".
+func (x Expr) Origin() string {
+	if x.node == nil {
+		return "a failed expression"
+	}
+	return x.node.describe()
 }

@@ -20,17 +20,13 @@ var elementwise = map[string]translation{
 
 	"abs": operator("Abs"), "sign": operator("Sign"), "ceil": operator("Ceil"), "floor": operator("Floor"),
 	"exp": operator("Exp"), "ln": operator("Log"), "neg": operator("Neg"), "sqrt": operator("Sqrt"),
-	"inv": operator("Reciprocal"), "sin": operator("Sin"), "tanh": operator("Tanh"),
+	"inv": operator("Reciprocal"), "sin": primitives["Sin"], "cos": primitives["Cos"], "tanh": operator("Tanh"),
 	"square": primitives["Square"], "sigmoid": primitives["Sigmoid"], "softplus": primitives["Softplus"],
 	"log1p": primitives["Log1p"], "expm1": primitives["Expm1"],
 
 	"cube":    unary(func(p *program, x string) string { return p.op("Mul", p.square(x), x) }),
 	"log2":    unary(func(p *program, x string) string { return p.op("Div", p.op("Log", x), p.scalar(math.Ln2)) }),
 	"invSqrt": unary(func(p *program, x string) string { return p.op("Reciprocal", p.op("Sqrt", x)) }),
-	"cos": unary(func(p *program, x string) string { // 1 - 2 sin²(x/2), as Cos is for float32 only
-		half := p.op("Sin", p.op("Mul", x, p.scalar(0.5)))
-		return p.op("Sub", p.scalar(1), p.op("Mul", p.square(half), p.scalar(2)))
-	}),
 }
 
 // isStockSize reports whether an op gives the length of an axis, whatever its operand holds.
@@ -39,13 +35,26 @@ func isStockSize(op string) bool { return strings.HasPrefix(op, "SizeOf") }
 // wholeNumber finds the settings in a stock op's name, as in "Σ[1 2]".
 var wholeNumber = regexp.MustCompile(`-?\d+`)
 
+func stockSettings(op string) (numbers []int) {
+	for _, digits := range wholeNumber.FindAllString(op, -1) {
+		number, _ := strconv.Atoi(digits)
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+// stockSoftmaxAxis returns the axis, counted from the start, if a stock op is a softmax.
+func stockSoftmaxAxis(n *node) (axis int, ok bool) {
+	axes := stockSettings(n.op)
+	if !strings.HasPrefix(n.op, "Softmax{") || axes == nil {
+		return 0, false
+	}
+	return (axes[0] + len(n.shape)) % len(n.shape), true
+}
+
 // stock translates one of Gorgonia's own ops.
 func (t *translator) stock(n *node) string {
-	var axes []int
-	for _, digits := range wholeNumber.FindAllString(n.op, -1) {
-		axis, _ := strconv.Atoi(digits)
-		axes = append(axes, axis)
-	}
+	axes := stockSettings(n.op)
 	is := func(prefix string) bool { return strings.HasPrefix(n.op, prefix) && axes != nil }
 	switch first := n.operands[0]; {
 	case elementwise[n.op] != nil:
@@ -55,7 +64,7 @@ func (t *translator) stock(n *node) string {
 				in[i] = t.reshape(in[i], n.shape)
 			}
 		}
-		return elementwise[n.op](t.program, call{in: in})
+		return elementwise[n.op](t.program, call{n, in})
 	case n.op == "A × B":
 		return t.op("Gemm", t.values(n.operands)...)
 	case n.op == "A × b":
@@ -63,7 +72,7 @@ func (t *translator) stock(n *node) string {
 	case is("Reshape("):
 		return t.reshape(t.value(first), n.shape)
 	case is("Repeat") && first.twin[0].Dim(axes[0]) == 1: // how Gorgonia broadcasts
-		return t.expand(t.value(first), n)
+		return t.expand(t.value(first), n.shape, n.perRow)
 	case is("Σ["):
 		return t.reshape(t.reduce("ReduceSum", t.value(first), axes...), n.shape)
 	case is("MaxAlong["):
@@ -75,5 +84,5 @@ func (t *translator) stock(n *node) string {
 	case is("Softmax{") && strings.Contains(n.op, "false"): // "true" marks the logarithm
 		return t.apply("Softmax", t.values(n.operands), intAttribute("axis", axes[0]))
 	}
-	return t.refuse("the op %q is not known; write it with the methods of graph.Expr, or give its graph.Op a Formula", n.op)
+	return t.refuse(n, "is a Gorgonia op that is not known; write it with the methods of graph.Expr")
 }

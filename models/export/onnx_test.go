@@ -116,6 +116,40 @@ func TestONNXOfEveryComponent(t *testing.T) {
 	}
 }
 
+// formulaFront is a user's front that applies a formula to four positive numbers.
+type formulaFront struct{ f formula }
+
+func (formulaFront) Init(inputs int, rng *rand.Rand) []*graph.Param {
+	return models.DenseFront{Widths: []int{4}}.Init(inputs, rng)
+}
+
+func (f formulaFront) Output(x graph.Expr, params []graph.Expr) graph.Expr {
+	return joined(f.f(x.MatMul(params[0]).Add(params[1]).Sigmoid().Scale(2).Shift(0.1)))
+}
+
+func TestONNXOfEveryMethodInAFront(t *testing.T) {
+	needPython(t)
+	train, test := sample(t, 16, 3, datasets.Regression), sample(t, 23, 3, datasets.Regression)
+	for name, f := range methods {
+		t.Run(name, func(t *testing.T) {
+			spec := changed(func(s *models.Spec) { s.Front = formulaFront{f} })
+			checkONNX(t, fit(t, spec, train), test)
+
+			spec.Precision = graph.Float32
+			m := fit(t, spec, train)
+			got := runONNX(t, testkit.Must(ONNX(m))(t).Data, cells(t, m, test)).values(0)
+			agree(t, testkit.Must(m.Predict(test))(t).Values.RawMatrix().Data, got, 1e-5, 100) // the targets' scale
+		})
+	}
+}
+
+func TestAModelThatSolvesIsRefusedByName(t *testing.T) {
+	front := formulaFront{func(x graph.Expr) graph.Expr { return weights(x, 2, 2).Solve(cube(x)) }}
+	_, err := ONNX(fit(t, changed(func(s *models.Spec) { s.Front = front }), sample(t, 16, 3, datasets.Regression)))
+	require.ErrorIs(t, err, ErrInexpressible)
+	assert.Regexp(t, `Solve \(at onnx_test.go:\d+\) needs an operator`, err.Error())
+}
+
 func TestONNXWithCategoriesAndMissingCells(t *testing.T) {
 	data := readTable(t, patients)
 	m := fit(t, models.HTSK(), data)

@@ -45,17 +45,19 @@ func (m message) text(field protowire.Number, values ...string) message {
 	return m
 }
 
-// intAttribute and intsAttribute return an AttributeProto.
+// intAttribute, intsAttribute and textAttribute return an AttributeProto.
 func intAttribute(name string, v int) message { return message{}.text(1, name).int(3, v).int(20, 2) }
 func intsAttribute(name string, v []int) message {
 	return message{}.text(1, name).int(8, v...).int(20, 7)
 }
+func textAttribute(name, v string) message { return message{}.text(1, name).text(4, v).int(20, 3) }
 
 // A program is an ONNX graph in the making. Its values go by name.
 type program struct {
 	graph   message // GraphProto
 	names   int
-	scalars map[float64]string
+	scalars map[uint64]string // by their bits
+	source  string            // the input
 }
 
 func (p *program) newName(kind string) string {
@@ -67,16 +69,17 @@ func (p *program) newName(kind string) string {
 func (p *program) op(kind string, inputs ...string) string { return p.apply(kind, inputs) }
 
 func (p *program) apply(kind string, inputs []string, attributes ...message) string {
-	return p.applyAs(p.newName(kind), kind, inputs, attributes...)
+	name := p.newName(kind)
+	p.applyAs([]string{name}, kind, inputs, attributes...)
+	return name
 }
 
-func (p *program) applyAs(name, kind string, inputs []string, attributes ...message) string {
-	node := message{}.text(1, inputs...).text(2, name).text(3, name).text(4, kind)
+func (p *program) applyAs(outputs []string, kind string, inputs []string, attributes ...message) {
+	node := message{}.text(1, inputs...).text(2, outputs...).text(3, outputs[0]).text(4, kind)
 	for _, a := range attributes {
 		node = node.bytes(5, a)
 	}
 	p.graph = p.graph.bytes(1, node)
-	return name
 }
 
 func (p *program) initialiser(dataType int, shape []int, raw []byte) string {
@@ -97,12 +100,12 @@ func (p *program) vector(values []float64) string { return p.tensor(values, len(
 
 func (p *program) scalar(v float64) string {
 	if p.scalars == nil {
-		p.scalars = map[float64]string{}
+		p.scalars = map[uint64]string{}
 	}
-	name, ok := p.scalars[v]
+	name, ok := p.scalars[math.Float64bits(v)]
 	if !ok {
 		name = p.tensor([]float64{v})
-		p.scalars[v] = name
+		p.scalars[math.Float64bits(v)] = name
 	}
 	return name
 }
@@ -116,15 +119,15 @@ func (p *program) ints(values ...int) string {
 	return p.initialiser(typeInt64, []int{len(values)}, raw)
 }
 
-// input declares an input of the graph.
+// input declares the input of the graph, whose first axis is the rows.
 func (p *program) input(name string, shape ...int) string {
-	p.graph = p.graph.bytes(11, valueInfo(name, typeDouble, shape))
+	p.graph, p.source = p.graph.bytes(11, valueInfo(name, typeDouble, shape)), name
 	return name
 }
 
 // output declares the next output of the graph.
 func (p *program) output(name, value string, dataType int, shape ...int) {
-	p.applyAs(name, "Identity", []string{value})
+	p.applyAs([]string{name}, "Identity", []string{value})
 	p.graph = p.graph.bytes(12, valueInfo(name, dataType, shape))
 }
 

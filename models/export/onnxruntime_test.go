@@ -56,13 +56,20 @@ func needPython(t *testing.T) {
 }
 
 // runONNX has onnx check a file, and onnxruntime apply it to some rows.
-func runONNX(t *testing.T, file []byte, rows []float64) (reply onnxReply) {
+func runONNX(t *testing.T, file []byte, rows []float64) onnxReply {
+	t.Helper()
+	reply := askONNX(t, file, rows)
+	require.Empty(t, reply.Error)
+	return reply
+}
+
+// askONNX is runONNX for a run that may fail.
+func askONNX(t *testing.T, file []byte, rows []float64) (reply onnxReply) {
 	t.Helper()
 	needPython(t)
 	py := testkit.Must(startPython())(t)
 	input := testkit.Must(binary.Append([]byte{}, binary.LittleEndian, rows))(t)
 	require.NoError(t, json.NewEncoder(py.requests).Encode(map[string][]byte{"model": file, "input": input}))
 	require.NoError(t, py.replies.Decode(&reply))
-	require.Empty(t, reply.Error)
 	return reply
 }

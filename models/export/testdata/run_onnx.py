@@ -19,6 +19,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     onnx.checker.check_model(model, full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # the reply holds any error
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     (features,) = session.get_inputs()
     x = np.frombuffer(base64.b64decode(request["input"]), "<f8").reshape(-1, features.shape[1])
