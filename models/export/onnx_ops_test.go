@@ -101,7 +101,7 @@ var methods = map[string]formula{
 	"Exp": graph.Expr.Exp, "Expm1": graph.Expr.Expm1, "Log": graph.Expr.Log, "Log1p": graph.Expr.Log1p,
 	"Abs": graph.Expr.Abs, "ReLU": graph.Expr.ReLU, "Tanh": graph.Expr.Tanh, "Sigmoid": graph.Expr.Sigmoid,
 	"Softplus": graph.Expr.Softplus, "Ceil": graph.Expr.Ceil, "StopGradient": graph.Expr.StopGradient,
-	"Floor": graph.Expr.Floor, "Sin": graph.Expr.Sin, "Cos": graph.Expr.Cos, "Erf": graph.Expr.Erf,
+	"Floor": graph.Expr.Floor, "Erf": graph.Expr.Erf,
 
 	"Sum": alongBoth(graph.Expr.Sum), "Mean": alongBoth(graph.Expr.Mean), "Min": alongBoth(graph.Expr.Min),
 	"Max": alongBoth(graph.Expr.Max), "Softmax": alongBoth(graph.Expr.Softmax), "LogSumExp": alongBoth(graph.Expr.LogSumExp),
@@ -116,9 +116,11 @@ var methods = map[string]formula{
 	}),
 
 	"LogSoftmax": func(x graph.Expr) graph.Expr { return alongBoth(graph.Expr.LogSoftmax)(x.Clamp(-1e300, inf)) },
+	"Sin":        func(x graph.Expr) graph.Expr { return x.Clamp(-1e3, 1e3).Sin() },
+	"Cos":        func(x graph.Expr) graph.Expr { return x.Clamp(-1e3, 1e3).Cos() },
 	"Log1mExp":   func(x graph.Expr) graph.Expr { return x.Abs().Neg().Log1mExp() },
 	"Scale":      func(x graph.Expr) graph.Expr { return x.Scale(1 + 1e-10).Scale(0.1) },
-	"Shift":      func(x graph.Expr) graph.Expr { return x.Shift(1e-60) },
+	"Shift":      func(x graph.Expr) graph.Expr { return x.Shift(1e-60).Scale(2) },
 	"Clamp":      func(x graph.Expr) graph.Expr { return x.Clamp(-inf, -1e-60).Add(x.Clamp(0.2, 1)) },
 	"Where":      func(x graph.Expr) graph.Expr { return x.Log().Where(x.ReLU(), -inf) },
 	"SumAll":     func(x graph.Expr) graph.Expr { return x.Add(matrix(x).SumAll()) },
@@ -221,12 +223,18 @@ func TestErfOverItsWholeRange(t *testing.T) {
 	agree(t, column(rows, math.Erf), got, 2e-15, 0)
 }
 
+func TestSinAndCosOfLargeAngles(t *testing.T) {
+	rows := []float64{1e6, -3e9, 1e18, 1e300}
+	agree(t, column(rows, math.Sin), runONNX(t, testkit.Must(new(program).alone(graph.Expr.Sin))(t), rows).values(0), 1e-14, 1)
+	agree(t, column(rows, math.Cos), runONNX(t, testkit.Must(new(program).alone(graph.Expr.Cos))(t), rows).values(0), 1e-14, 1)
+}
+
 func TestFirstAndSecondGradientsOfEveryMethod(t *testing.T) {
 	for name, f := range methods {
 		t.Run(name, func(t *testing.T) {
 			checkFormula(t, func(x graph.Expr) graph.Expr {
 				first := f(x).Shift(1).Square().Grad(x)
-				return joined(first, first.Tanh().Grad(x))
+				return joined(first, first.Abs().Log1p().Grad(x))
 			}, mildRows, 1e3)
 		})
 	}

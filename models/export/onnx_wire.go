@@ -93,8 +93,14 @@ func (p *program) tensor(values []float64, shape ...int) string {
 	for _, v := range values {
 		raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(v))
 	}
+	if len(values) == 1 && nearlyNeutral(values[0]) { // it is looked up in each run, so that it is no constant
+		return p.reshape(p.op("Gather", p.initialiser(typeDouble, []int{1}, raw), p.timesRows(0)), shape)
+	}
 	return p.initialiser(typeDouble, shape, raw)
 }
+
+// nearlyNeutral reports whether v is 0 or 1 in float32 alone. onnxruntime drops a sum or a product with such a constant.
+func nearlyNeutral(v float64) bool { return v != 0 && float32(v) == 0 || v != 1 && float32(v) == 1 }
 
 func (p *program) vector(values []float64) string { return p.tensor(values, len(values)) }
 

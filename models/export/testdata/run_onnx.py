@@ -5,6 +5,7 @@ Arrays travel as base64 of little-endian float64, since JSON has no NaN.
 """
 
 import base64
+import functools
 import json
 import sys
 from typing import Any
@@ -14,13 +15,17 @@ import onnx
 import onnxruntime
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
-    model = base64.b64decode(request["model"])
+@functools.lru_cache(maxsize=1)
+def load(model: bytes) -> onnxruntime.InferenceSession:
     onnx.checker.check_model(model, full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # the reply holds any error
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    session = load(base64.b64decode(request["model"]))
     (features,) = session.get_inputs()
     x = np.frombuffer(base64.b64decode(request["input"]), "<f8").reshape(-1, features.shape[1])
     results = session.run(None, {features.name: x})
