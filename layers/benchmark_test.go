@@ -17,7 +17,7 @@ func BenchmarkWeights(b *testing.B) {
 		layers.Membership
 		layers.TNorm
 	}{
-		"Gaussian":    {written{layers.Gaussian{}}, layers.Product{}},
+		"Gaussian":    {layers.Gaussian{}, layers.Product{}},
 		"Bell":        {layers.Bell{}, layers.Product{}},
 		"Trapezoid":   {layers.Trapezoid{}, layers.Product{}},
 		"Dombi":       {layers.BoundedGaussian{K: 1}, layers.AdaptiveDombi{K: 10, Least: 1 / math.E}},

@@ -17,7 +17,6 @@
 // [RuleBase], or [SetsOf] takes both as they are written. Either way,
 // [Antecedent.Conditions] and [Consequent.SlopeOf] read the rules back.
 //
-// A component of your own is an expression, and needs no gradient code. For the
-// commonest pairs of membership and t-norm, a fused op gives the same numbers
-// without building l.
+// A component of your own is an expression, and needs no gradient code. It is
+// compiled just as the built-in ones are.
 package layers

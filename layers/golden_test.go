@@ -1,7 +1,6 @@
 package layers_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,16 +8,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/layers"
-	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
-
-// written hides a membership's type, so that its formula is used and not the fused op.
-type written struct{ layers.Membership }
-
-func writtenMix(c *layers.Consequent, x, weights graph.Expr) graph.Expr {
-	return c.RuleOutputs(c.Terms(x)).Mul(weights.Unsqueeze(2)).Sum(1)
-}
 
 type goldenNetwork struct {
 	Family, Case                   string
@@ -31,14 +22,12 @@ type goldenNetwork struct {
 func TestPresetsMatchPyTorch(t *testing.T) {
 	for _, c := range testkit.Golden[goldenNetwork](t, "networks") {
 		for name, machine := range testkit.Machines() {
-			for _, fused := range []bool{false, true} {
-				t.Run(fmt.Sprintf("%s/%s/%s/fused=%v", c.Family, c.Case, name, fused), func(t *testing.T) { c.check(t, machine, fused) })
-			}
+			t.Run(c.Family+"/"+c.Case+"/"+name, func(t *testing.T) { c.check(t, machine) })
 		}
 	}
 }
 
-func (c goldenNetwork) check(t *testing.T, machine testkit.Machine, fused bool) {
+func (c goldenNetwork) check(t *testing.T, machine testkit.Machine) {
 	spec, err := models.Preset(c.Family)
 	require.NoError(t, err)
 	if _, ok := spec.Membership.(layers.BoundedGaussian); ok {
@@ -48,17 +37,10 @@ func (c goldenNetwork) check(t *testing.T, machine testkit.Machine, fused bool) 
 	x, target := g.Param(c.X.Param("x")), testkit.OneHot(g, c.Labels, c.Bias.Shape[1])
 	a := layers.Antecedent{Membership: spec.Membership, TNorm: spec.TNorm, Centre: c.Centre.Param("centre"), Spread: c.Spread.Param("spread")}
 	consequent := &layers.Consequent{Order: 1, Slope: c.Slope.Param("slope"), Bias: c.Bias.Param("bias")}
-	mix := (*layers.Consequent).Output
-	if !fused {
-		a.Membership, mix = written{a.Membership}, writtenMix
-	}
 	z := a.LogFiring(x)
 	w := spec.Normaliser.Weights(z)
-	y := mix(consequent, x, w)
+	y := consequent.Output(x, w)
 	loss := spec.ClassLoss.Of(y, target)
-	if !fused && spec.ClassLoss == (losses.CrossEntropy{}) {
-		loss = y.LogSoftmax(1).Mul(target).Sum(1).MeanAll().Neg()
-	}
 
 	grads, err := g.Grad(loss, x, g.Param(a.Centre), g.Param(a.Spread), g.Param(consequent.Slope), g.Param(consequent.Bias))
 	require.NoError(t, err)

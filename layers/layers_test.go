@@ -34,15 +34,21 @@ func TestAProductOfThousandsOfMembershipsIsExact(t *testing.T) {
 func TestAVanishingSpreadGivesNoNaN(t *testing.T) {
 	for _, precision := range []graph.Precision{graph.Float64, graph.Float32} {
 		for _, spread := range []float64{0, 1e-200, 1e-30, 1e-8} {
-			for _, m := range []layers.Membership{layers.Gaussian{}, layers.BoundedGaussian{K: 1}, written{layers.Gaussian{}}} {
-				for _, tNorm := range tNorms {
-					g, sets := graph.New(precision), layers.NewSets(2, 2)
-					sets.Spread.Data[0] = spread
-					w := layers.NewAntecedent(m, tNorm, layers.Softmax{}, sets).Weights(g.Input(numbers{0, 1, 2, 1}, 2, 2))
-					grads, err := g.Grad(w.Square().SumAll(), g.Param(sets.Centre), g.Param(sets.Spread))
-					require.NoError(t, err)
-					sum := floats.Sum(slices.Concat(testkit.OnRunner(t, append(grads, w)...)...))
-					assert.False(t, math.IsNaN(sum) || math.IsInf(sum, 0), "%s, spread %v, %T, %T", precision, spread, m, tNorm)
+			for _, features := range []int{2, 300} { // the latter for the wide soft minimum
+				for _, m := range []layers.Membership{layers.Gaussian{}, layers.BoundedGaussian{K: 1}} {
+					for _, tNorm := range tNorms {
+						g, sets := graph.New(precision), layers.NewSets(2, features)
+						sets.Spread.Data[0] = spread
+						rows := slices.Repeat(numbers{1}, 2*features)
+						rows[0], rows[features] = 0, 2
+						w := layers.NewAntecedent(m, tNorm, layers.Softmax{}, sets).Weights(g.Input(rows, 2, features))
+						step := testkit.Must(g.Backprop(w.Square().SumAll(), sets.Centre, sets.Spread))(t)
+						sum := testkit.Must(step.Run())(t)
+						for _, weight := range step.Weights() {
+							sum += floats.Sum(testkit.Must(weight.Grad())(t).Data().(numbers))
+						}
+						assert.False(t, math.IsNaN(sum) || math.IsInf(sum, 0), "%s, spread %v, %d features, %T, %T", precision, spread, features, m, tNorm)
+					}
 				}
 			}
 		}
@@ -61,7 +67,7 @@ func TestTerms(t *testing.T) {
 func TestOrderZeroMixesTheBiases(t *testing.T) {
 	c, g := &layers.Consequent{Bias: &graph.Param{Shape: []int{2, 1}, Data: numbers{4, 8}}}, graph.New(graph.Float64)
 	x, w := g.Zeros(1, 3), g.Input(numbers{0.75, 0.25}, 1, 2)
-	assert.Equal(t, []numbers{{5}, {5}}, testkit.OnRunner(t, c.Output(x, w), writtenMix(c, x, w)))
+	assert.Equal(t, []numbers{{5}, {4, 8}}, testkit.OnRunner(t, c.Output(x, w), c.RuleOutputs(c.Terms(x))))
 }
 
 func TestBatchNorm(t *testing.T) {

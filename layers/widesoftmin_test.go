@@ -28,6 +28,9 @@ func random(rng *rand.Rand, shape ...int) *graph.Param {
 	return p
 }
 
+// byFormula hides a membership's type, so that the wide soft minimum's kernel is not used.
+type byFormula struct{ layers.Membership }
+
 func TestTheWideSoftminEqualsItsFormula(t *testing.T) {
 	// The last size is split into parts.
 	for _, size := range [][3]int{{1, 256, 1}, {14, 1031, 2}, {65, 2100, 8}} {
@@ -46,7 +49,8 @@ func TestTheWideSoftminEqualsItsFormula(t *testing.T) {
 					}
 					return z.Node().Op().String(), append(results, testkit.OnRunner(t, z)[0])
 				}
-				_, want := run(written{m}, graph.Float64, x, centre, spread)
+				op, want := run(byFormula{m}, graph.Float64, x, centre, spread)
+				require.NotEqual(t, "WideSoftmin", op)
 				for i, p := range []*graph.Param{x, centre, spread} { // each alone, since it skips those that are not wanted
 					op, got := run(m, graph.Float64, p)
 					require.Equal(t, "WideSoftmin", op)
