@@ -14,9 +14,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/optimizers"
 )
 
-// written hides a membership's type, so that its formula is used and not the fused op.
-type written struct{ layers.Membership }
-
 func typeName(v any) string { return strings.Split(fmt.Sprintf("%T", v), ".")[1] }
 
 func (s *stage) antecedent(m layers.Membership, t layers.TNorm, n layers.Normaliser) *layers.Antecedent {
@@ -48,10 +45,8 @@ func components() (all []subject) {
 		for _, t := range []layers.TNorm{
 			layers.Product{}, layers.GeometricMean{}, layers.Minimum{}, layers.AdaSoftmin{}, layers.ADPSoftmin{Kappa: 690, Xi: 730},
 		} {
-			name := typeName(m) + ", " + typeName(t)
-			all = append(all,
-				subject{name + ", fused", func(s *stage) expr { return s.antecedent(m, t, nil).LogFiring(s.x()) }},
-				subject{name + ", written", func(s *stage) expr { return s.antecedent(written{m}, t, nil).LogFiring(s.x()) }})
+			// In the wide scene, the minimum and the soft ones run on their kernel.
+			all = append(all, subject{typeName(m) + ", " + typeName(t), func(s *stage) expr { return s.antecedent(m, t, nil).LogFiring(s.x()) }})
 		}
 	}
 	for _, n := range []layers.Normaliser{layers.Softmax{}, layers.InverseLog{}} {
@@ -84,9 +79,22 @@ func components() (all []subject) {
 	}...)
 }
 
+// logCosh is a loss that losses.Weighted does not know, and so runs row by row.
+type logCosh struct{}
+
+func (logCosh) Of(output, target expr) expr {
+	gap := output.Sub(target)
+	return gap.Scale(2).Softplus().Sub(gap).Shift(-math.Ln2).MeanAll()
+}
+
 func objectives() (all []subject) {
 	for _, loss := range []losses.Loss{losses.CrossEntropy{}, losses.HalfSquaredError{}, losses.MeanSquaredError{}} {
 		all = append(all, subject{typeName(loss), func(s *stage) expr { return loss.Of(s.logits(), s.normal(s.rows, s.classes)) }})
+	}
+	for _, loss := range []losses.Loss{losses.CrossEntropy{}, losses.HalfSquaredError{}, losses.MeanSquaredError{}, logCosh{}} {
+		all = append(all, subject{"weighted " + typeName(loss), func(s *stage) expr {
+			return losses.Weighted(loss, s.logits(), s.target(), s.Input(s.positive(1, s.rows).Data, s.rows, 1))
+		}})
 	}
 	dkd := losses.DefaultDistillation()
 	adamW := optimizers.AdamW{Adam: optimizers.DefaultAdam(), Decay: 0.1}

@@ -15,19 +15,33 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-func TestEveryGradientIsRight(t *testing.T) { assert.NoError(t, run(io.Discard, subjects())) }
+func TestEveryDerivativeIsRight(t *testing.T) { assert.NoError(t, run(io.Discard, subjects())) }
 
 func TestAWrongGradientFailsTheRun(t *testing.T) {
 	// At a tie, the whole gradient goes to the first; finite differences share it.
 	tie := subject{"tie", func(s *stage) expr {
 		return s.Param(graph.NewParam("zeros", graph.Bias, 2)).Min(0)
 	}}
-	assert.ErrorContains(t, run(io.Discard, []subject{tie}), "tie, ordinary: error 5.0e-01")
+	assert.ErrorContains(t, run(io.Discard, []subject{tie}), "tie, ordinary, order 1: error 5.0e-01")
+}
+
+func TestAWrongSecondDerivativeFailsTheRun(t *testing.T) {
+	// At 0, the chain rule misses the curvature of |x|².
+	kink := subject{"kink", func(s *stage) expr { return s.Param(graph.NewParam("zeros", graph.Bias, 2)).Abs().Square() }}
+	err := run(io.Discard, []subject{kink})
+	require.ErrorContains(t, err, "kink, ordinary, order 2")
+	assert.NotContains(t, err.Error(), "order 1")
+}
+
+func TestTheWideSceneRunsTheSoftminKernel(t *testing.T) {
+	wide := scenes[len(scenes)-1].on(graph.New(graph.Float64))
+	z := wide.antecedent(layers.Gaussian{}, layers.AdaSoftmin{}, nil).LogFiring(wide.x())
+	assert.Equal(t, "WideSoftmin", z.Node().Op().String())
 }
 
 func TestEveryOperationIsASubject(t *testing.T) {
 	for method := range reflect.TypeFor[expr]().Methods() {
-		if method.Type.Out(0) == reflect.TypeFor[expr]() {
+		if method.Type.NumOut() > 0 && method.Type.Out(0) == reflect.TypeFor[expr]() {
 			assert.True(t, slices.ContainsFunc(ops(), func(s subject) bool { return s.name == method.Name }), method.Name)
 		}
 	}
