@@ -20,7 +20,7 @@ func addProducts[T Float](totals, a, b []T, chained bool) {
 func isNaN[T Float](v T) bool { return v != v } //nolint:gocritic,staticcheck // what math.IsNaN does, with no conversion
 
 var functions = [...]func(float64) float64{
-	Abs: math.Abs, Ceil: math.Ceil, Sqrt: math.Sqrt, Exp: math.Exp, Expm1: math.Expm1, Log: log, Log1p: math.Log1p,
+	Abs: math.Abs, Ceil: math.Ceil, Sqrt: math.Sqrt, Exp: exp, Expm1: math.Expm1, Log: log, Log1p: math.Log1p,
 	Tanh: math.Tanh, Sin: math.Sin, Cos: math.Cos, Erf: math.Erf,
 }
 
@@ -30,6 +30,22 @@ func log(x float64) float64 {
 		return math.Log(x*0x1p54) - 54*math.Ln2
 	}
 	return math.Log(x)
+}
+
+// exp is math.Exp, which on amd64 overflows from 709.44 on, and not from 709.78.
+func exp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+// pow is math.Pow, which has the fault of math.Log.
+func pow(x, y float64) float64 {
+	if 0 < x && x < 0x1p-1022 && math.Abs(y) < 2 {
+		return math.Pow(x*0x1p54, y) * math.Pow(0x1p-54, y)
+	}
+	return math.Pow(x, y)
 }
 
 // apply sets each element of dst to op of those of its operands. It defines the ops.
@@ -92,7 +108,7 @@ func apply[T Float](op Op, dst, a, b, c []T) {
 		}
 	case Pow:
 		for i := range dst {
-			dst[i] = T(math.Pow(float64(a[i]), float64(b[i])))
+			dst[i] = T(pow(float64(a[i]), float64(b[i])))
 		}
 	}
 }

@@ -16,6 +16,9 @@ func chooseTiling(k *Kernel, b *body, lanes, registers int) tiling {
 	if instructions > 16 {
 		most = max(most, 2) // a spill costs less than a long chain with nothing beside it
 	}
+	if k.Reduced > 0 { // the totals never leave their registers, and an instruction has up to four operands
+		most = min(most, (registers-4)/len(k.Outputs))
+	}
 	t := make(tiling, len(k.Sizes))
 	for axis := range t {
 		t[axis] = 1
