@@ -14,6 +14,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/jsonstream"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 )
 
@@ -52,16 +53,20 @@ func (l *lenient[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(da
 // complete refuses null, which encoding/json would read as zero.
 type complete[T any] struct{ value T }
 
+func (c complete[T]) Unwrap() any                  { return c.value }
 func (c complete[T]) MarshalJSON() ([]byte, error) { return json.Marshal(c.value) }
 
 func (c *complete[T]) UnmarshalJSON(data []byte) error {
 	if bytes.Contains(data, []byte("null")) {
 		return errors.New("a number is null")
 	}
+	if !bytes.ContainsRune(data, '{') { // with no keys to check, spare the decoder's copy
+		return json.Unmarshal(data, &c.value)
+	}
 	return decodeStrictly(data, &c.value)
 }
 
-// Save writes the model as JSON, with exact weights.
+// Save writes the model as JSON, with exact weights, a piece at a time.
 func (m *Model) Save(w io.Writer) error {
 	if err := m.Validate(); err != nil {
 		return err
@@ -71,7 +76,7 @@ func (m *Model) Save(w io.Writer) error {
 	}
 	network, err := saveNetwork(m.network)
 	if err == nil {
-		err = json.NewEncoder(w).Encode(file{
+		err = jsonstream.Encode(w, file{
 			header: header{formatName, formatVersion}, Name: m.name, Precision: m.precision,
 			Schema: m.encoder.schema, Inputs: m.encoder.inputs, Outputs: m.encoder.outputs,
 			savedNetwork: network, LogitScale: m.logitScale, RuleShares: complete[[]float64]{m.shares},
@@ -103,10 +108,12 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// LoadLimit is the most bytes that [Load] reads: about ten million parameters.
+const LoadLimit = 250_000_000
+
 // Load reads a model that [Model.Save] wrote, in this or an earlier release. Its
-// memory grows in proportion to the input, so it refuses more than 250 MB, which
-// is about ten million parameters.
-func Load(r io.Reader) (*Model, error) { return LoadWithin(r, 250_000_000) }
+// memory grows in proportion to the input, so it refuses more than [LoadLimit].
+func Load(r io.Reader) (*Model, error) { return LoadWithin(r, LoadLimit) }
 
 // LoadWithin is [Load] with another limit on the size of the file.
 func LoadWithin(r io.Reader, maxBytes int) (*Model, error) {

@@ -2,6 +2,7 @@ package models_test
 
 import (
 	"bytes"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/layers"
@@ -145,4 +147,27 @@ func TestAModelCannotBeChangedFromOutside(t *testing.T) {
 	m.Classes()[0], m.Schema().Targets[0].Levels[1], m.History().Loss[0] = "x", "y", 0
 	m.Network().Antecedent.Centre.Fill(0)
 	assert.Equal(t, before, saved(t, m))
+}
+
+// A tally keeps the sizes of what is written to it.
+type tally struct{ total, longest int }
+
+func (w *tally) Write(p []byte) (int, error) {
+	w.total, w.longest = w.total+len(p), max(w.longest, len(p))
+	return len(p), nil
+}
+
+func TestALargeModelIsSavedInPieces(t *testing.T) {
+	x := make([][]float64, 4)
+	for i := range x {
+		for j := range 10_000 {
+			x[i] = append(x[i], math.Sin(float64((i+1)*(j+1))))
+		}
+	}
+	data := testkit.Must(datasets.FromValues(x, []float64{1, 2, 3, 4}))(t)
+	m := fit(t, models.Auto(), data)
+	var w tally
+	require.NoError(t, m.Save(&w))
+	assert.Less(t, w.longest, w.total/10)
+	assert.Equal(t, predict(t, m, data), predict(t, reloaded(t, m), data))
 }

@@ -28,6 +28,9 @@ func (f *sizeFlags) loadModel(path string) (*models.Model, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // nothing was written
+	if info, err := file.Stat(); err == nil {
+		spareMemory(info.Size() / bytesPerParameter)
+	}
 	load := models.Load
 	if maxBytes > 0 {
 		load = func(r io.Reader) (*models.Model, error) { return models.LoadWithin(r, maxBytes) }

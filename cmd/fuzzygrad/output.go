@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -103,8 +104,18 @@ func (a *app) save(ctx context.Context, m *models.Model, path string) error {
 		return err
 	}
 	a.say("saved the model as " + path)
+	a.warn(sizeNotes(path))
 	if m.Network().Consequent.Support != nil {
 		a.warn([]string{prose.HoldsTrainingRows})
 	}
 	return nil
+}
+
+// sizeNotes warns of a model file that is too large to open by default.
+func sizeNotes(path string) []string {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() <= models.LoadLimit {
+		return nil
+	}
+	return []string{fmt.Sprintf("the file is so large that other commands need --limit bytes=%d to open it", max(info.Size(), int64(datasets.DefaultLimits().Bytes)))}
 }

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const brief = " --model htsk --rules 1 --epochs 1"
@@ -94,4 +96,13 @@ func TestLikelyMistakesInTrainingAreWarnedOf(t *testing.T) {
 		assert.Zero(t, code, stderr)
 		assert.NotContains(t, stderr, c.want)
 	}
+}
+
+func TestAModelTooLargeToOpenGetsAWarning(t *testing.T) {
+	s := newShell(t)
+	s.write("m.json", "")
+	require.NoError(t, os.Truncate("m.json", 250_000_000))
+	assert.Empty(t, sizeNotes("m.json"))
+	require.NoError(t, os.Truncate("m.json", 250_000_001))
+	assert.Equal(t, []string{"the file is so large that other commands need --limit bytes=2000000000 to open it"}, sizeNotes("m.json"))
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,25 +45,13 @@ func (a *app) train() *cobra.Command {
 			return err
 		}
 		a.warn(m.Summary().Notes)
-		defer spareMemory(m)()
+		spareMemory(int64(m.Summary().Parameters))
 		if err := a.save(ctx, m, *out); err != nil {
 			return err
 		}
 		return a.printTrained(m, train, test, *out, spec.Balanced)
 	}
 	return cmd
-}
-
-// spareMemory collects garbage often for a large model, until restore is called. The
-// heap would otherwise grow to twice what saving and wording it hold, which is gigabytes.
-func spareMemory(m *models.Model) (restore func()) {
-	const large, percent = 1_000_000, 25
-	if m.Summary().Parameters < large {
-		return func() {}
-	}
-	before := debug.SetGCPercent(percent)
-	runtime.GC()
-	return func() { debug.SetGCPercent(before) }
 }
 
 // fit fits a spec, with a progress bar.

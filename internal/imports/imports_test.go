@@ -19,7 +19,7 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 var levels = [][]string{
 	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index"},
 	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "datasets/internal/*"},
-	{"datasets"},
+	{"datasets", "internal/jsonstream"},
 	{"datasets/*", "internal/prep"},
 	{"graph"},
 	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/rowwise", "internal/testkit"},
@@ -61,7 +61,8 @@ func TestImportsPointDown(t *testing.T) {
 				continue
 			}
 			assert.Less(t, levelOf(imported), levelOf(name), "%s imports %s", name, imported)
-			if levelOf(name) > levelOf("distill") && strings.HasPrefix(imported, "internal/") {
+			checksEnvironment := name == "cmd/fuzzygrad" && imported == "internal/simd"
+			if levelOf(name) > levelOf("distill") && strings.HasPrefix(imported, "internal/") && !checksEnvironment {
 				assert.Contains(t, []string{"internal/console", "internal/suggest", "internal/errs", "internal/atomicfile"}, imported, "%s must keep to the public API", name)
 			}
 		}
