@@ -160,3 +160,12 @@ func TestRowsKnowTheirLines(t *testing.T) {
 	}
 	assert.Equal(t, []string{"line 2", "line 4098"}, firsts)
 }
+
+func TestASubsetKeepsTheRowNumbersOfATableFromMemory(t *testing.T) {
+	table, err := datasets.FromValues([][]float64{{1}, {2}, {3}, {4}}, []float64{1, 2, 3, 4})
+	require.NoError(t, err)
+	subset := table.Subset([]int{3, 1, 2})
+	conformed, err := subset.Subset([]int{2, 0}).Conform(table.Schema())
+	require.NoError(t, err)
+	assert.Equal(t, []string{"row 1", "row 4", "row 3", "row 4"}, []string{table.Locate(0), subset.Locate(0), conformed.Locate(0), conformed.Locate(1)})
+}

@@ -39,8 +39,13 @@ func (t *Table) Subset(rows []int) *Table {
 	}
 	s.Features, s.Targets = pick(t.Features), pick(t.Targets)
 	s.Weights, s.Groups = index.Pick(t.Weights, rows), index.Pick(t.Groups, rows)
-	if len(t.lines) == t.Rows() {
+	switch t.Rows() {
+	case len(t.lines):
 		s.lines = index.Pick(t.lines, rows)
+	case len(t.origins):
+		s.origins = index.Pick(t.origins, rows)
+	default:
+		s.origins = slices.Clone(rows)
 	}
 	if t.Kept != nil {
 		s.Kept = make(map[string][]string, len(t.Kept))

@@ -85,15 +85,20 @@ type Table struct {
 	// that were left out.
 	Notes []string
 
-	lines []int // of the file, on which the rows start; nil for a table from memory
-	err   error // why Subset could not make the table
+	lines   []int // of the file, on which the rows start; nil for a table from memory
+	origins []int // the rows' indices in the table from memory that this is a subset of
+	err     error // why Subset could not make the table
 }
 
 // Locate names a row, counted from 0, for a message: "line 9" if the table was
-// read from a file, and else "row 8".
+// read from a file, and else "row 8". A [Table.Subset] keeps the original's names.
 func (t *Table) Locate(row int) string {
-	if t != nil && len(t.lines) == t.Rows() && row >= 0 && row < len(t.lines) {
+	switch n := t.Rows(); {
+	case row < 0 || row >= n:
+	case len(t.lines) == n:
 		return fmt.Sprintf("line %d", t.lines[row])
+	case len(t.origins) == n:
+		row = t.origins[row]
 	}
 	return fmt.Sprintf("row %d", row+1)
 }
