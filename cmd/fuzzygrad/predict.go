@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
@@ -73,7 +72,7 @@ func (a *app) predictJSON(ctx context.Context, sheet *predictionSheet, name stri
 		columns[sheet.textNames[j]] = cells
 	}
 	for j, name := range sheet.numberNames {
-		columns[name] = mat.Col(nil, j, numbers(p))
+		columns[name] = sheet.column(p, j)
 	}
 	far := make([][]string, data.Rows())
 	for i, names := range p.OutsideColumns {

@@ -49,3 +49,18 @@ func TestPredictKeepsColumnsAndWritesAFile(t *testing.T) {
 	assert.Equal(t, want, s.read("p.csv"))
 	assert.Len(t, testkit.Must(os.ReadDir("."))(t), 6, "nothing is left of a failed run")
 }
+
+func TestPredictSpellsDatesAndDurations(t *testing.T) {
+	s := newShell(t)
+	s.write("d.csv", tableOf("x,due,took,cost", 25, func(i int) string { return fmt.Sprintf("%d,%d.03.2024,%d:30,%d.5", i, i+1, i+1, i) }))
+	s.stdin = "x\n24\n"
+	const train = "train d.csv --model tsk --rules 1 --least-squares --ridge 1e-9 --out m.json "
+	s.run(train + "--target due --ignore took --ignore cost")
+	assert.Equal(t, "prediction\n2024-03-25\n", s.run("predict m.json -"))
+
+	s.run(train + "--target due --target took --target cost")
+	assert.Regexp(t, `^due,took,cost\n2024-03-25,25:30:00,24\.[45]\d*\n$`, s.run("predict m.json -"))
+	columns := s.json("predict m.json -")["columns"].(object)
+	assert.Subset(t, columns, object{"due": []any{"2024-03-25"}, "took": []any{"25:30:00"}})
+	assert.InDeltaSlice(t, []float64{24.5}, columns["cost"], 1e-6)
+}

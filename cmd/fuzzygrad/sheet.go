@@ -20,6 +20,7 @@ import (
 type predictionSheet struct {
 	model                        *models.Model
 	kept, textNames, numberNames []string
+	numberFields                 []datasets.Field // which spell the numbers
 	raw, terminal                bool
 	rows                         int // written so far
 }
@@ -30,8 +31,9 @@ func newPredictionSheet(m *models.Model, kept []string, proba, raw bool) *predic
 	case m.Classes() != nil:
 		s.textNames = append(slices.Clip(kept), "prediction")
 	case len(targets) == 1:
-		s.numberNames = []string{"prediction"}
+		s.numberNames, s.numberFields = []string{"prediction"}, targets
 	default:
+		s.numberFields = targets
 		for _, target := range targets {
 			s.numberNames = append(s.numberNames, target.Name)
 		}
@@ -40,6 +42,7 @@ func newPredictionSheet(m *models.Model, kept []string, proba, raw bool) *predic
 		for _, class := range m.Classes() {
 			s.numberNames = append(s.numberNames, "p_"+class)
 		}
+		s.numberFields = make([]datasets.Field, len(s.numberNames))
 	}
 	return s
 }
@@ -86,6 +89,19 @@ func numbers(p *models.Prediction) *mat.Dense {
 	return p.Values
 }
 
+// column returns the jth column of numbers for JSON, with dates and durations as text.
+func (s *predictionSheet) column(p *models.Prediction, j int) any {
+	values := mat.Col(nil, j, numbers(p))
+	if s.numberFields[j].Unit == "" {
+		return values
+	}
+	cells := make([]string, len(values))
+	for i, v := range values {
+		cells[i] = s.numberFields[j].Format(v)
+	}
+	return cells
+}
+
 // write predicts each block, writes it as CSV, and returns the warnings.
 func (s *predictionSheet) write(w io.Writer, blocks iter.Seq2[*datasets.Table, error]) (notes []string, err error) {
 	var current *datasets.Table
@@ -115,8 +131,8 @@ func (s *predictionSheet) writeBlock(out *csv.Writer, data *datasets.Table, p *m
 		for _, column := range texts {
 			record = append(record, s.text(column[i]))
 		}
-		for j := range s.numberNames {
-			record = append(record, strconv.FormatFloat(numbers(p).At(i, j), 'g', -1, 64))
+		for j := range s.numberFields {
+			record = append(record, s.numberFields[j].Format(numbers(p).At(i, j)))
 		}
 		_ = out.Write(record)
 	}
