@@ -16,11 +16,16 @@ func (a *app) say(text string) {
 	_, _ = fmt.Fprintln(a.stderr, "fuzzygrad:", console.Clean(text)) // there is nowhere to report a failure
 }
 
-// warn says each note, once.
+// warn says each note, once. Notes on repeated rows count as one, though each split has its own share.
 func (a *app) warn(notes []string) {
+	const repeats = "also stand among the training rows"
 	for _, note := range notes {
-		if !slices.Contains(a.warned, note) {
-			a.warned = append(a.warned, note)
+		topic := note
+		if strings.Contains(note, repeats) {
+			topic = repeats
+		}
+		if !slices.Contains(a.warned, topic) {
+			a.warned = append(a.warned, topic)
 			a.say("warning: " + note)
 		}
 	}
