@@ -16,8 +16,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/simd"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
 
@@ -79,6 +81,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 				err = fmt.Errorf("internal error: %v", r)
 			}
 		}()
+		if err := simd.CheckEnvironment(); err != nil {
+			return usage(err)
+		}
 		cmd, err := root.ExecuteContextC(ctx)
 		if err != nil && (!a.started || errors.As(err, &usageError{})) {
 			return usagef("%w\nSee '%s --help'.", err, cmd.CommandPath())
@@ -143,13 +148,13 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// version names the release, or the commit, that the program was built from.
+// version names the release, or the commit, that the program was built from, and the back end.
 func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "unknown"
+	release := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		release = info.Main.Version
 	}
-	return fmt.Sprintf("%s, %s, %s/%s", info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s, %s, %s/%s, back end %s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH, graph.Backend())
 }
 
 // hintAtFlag adds the nearest flag to the error about an unknown one.

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -254,7 +255,7 @@ func TestHelpHasExamplesWithRealFlags(t *testing.T) {
 			s.run(args + " --help")
 		}
 	}
-	assert.Regexp(t, `^fuzzygrad version \S+, go1`, s.run("--version"))
+	assert.Regexp(t, `^fuzzygrad version \S+, go1.*, back end `+graph.Backend()+"\n$", s.run("--version"))
 }
 
 func TestAPanicIsAFailure(t *testing.T) {
@@ -264,4 +265,15 @@ func TestAPanicIsAFailure(t *testing.T) {
 	}}
 	_, stderr, code := newShell(t).try("crash")
 	assert.Equal(t, []any{1, "fuzzygrad: internal error: my bug\n"}, []any{code, stderr})
+}
+
+func TestAnUnknownBackEndIsRefused(t *testing.T) {
+	s := newShell(t)
+	t.Setenv("FUZZYGRAD_BACKEND", "avx3")
+	for _, line := range []string{"--version", "train iris"} {
+		stdout, stderr, code := s.try(line)
+		assert.Equal(t, 2, code)
+		assert.Empty(t, stdout)
+		assert.Contains(t, stderr, `FUZZYGRAD_BACKEND is "avx3", which is no back end: use one of avx512, avx2, neon, go`)
+	}
 }
