@@ -51,8 +51,9 @@ func (p *program) cos(x string) string {
 
 // erf is x/√π ∫ e^(-x²t²) dt over [-1, 1], by a Gauss-Legendre rule that is exact
 // to rounding for |x| <= 6. Beyond that, erf rounds to ±1.
-func (p *program) erf(x string) string {
+func (p *program) erf(c call) string {
 	const points = 44
+	x, last := c.in[0], len(c.shape)
 	var t, w [points]float64
 	quad.Legendre{}.FixedLocations(t[:], w[:], -1, 1)
 	var rates, weights []float64
@@ -61,8 +62,8 @@ func (p *program) erf(x string) string {
 			rates, weights = append(rates, -t[i]*t[i]), append(weights, 2*w[i]/math.SqrtPi)
 		}
 	}
-	terms := p.op("Exp", p.op("Mul", p.op("Unsqueeze", p.square(x), p.ints(-1)), p.vector(rates)))
-	y := p.op("Mul", x, p.reduce("ReduceSum", p.op("Mul", terms, p.vector(weights)), -1))
+	terms := p.op("Exp", p.op("Mul", p.op("Unsqueeze", p.square(x), p.ints(last)), p.vector(rates)))
+	y := p.op("Mul", x, p.reduce("ReduceSum", p.op("Mul", terms, p.vector(weights)), last))
 	return p.op("Where", p.op("Greater", p.op("Abs", x), p.scalar(6)), p.op("Sign", x), p.clamp(y, -1, 1))
 }
 

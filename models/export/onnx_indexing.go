@@ -71,7 +71,11 @@ func (p *program) argSort(c call) string {
 		return outputs[1]
 	}
 	take := func(x, indices string) string { return p.apply("GatherElements", []string{x, indices}, axis) }
-	isNaN := p.op("IsNaN", c.in[0])
-	first := order(p.op("Where", isNaN, p.scalar(math.Inf(1)), c.in[0]))
-	return p.cast(take(first, order(take(p.cast(isNaN, typeDouble), first))), typeDouble)
+	// There is one more line meanwhile, since onnxruntime's TopK ends the process if it gets none.
+	growing := p.ints(slices.Index(c.shape, anyRows))
+	x := p.op("Pad", c.in[0], p.ints(0, 1), p.scalar(0), growing)
+	isNaN := p.op("IsNaN", x)
+	first := order(p.op("Where", isNaN, p.scalar(math.Inf(1)), x))
+	both := take(first, order(take(p.cast(isNaN, typeDouble), first)))
+	return p.cast(p.op("Slice", both, p.ints(0), p.ints(-1), growing), typeDouble)
 }

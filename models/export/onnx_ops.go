@@ -28,7 +28,7 @@ var primitives = map[string]translation{
 	"Pow": operator("Pow"), "Minimum": operator("Min"), "Maximum": operator("Max"),
 	"Exp": operator("Exp"), "Log": operator("Log"), "Sqrt": operator("Sqrt"), "Abs": operator("Abs"),
 	"ReLU": operator("Relu"), "Tanh": operator("Tanh"), "Ceil": operator("Ceil"), "StopGradient": operator("Identity"),
-	"Sin": operator("Sin"), "Cos": unary((*program).cos), "Erf": unary((*program).erf),
+	"Sin": operator("Sin"), "Cos": unary((*program).cos), "Erf": (*program).erf,
 
 	"Square": unary((*program).square), "Expm1": unary((*program).expm1), "Log1p": unary((*program).log1p),
 	"Log1mExp": unary((*program).log1mExp), "Sigmoid": unary((*program).sigmoid), "Softplus": unary((*program).softplus),

@@ -30,13 +30,14 @@ func (p *program) alone(f formula) ([]byte, error) {
 	return p.encode()
 }
 
-// checkFormula compares onnxruntime with our own runner, for all the rows and for one.
+// checkFormula compares onnxruntime with our own runner, for all the rows, for one and for none.
 func checkFormula(t *testing.T, f formula, rows []float64, floor float64) {
 	t.Helper()
 	file := testkit.Must(new(program).alone(f))(t)
 	want := testkit.Must(f(graph.New(graph.Float64).Input(rows, len(rows)/4, 4)).Eval())(t)
 	agree(t, want, runONNX(t, file, rows).values(0), 1e-14, floor)
 	agree(t, want[:len(want)*4/len(rows)], runONNX(t, file, rows[:4]).values(0), 1e-14, floor)
+	assert.Empty(t, runONNX(t, file, rows[:0]).values(0))
 }
 
 var (
@@ -242,10 +243,11 @@ func TestFirstAndSecondGradientsOfEveryMethod(t *testing.T) {
 
 // onnxruntime merges neighbouring operators, and some of its mergers are for float32 alone.
 func TestEachMethodAfterAnother(t *testing.T) {
-	names := []string{"Add", "Mul", "Div", "Reciprocal", "Scale", "Shift", "ReLU", "Clamp", "Tanh", "Greater", "Where", "Gather"}
+	names := []string{"Add", "Mul", "Div", "Reciprocal", "Scale", "Shift", "ReLU", "Tanh", "Greater", "Where", "Gather"}
 	steps := []formula{func(x graph.Expr) graph.Expr { return x.MatMul(weights(x, 4, 4)) }, func(x graph.Expr) graph.Expr {
 		return cube(x).Transpose().MatMul(cube(x)).Reshape(-1, 4)
 	}}
+	steps = append(steps, func(x graph.Expr) graph.Expr { return x.Clamp(0.2, 1) })
 	for _, name := range names {
 		steps = append(steps, methods[name])
 	}
