@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -168,6 +169,9 @@ func (g *Graph) differentiate(n *node) (done func()) {
 func (n *node) partials(up Expr, wanted []bool) []Expr {
 	defer n.graph.differentiate(n)()
 	switch up = up.fitted(n.shape); {
+	case n.isStock() && n.isStockGradient():
+		n.graph.Errorf("graph: Gorgonia gives only first derivatives of %s; for more, build it of this package's ops", cmp.Or(n.origin.of, n).describe())
+		return make([]Expr, len(n.operands))
 	case n.isStock():
 		return n.stockPartials(up, wanted)
 	case n.op != nil:

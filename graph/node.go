@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
@@ -61,6 +62,18 @@ type node struct {
 }
 
 func (n *node) isStock() bool { return n.kind == 0 && n.leaf == nil }
+
+// stockType returns the Go type of a stock node's op, such as "gorgonia.sumOp".
+func (n *node) stockType() string {
+	return strings.TrimPrefix(fmt.Sprintf("%T", n.gorgonia.Op()), "*")
+}
+
+// isStockGradient reports whether a stock node is a backward kernel of Gorgonia's. Such
+// an op embeds its forward op, and so claims that op's derivative as its own.
+func (n *node) isStockGradient() bool {
+	name := n.stockType()
+	return strings.HasPrefix(name, "gorgonia.") && strings.Contains(name, "Diff")
+}
 
 func (n *node) expr() Expr { return Expr{n.graph, n} }
 
@@ -160,7 +173,10 @@ func (n *node) Do(values ...gorgonia.Value) (_ gorgonia.Value, err error) {
 
 // DiffWRT tells which operands a gradient passes to.
 func (n *node) DiffWRT(int) []bool {
-	if n.isStock() {
+	if n.isStock() && !n.isStockGradient() {
+		if n.stockType() == "gorgonia.sliceIncrOp" { // the gradient of a slice, which names the wrong operand
+			return []bool{false, true}
+		}
 		if op, ok := n.gorgonia.Op().(gorgonia.SDOp); ok {
 			return op.DiffWRT(len(n.operands))
 		}
