@@ -27,27 +27,40 @@ func (r *Runner) FindNaN() (err error) {
 
 func (r *Runner) trace(n *node) error {
 	nodes, b := below([]Expr{n.expr()}), newBuilder(r.graph.precision, r.relaxed)
-	sound, place := make([]fusion.Tensor, len(nodes)), map[*node]int{}
-	for i, x := range nodes {
-		t := b.tensor(x)
-		sound[i], place[x] = b.Reduce(loop.Min, b.Map(loop.Equal, t, t).Broadcast(x.shape), index.Below(len(x.shape))), i
+	// For each node, sound tells that it has no NaN, and then, if it is a Select, that it selects none of its first choice.
+	var sound []fusion.Tensor
+	place := map[*node]int{}
+	for _, x := range nodes {
+		checked := []fusion.Tensor{b.tensor(x)}
+		if x.selects() {
+			checked = append(checked, b.Map(loop.Select, b.tensor(x.operands[0]), b.tensor(x.operands[1]), b.Number(0)))
+		}
+		place[x] = len(sound)
+		for _, t := range checked {
+			sound = append(sound, b.Reduce(loop.Min, b.Map(loop.Equal, t, t).Broadcast(x.shape), index.Below(len(x.shape))))
+		}
 	}
 	checks := &Runner{program: b.compile(sound...), leaves: b.leaves}
 	checks.bound = slices.Grow(checks.bound, len(b.leaves))[:len(b.leaves)]
 	if err := checks.Run(); err != nil {
 		return err
 	}
-	hasNaN := func(x *node) bool {
+	failed := func(check int) bool {
 		var flag [1]float64
-		checks.program.read(flag[:], place[x])
+		checks.program.read(flag[:], check)
 		return flag[0] == 0
 	}
 	for {
 		operands := n.operands
-		if n.kind == composite {
+		switch {
+		case n.kind == composite:
 			operands = operands[:len(operands)-1]
+		case n.selects() && failed(place[n]+1):
+			operands = operands[1:2]
+		case n.selects():
+			operands = operands[2:]
 		}
-		at := slices.IndexFunc(operands, hasNaN)
+		at := slices.IndexFunc(operands, func(x *node) bool { return failed(place[x]) })
 		switch {
 		case at >= 0:
 			n = operands[at]
@@ -58,3 +71,5 @@ func (r *Runner) trace(n *node) error {
 		}
 	}
 }
+
+func (n *node) selects() bool { return n.kind == elementwise && n.name == "Select" }
