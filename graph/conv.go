@@ -17,6 +17,9 @@ func (x Expr) convolve(name string, axes int, filters Expr, stride, padding int)
 	if x.rank() != 2+axes || filters.rank() != 2+axes || filters.Dim(1) != x.Dim(1) {
 		return x.graph.Errorf("graph: %s: shapes %v and %v are not [N C ...] and [F C ...] with %d axes each", name, x.shape(), filters.shape(), 2+axes)
 	}
+	if padding < 0 {
+		return x.graph.Errorf("graph: %s: the padding must be 0 or more, not %d", name, padding)
+	}
 	// From [N, C, O1, K1, O2, K2] to [N, O1, O2, C, K1, K2], and from [N, O1, O2, F] to [N, F, O1, O2].
 	places, taps, back := []int{0}, []int{1}, []int{0, axes + 1}
 	for i := range axes {

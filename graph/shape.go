@@ -152,6 +152,9 @@ func (x Expr) Concat(axis int, others ...Expr) Expr {
 
 // Stack joins x and others, all of one shape, along a new axis.
 func (x Expr) Stack(axis int, others ...Expr) Expr {
+	if axis < -x.rank()-1 || axis > x.rank() {
+		return x.graph.Errorf("graph: Stack: shape %v has no place for axis %d", x.shape(), axis)
+	}
 	parts := make([]Expr, len(others))
 	for i, y := range others {
 		if !slices.Equal(y.shape(), x.shape()) {
