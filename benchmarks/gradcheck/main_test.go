@@ -15,7 +15,14 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-func TestEveryDerivativeIsRight(t *testing.T) { assert.NoError(t, run(io.Discard, subjects())) }
+func TestEveryDerivativeIsRight(t *testing.T) {
+	for _, s := range subjects() {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			assert.NoError(t, run(io.Discard, []subject{s}))
+		})
+	}
+}
 
 func TestAWrongGradientFailsTheRun(t *testing.T) {
 	// At a tie, the whole gradient goes to the first; finite differences share it.
@@ -74,6 +81,7 @@ func valueAndGradients(t *testing.T, s subject, sc scene, p graph.Precision) []e
 func TestTapeMachineAndFloat32Agree(t *testing.T) {
 	for _, s := range subjects() {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			for _, sc := range scenes {
 				want := testkit.OnRunner(t, valueAndGradients(t, s, sc, graph.Float64)...)
 				for i, got := range testkit.OnTape(t, valueAndGradients(t, s, sc, graph.Float64)...) {

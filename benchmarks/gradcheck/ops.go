@@ -29,13 +29,14 @@ func ops() []subject {
 			return joined(f(x, 0), f(x, 1), f(x, -1))
 		}}
 	}
-	// Among many features, two values would lie within a step of each other.
-	ordering := func(name string, f func(expr, int) expr) subject {
+	// For what orders or only moves values. Among many, two would lie within a step of each other.
+	alongFew := func(name string, f func(expr, int) expr) subject {
 		return subject{name, func(s *stage) expr { return along(name, f).build(s.narrow()) }}
 	}
 	pool := func(name string, f func(x expr, size, stride int) expr) subject {
 		return subject{name, func(s *stage) expr {
-			x := s.narrow().far(s.rows, s.rules+2, s.features+2)
+			s.narrow()
+			x := s.far(s.rows, s.rules+2, s.features+2)
 			return joined(f(x, 2, 2), f(x, 3, 1), f(x, 2, 3))
 		}}
 	}
@@ -72,22 +73,22 @@ func ops() []subject {
 		along("ProdKeepDims", func(x expr, axis int) expr { return x.Cos().ProdKeepDims(axis) }),
 		unary("SumAll", expr.SumAll), unary("MeanAll", expr.MeanAll),
 
-		ordering("Sort", expr.Sort),
-		ordering("TopK", func(x expr, axis int) expr { top, _ := x.TopK(axis, min(2, x.Dim(axis))); return top }),
-		ordering("ArgSort", func(x expr, axis int) expr { return x.ArgSort(axis).Mul(x) }),
-		ordering("ArgMin", func(x expr, axis int) expr { return x.ArgMin(axis).Unsqueeze(axis).Mul(x) }),
-		ordering("ArgMax", func(x expr, axis int) expr { return x.ArgMax(axis).Unsqueeze(axis).Mul(x) }),
+		alongFew("Sort", expr.Sort),
+		alongFew("TopK", func(x expr, axis int) expr { top, _ := x.TopK(axis, min(2, x.Dim(axis))); return top }),
+		alongFew("ArgSort", func(x expr, axis int) expr { return x.ArgSort(axis).Mul(x) }),
+		alongFew("ArgMin", func(x expr, axis int) expr { return x.ArgMin(axis).Unsqueeze(axis).Mul(x) }),
+		alongFew("ArgMax", func(x expr, axis int) expr { return x.ArgMax(axis).Unsqueeze(axis).Mul(x) }),
 
-		along("Take", func(x expr, axis int) expr { return x.Take(axis, ends(x)) }),
-		along("ScatterAdd", func(x expr, axis int) expr { return x.ScatterAdd(axis, ends(x), x.Take(axis, ends(x)).Sin()) }),
-		along("TakeAlongAxis", func(x expr, axis int) expr { return x.TakeAlongAxis(axis, endsBySign(x)) }),
-		along("ScatterAddAlongAxis", func(x expr, axis int) expr { return x.ScatterAddAlongAxis(axis, endsBySign(x), x.Sin()) }),
+		alongFew("Take", func(x expr, axis int) expr { return x.Take(axis, ends(x)) }),
+		alongFew("ScatterAdd", func(x expr, axis int) expr { return x.ScatterAdd(axis, ends(x), x.Take(axis, ends(x)).Sin()) }),
+		alongFew("TakeAlongAxis", func(x expr, axis int) expr { return x.TakeAlongAxis(axis, endsBySign(x)) }),
+		alongFew("ScatterAddAlongAxis", func(x expr, axis int) expr { return x.ScatterAddAlongAxis(axis, endsBySign(x), x.Sin()) }),
 
 		along("Unsqueeze", expr.Unsqueeze),
-		along("Squeeze", func(x expr, axis int) expr { return x.Slice(axis, 0, 1).Squeeze(axis) }),
+		alongFew("Squeeze", func(x expr, axis int) expr { return x.Slice(axis, 0, 1).Squeeze(axis) }),
 		along("Slice", func(x expr, axis int) expr { return x.Slice(axis, x.Dim(axis)/3, x.Dim(axis)/2+1) }),
-		along("Pad", func(x expr, axis int) expr { return x.Pad(axis, 1, 2, 0.5) }),
-		along("Stack", func(x expr, axis int) expr { return x.Stack(axis, x.Sin(), x) }),
+		alongFew("Pad", func(x expr, axis int) expr { return x.Pad(axis, 1, 2, 0.5) }),
+		alongFew("Stack", func(x expr, axis int) expr { return x.Stack(axis, x.Sin(), x) }),
 		along("Gather", func(x expr, axis int) expr { return x.Gather(axis, []int{x.Dim(axis) - 1, 0, 0}) }),
 		along("Concat", func(x expr, axis int) expr { return x.Concat(axis, x.Gather(axis, []int{0}).Square(), x) }),
 		unary("Reshape", func(x expr) expr { return x.Reshape(x.Dim(1), 1, -1) }),
@@ -107,11 +108,13 @@ func ops() []subject {
 			return joined(a.Solve(s.far(2, 1, m, s.classes)), a.Solve(s.far(m)))
 		}},
 		{"Conv1D", func(s *stage) expr {
+			s.narrow()
 			x, filters := s.far(s.rows, s.rules, s.features+2), s.normal(s.classes, s.rules, 3)
 			return joined(x.Conv1D(filters, 1, 0), x.Conv1D(filters, 2, 1), x.Conv1D(filters, 3, 2))
 		}},
 		{"Conv2D", func(s *stage) expr {
-			x, filters := s.narrow().far(s.rows, s.rules, 3, s.features+2), s.normal(s.classes, s.rules, 2, 3)
+			s.narrow()
+			x, filters := s.far(s.rows, s.rules, 3, s.features+2), s.normal(s.classes, s.rules, 2, 3)
 			return joined(x.Conv2D(filters, 1, 0), x.Conv2D(filters, 2, 1))
 		}},
 		pool("MaxPool1D", expr.MaxPool1D), pool("AvgPool1D", expr.AvgPool1D),
