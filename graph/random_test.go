@@ -36,7 +36,7 @@ func TestDerivativesOfRandomExpressions(t *testing.T) {
 			}
 
 			g := graph.New(graph.Float64)
-			loss := build(g).Sin().SumAll()
+			loss := build(g).Square().Log1p().SumAll()
 			var leaves gorgonia.Nodes
 			for _, p := range g.Params() {
 				leaves = append(leaves, g.Param(p).Node())
@@ -46,7 +46,7 @@ func TestDerivativesOfRandomExpressions(t *testing.T) {
 				grads = append(grads, g.Wrap(grad))
 			}
 			onTape := slices.Concat(testkit.OnTape(t, grads...)...)
-			testkit.Close(t, onTape, gradientByBackprop(t, build(graph.New(graph.Float64)).Sin().SumAll()), 1e-11, "on the tape:\n"+steps)
+			testkit.Close(t, onTape, gradientByBackprop(t, build(graph.New(graph.Float64)).Square().Log1p().SumAll()), 1e-11, "on the tape:\n"+steps)
 		})
 	}
 }
