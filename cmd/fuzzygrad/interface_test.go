@@ -54,6 +54,8 @@ func TestTheInterfaceStays(t *testing.T) {
 	}
 	addKeys(now, "distill ", s.json("distill iris --holdout 0.3 --out d.json"+quickly))
 	addKeys(now, "distill ", s.json("distill iris --folds 2"+quickly))
+	s.write("far.csv", strings.Repeat("1000,", 9)+"1000\n")
+	addKeys(now, "predict ", s.json("predict m.json far.csv"))
 
 	recorded := strings.FieldsFunc(s.read(path), func(r rune) bool { return r == '\n' })
 	for _, line := range recorded {
