@@ -36,7 +36,7 @@ func mixedTable(t testing.TB, rows, numbers int, classify bool) *datasets.Table 
 			sum += v
 			fmt.Fprintf(&text, "%.3f,", 100+v)
 		}
-		text.WriteString([]string{"red,", "green,", "blue,", "NA,"}[rng.IntN(4)])
+		text.WriteString([]string{"red,", "green,", "blue,", ","}[rng.IntN(4)])
 		if classify {
 			fmt.Fprintln(&text, []string{"low", "mid", "high"}[min(2, max(0, int(sum+1.5)))])
 		} else {

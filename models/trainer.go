@@ -312,7 +312,8 @@ func (t *Trainer) epoch(ctx context.Context) (first, mean float64, err error) {
 }
 
 func (t *Trainer) validationLoss() (mean float64, err error) {
-	const atOnce = 512
+	const fewest, most, cached = 64, 512, 1 << 15 // rows, and values that stay in a cache
+	atOnce := max(fewest, min(most, cached/columnsOf(t.problem.Validation[0])))
 	all := index.Below(rowsOf(t.problem.Validation[0]))
 	for rows := range slices.Chunk(all, atOnce) {
 		b, err := t.graphFor(len(rows), false)

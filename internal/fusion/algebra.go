@@ -22,6 +22,18 @@ func (b *Builder) simplify(op loop.Op, args []Tensor) (Tensor, bool) {
 		if x.value.kind == constant && y.value.kind == constant {
 			return b.Number(x.value.number + y.value.number), true
 		}
+		if y.is(1) && x.applies(loop.Mul) && x.operand(1).is(-1) && x.operand(0).value.bounds == boolean {
+			return b.Map(loop.Equal, x.operand(0), b.Number(0)), true
+		}
+	case loop.Select:
+		switch yes := args[1]; {
+		case x.applies(loop.Equal) && x.operand(1).is(0):
+			return b.Map(op, x.operand(0), y, yes), true
+		case yes.applies(op) && yes.operand(0).same(x):
+			return b.Map(op, x, yes.operand(1), y), true
+		case y.applies(op) && y.operand(0).same(x):
+			return b.Map(op, x, yes, y.operand(2)), true
+		}
 	case loop.Mul, loop.ChainMul:
 		switch {
 		case y.is(1):

@@ -10,8 +10,9 @@ import (
 
 // A Builder records a computation, in which equal parts become one. Its caller checks the shapes.
 type Builder struct {
-	// Relaxed lets the rounding depend on the shapes: a sum may run in lanes, and
-	// a divisor that many elements share may be inverted once. Without it, a row
+	// Relaxed lets the rounding depend on the shapes: a sum may run in lanes, a divisor
+	// that many elements share may be inverted once, and a sum of logarithms may be the
+	// logarithm of a product. A subnormal number may then count as 0. Without it, a row
 	// gets the same bits alone as among others.
 	Relaxed bool
 
@@ -42,7 +43,7 @@ func (b *Builder) intern(v *value) *value {
 	if same, ok := b.known[string(b.key)]; ok {
 		return same
 	}
-	if b.known == nil {
+	if v.bounds = boundsOf(v); b.known == nil {
 		b.known = map[string]*value{}
 	}
 	b.known[string(b.key)] = v
@@ -94,6 +95,10 @@ func operands(args []Tensor, domain []int) []operand {
 
 // Reduce folds some axes of t, by Add, Min or Max. They stay, with a length of 1.
 func (b *Builder) Reduce(fold loop.Op, t Tensor, axes []int) Tensor {
+	return b.reduce(fold, t, axes, b.Relaxed && fold == loop.Add)
+}
+
+func (b *Builder) reduce(fold loop.Op, t Tensor, axes []int, seekLogs bool) Tensor {
 	shape, repeats := slices.Clone(t.shape), 1
 	for _, axis := range axes {
 		if shape[axis] = 1; fold == loop.Add && !slices.Contains(t.axes, axis) {
@@ -103,6 +108,9 @@ func (b *Builder) Reduce(fold loop.Op, t Tensor, axes []int) Tensor {
 	var factors []factor
 	if fold == loop.Add && t.variesAlong(axes) {
 		t = b.factorOut(t, axes, &factors, factorDepth)
+	}
+	if seekLogs {
+		t = b.sumOfLogs(t, axes)
 	}
 	if t.variesAlong(axes) {
 		t = b.reduction(fold, t, axes)

@@ -70,7 +70,7 @@ func (s *schedule) addKernel(members []*value) {
 			n.Reduced++
 		}
 	}
-	n.Vector, n.seen = vector, nil
+	n.Vector, n.Flush, n.seen = vector, s.relaxed, nil
 	s.add(st)
 }
 

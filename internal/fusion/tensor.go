@@ -26,6 +26,7 @@ type value struct {
 	kind   kind
 	sizes  []int
 	frozen bool // the same in every run
+	bounds bounds
 
 	op      loop.Op   // of an element-wise value; of a reduction with two operands, their product
 	args    []operand // of those two kinds
@@ -105,6 +106,14 @@ func (t Tensor) variesAlong(axes []int) bool {
 
 // is reports whether t is this number everywhere.
 func (t Tensor) is(number float64) bool { return t.value.kind == constant && t.value.number == number }
+
+// applies reports whether t is the result of an element-wise op.
+func (t Tensor) applies(op loop.Op) bool { return t.value.kind == elementwise && t.value.op == op }
+
+// same reports whether two tensors of one shape are known to be equal.
+func (t Tensor) same(other Tensor) bool {
+	return t.value == other.value && slices.Equal(t.axes, other.axes)
+}
 
 // axesOf returns, in order, the axes that any of the tensors varies along.
 func axesOf(tensors []Tensor) (axes []int) {

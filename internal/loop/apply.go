@@ -110,7 +110,29 @@ func apply[T Float](op Op, dst, a, b, c []T) {
 		for i := range dst {
 			dst[i] = T(pow(float64(a[i]), float64(b[i])))
 		}
+	case Compound:
+		for i := range dst {
+			dst[i] = a[i]*b[i] + (a[i] + b[i])
+		}
+	case Mantissa:
+		for i := range dst {
+			dst[i], _ = split(a[i], b[i])
+		}
+	case Exponent:
+		for i := range dst {
+			_, dst[i] = split(a[i], b[i])
+		}
 	}
+}
+
+// split returns the [Mantissa] and the [Exponent].
+func split[T Float](x, least T) (m, k T) {
+	if sizeOf[T]() == 4 {
+		offset := math.Float32bits(float32(x)) - math.Float32bits(float32(least))
+		return T(math.Float32frombits(offset&(1<<23-1) + math.Float32bits(float32(least)))), T(int32(offset) >> 23)
+	}
+	offset := math.Float64bits(float64(x)) - math.Float64bits(float64(least))
+	return T(math.Float64frombits(offset&(1<<52-1) + math.Float64bits(float64(least)))), T(int64(offset) >> 52)
 }
 
 func choose[T Float](holds bool, yes, no T) T {
@@ -118,4 +140,16 @@ func choose[T Float](holds bool, yes, no T) T {
 		return yes
 	}
 	return no
+}
+
+// underflows reports whether the op is one of those that subnormal numbers commonly come from.
+func (op Op) underflows() bool { return op >= Mul && op <= ChainDiv || op == Exp || op == Pow }
+
+func flush[T Float](values []T) {
+	least := choose(sizeOf[T]() == 4, 0x1p-126, 0x1p-1022)
+	for i, v := range values {
+		if math.Abs(float64(v)) < least {
+			values[i] = v * 0
+		}
+	}
 }

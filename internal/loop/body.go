@@ -76,6 +76,12 @@ func (b *body) translate(op Op, x, y, z simd.Value) simd.Value {
 		return b.Do(simd.And, x, b.Bits(1<<63-1))
 	case Pow:
 		return b.Pow(x, y)
+	case Compound:
+		return b.Do(simd.MulAdd, x, y, b.Do(simd.Add, x, y))
+	case Mantissa:
+		return b.Mantissa(x, y)
+	case Exponent:
+		return b.Exponent(x, y)
 	}
 	if f, ok := elementary[op]; ok {
 		return f(&b.Block, x)
@@ -147,7 +153,7 @@ func (k *Kernel) chainsToOutputs() (found bool) {
 	chained := make([]bool, len(k.Steps))
 	for i, s := range k.Steps {
 		for j, arg := range s.Args[:s.Op.Arity()] {
-			if chained[arg] && (s.Op == Greater || s.Op == Equal || s.Op == Pow || s.Op == Select && j == 0) {
+			if chained[arg] && (s.Op == Greater || s.Op == Equal || s.Op >= Pow || s.Op == Select && j == 0) {
 				return false
 			}
 			chained[i] = chained[i] || chained[arg]

@@ -110,6 +110,9 @@ func (e *evaluator[T]) body(lanes int) {
 			dst = e.arrays[input][e.at[input]:][:lanes]
 		default:
 			apply(s.Op, dst, e.values[s.Args[0]], e.values[s.Args[1]], e.values[s.Args[2]])
+			if e.Flush && s.Op.underflows() {
+				flush(dst)
+			}
 		}
 		e.values[i] = dst
 	}
@@ -129,6 +132,8 @@ func (e *evaluator[T]) body(lanes int) {
 // identity returns the number that a fold starts from.
 func identity(fold Op) float64 {
 	switch fold {
+	case Mul:
+		return 1
 	case Min:
 		return math.Inf(1)
 	case Max:

@@ -28,8 +28,10 @@ func combine(s *straightLine, op Op, dst, total temp, terms ...temp) temp {
 	switch {
 	case len(terms) == 2:
 		return s.emit(instruction{op: simd.MulAdd, dst: dst}, terms[0], terms[1], total)
-	case op == Add:
-		return s.emit(instruction{op: simd.Add, dst: dst}, total, terms[0])
+	case op == Add || op == Mul:
+		return s.emit(instruction{op: plain[op], dst: dst}, total, terms[0])
+	case op == Compound:
+		return s.emit(instruction{op: simd.MulAdd, dst: dst}, total, terms[0], s.do(simd.Add, total, terms[0]))
 	}
 	// The bits of a NaN, joined with any others, are still a NaN's.
 	return s.emit(instruction{op: simd.Or, dst: dst}, s.do(plain[op], total, terms[0]), s.do(plain[op], terms[0], total))

@@ -47,7 +47,7 @@ func generate(k *Kernel, backend simd.Backend, size int, guarded bool) (*code, e
 	for lane := range g.lanes { // to tell the lanes beyond the end of an axis
 		g.constants = append(g.constants, g.bitsOf(float64(lane)))
 	}
-	const folds = 4 // constants besides the body's: three identities and a count of lanes
+	const folds = 5 // constants besides the body's: four identities and a count of lanes
 	room := (len(k.Numbers) + g.lanes + len(g.body.Instructions) + folds) * size
 	g.spillStart = (room + cacheLine - 1) / cacheLine * cacheLine
 

@@ -41,6 +41,10 @@ const (
 	Cos
 	Erf
 	Pow
+	Compound // (1 + a)(1 + b) - 1
+	// For a positive, normal a = m·2^k with m in [b, 2b), where b is in (1/2, 1]. For any other a, they are finite.
+	Mantissa // m
+	Exponent // k
 )
 
 // Arity returns the number of operands.
@@ -50,7 +54,7 @@ func (op Op) Arity() int {
 		return 0
 	case op == Select:
 		return 3
-	case op < Select || op == Pow:
+	case op < Select || op >= Pow:
 		return 2
 	}
 	return 1
@@ -61,7 +65,7 @@ func (op Op) Cost() int {
 	switch op {
 	case Load, Constant:
 		return 0
-	case Greater, Equal, Select:
+	case Greater, Equal, Select, Compound, Mantissa, Exponent:
 		return 2
 	case Div, ChainDiv, Sqrt:
 		return 16
@@ -86,7 +90,7 @@ type Step struct {
 // axes are reduced, it first folds the numbers along those.
 type Output struct {
 	Step int
-	Fold Op // Add, Min or Max
+	Fold Op // Add, Mul, Compound, Min or Max
 	// Strides are in elements, one for each axis.
 	Strides []int
 }
@@ -105,6 +109,8 @@ type Kernel struct {
 	Numbers []float64
 	Steps   []Step
 	Outputs []Output
+	// Flush lets a subnormal number count as zero, which is much faster.
+	Flush bool
 }
 
 // kept returns the number of axes that are not reduced.

@@ -27,6 +27,7 @@ type native[T Float] struct {
 	inputs int
 	frame  []uintptr
 	pool   []T
+	flush  bool
 }
 
 func newNative[T Float](k *Kernel, backend simd.Backend, guarded bool) (*native[T], error) {
@@ -34,7 +35,7 @@ func newNative[T Float](k *Kernel, backend simd.Backend, guarded bool) (*native[
 	if err != nil {
 		return nil, err
 	}
-	n := &native[T]{c, len(k.Inputs), make([]uintptr, c.frameWords), Aligned[T](c.poolBytes / sizeOf[T]())}
+	n := &native[T]{c, len(k.Inputs), make([]uintptr, c.frameWords), Aligned[T](c.poolBytes / sizeOf[T]()), k.Flush}
 	for i, v := range k.Numbers {
 		n.pool[i] = T(v)
 	}
@@ -60,4 +61,10 @@ func (n *native[T]) bind(arrays [][]T) {
 	}
 }
 
-func (n *native[T]) run() { n.function.Call(n.frame) }
+func (n *native[T]) run() {
+	if n.flush {
+		n.function.CallFlushing(n.frame)
+	} else {
+		n.function.Call(n.frame)
+	}
+}

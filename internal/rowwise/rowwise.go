@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	sizes    = 9       // graphs are built for 1, 2, 4, ... 256 rows
+	sizes    = 8       // graphs are built for 1, 2, 4, ... 128 rows
 	nodeSize = 1 << 20 // or fewer, to keep their nodes below this many values
 )
 

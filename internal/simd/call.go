@@ -6,3 +6,8 @@ package simd
 //
 //go:noescape
 func call(entry *byte, frame *uintptr)
+
+// callFlushing is call with the processor set to take subnormal numbers for zero.
+//
+//go:noescape
+func callFlushing(entry *byte, frame *uintptr)

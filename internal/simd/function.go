@@ -34,3 +34,10 @@ func (f *Function) Call(frame []uintptr) {
 	call(f.entry, unsafe.SliceData(frame))
 	runtime.KeepAlive(f)
 }
+
+// CallFlushing is [Function.Call] with subnormal operands and results taken for
+// zero. On x86, an instruction that meets one is otherwise some fifty times slower.
+func (f *Function) CallFlushing(frame []uintptr) {
+	callFlushing(f.entry, unsafe.SliceData(frame))
+	runtime.KeepAlive(f)
+}

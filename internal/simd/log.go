@@ -40,6 +40,14 @@ func (b *Block) Log1p(x Value) Value {
 	return b.logWherePositive(u, b.Do(Min, b.logOfReduced(k, f), x))
 }
 
+// Mantissa returns m, where a positive, normal x is m·2^k with m in [least, 2 least).
+func (b *Block) Mantissa(x, least Value) Value {
+	return b.Do(IntAdd, b.Do(And, b.Do(IntSub, x, least), b.Bits(1<<b.mantissaBits()-1)), least)
+}
+
+// Exponent returns the k of [Block.Mantissa].
+func (b *Block) Exponent(x, least Value) Value { return b.exponentOf(b.Do(IntSub, x, least)) }
+
 // splitForLog writes a positive, finite x as 2^k (1 + f), with 1 + f in [√½, √2).
 func (b *Block) splitForLog(x Value) (k, f Value) {
 	// A subnormal x is made normal, and its exponent then lowered again, to below zero.

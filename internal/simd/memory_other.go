@@ -8,5 +8,6 @@ func mapCode([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
 
 // Without mapCode there is no Function, so these are never reached.
 
-func unmapCode([]byte)     {}
-func call(*byte, *uintptr) {}
+func unmapCode([]byte)             {}
+func call(*byte, *uintptr)         {}
+func callFlushing(*byte, *uintptr) {}
