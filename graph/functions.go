@@ -78,12 +78,12 @@ func (x Expr) Log1mExp() Expr {
 	}, func(up, _ Expr) Expr { return up.Neg().chainDiv(x.graph.Scalar(0).Sub(x).Expm1()) })
 }
 
-// Sin returns the sine of x.
+// Sin returns the sine of x. It is accurate for |x| up to 2^48, or 2^19 in float32.
 func (x Expr) Sin() Expr {
 	return x.function("Sin", loop.Sin, func(up, _ Expr) Expr { return up.chain(x.Cos()) })
 }
 
-// Cos returns the cosine of x.
+// Cos returns the cosine of x, over the same range as [Expr.Sin].
 func (x Expr) Cos() Expr {
 	return x.function("Cos", loop.Cos, func(up, _ Expr) Expr { return up.Neg().chain(x.Sin()) })
 }

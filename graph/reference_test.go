@@ -36,7 +36,7 @@ var referenceCalls = map[string]any{
 func TestEveryMethodHasAReference(t *testing.T) {
 	reasons := map[string]string{
 		"Graph": "an accessor", "Node": "an accessor", "Shape": "an accessor", "Dim": "an accessor", "Size": "an accessor",
-		"Definition": "describes a node", "Eval": "runs a node",
+		"Definition": "describes a node", "Origin": "describes a node", "Eval": "runs a node",
 	}
 	references := testkit.Golden[reference](t, "ops")
 	for method := range reflect.TypeFor[expr]().Methods() {

@@ -2,6 +2,7 @@ package models
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/layers"
@@ -171,10 +171,23 @@ func (m *Model) surveyed(x *prep.Matrix) (y *mat.Dense, unfired []bool, shares [
 
 // probabilities returns the logits for outputs, and their softmax.
 func (m *Model) probabilities(outputs *mat.Dense) (logits, p *mat.Dense) {
-	logits, p = &mat.Dense{}, mat.NewDense(rowsOf(outputs), columnsOf(outputs), nil)
+	logits = &mat.Dense{}
 	logits.Scale(m.logitScale, outputs)
-	kernel.Softmax(p.RawMatrix().Data, make([]float64, rowsOf(p)), nil, logits.RawMatrix().Data)
+	p = mat.DenseCopyOf(logits)
+	for i := range rowsOf(p) {
+		softmax(p.RawRowView(i))
+	}
 	return logits, p
+}
+
+// softmax turns logits into probabilities, in place.
+func softmax(v []float64) {
+	peak, total := floats.Max(v), 0.0
+	for i := range v {
+		v[i] = math.Exp(v[i] - peak)
+		total += v[i]
+	}
+	floats.Scale(1/total, v)
 }
 
 // RuleWeights returns the weight [N,R] of each rule for each row of a table.

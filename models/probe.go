@@ -22,9 +22,9 @@ func (n *Network) probe(x *prep.Matrix) error {
 	if !slices.ContainsFunc(parts, func(part any) bool { return part != nil && !isBuiltin(part) }) {
 		return nil
 	}
-	weigh := func(rows int) (weights, logDegrees []float64, err error) {
+	weigh := func(first, rows int) (weights, logDegrees []float64, err error) {
 		g := graph.New(graph.Float64)
-		h := n.Features(g.Constant(mat.DenseCopyOf(denseRange(x, 0, rows)).RawMatrix().Data, rows, columnsOf(x)))
+		h := n.Features(g.Constant(mat.DenseCopyOf(denseRange(x, first, rows)).RawMatrix().Data, rows, columnsOf(x)))
 		w := n.normalised(n.logFiring(h))
 		for _, p := range g.Params() {
 			if !slices.Contains(n.Params(), p) {
@@ -41,11 +41,8 @@ func (n *Network) probe(x *prep.Matrix) error {
 		}
 		return r.Output(0), r.Output(1), nil
 	}
-	alone, _, err := weigh(1)
-	if err != nil {
-		return err
-	}
-	together, logDegrees, err := weigh(min(4, rowsOf(x)))
+	rows := min(4, rowsOf(x))
+	together, logDegrees, err := weigh(0, rows)
 	if err != nil {
 		return err
 	}
@@ -53,9 +50,15 @@ func (n *Network) probe(x *prep.Matrix) error {
 	if greatest := slices.Max(logDegrees); greatest > rounding {
 		return fmt.Errorf("models: a membership is %.3g, above 1; LogDegree must return its logarithm", math.Exp(greatest))
 	}
-	for r, w := range alone {
-		if math.Abs(w-together[r]) > rounding {
-			return fmt.Errorf("models: rule %d has the weight %.3g for a row alone and %.3g among others; a component must not mix rows", r+1, w, together[r])
+	for _, row := range []int{0, rows - 1} {
+		alone, _, err := weigh(row, 1)
+		if err != nil {
+			return err
+		}
+		for r, w := range alone {
+			if among := together[row*len(alone)+r]; math.Abs(w-among) > rounding {
+				return fmt.Errorf("models: rule %d has the weight %.3g for a row alone and %.3g among others; a component must not mix rows", r+1, w, among)
+			}
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 )
 
@@ -51,14 +50,13 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 		}
 	} else {
 		p.Label = classes[floats.MaxIdx(dst)]
-		kernel.ShiftScale(dst, dst, 0, m.logitScale)
+		floats.Scale(m.logitScale, dst)
 	}
 	if slices.ContainsFunc(dst, notFinite) {
 		return RowPrediction{}, fmt.Errorf("models: %w", prep.ErrOverflow)
 	}
 	if classes != nil {
-		var peak [1]float64
-		kernel.Softmax(dst, peak[:], nil, dst)
+		softmax(dst)
 	}
 	return p, nil
 }

@@ -5,7 +5,13 @@
 package kernel
 
 //go:noescape
-func fill64(dst *float64, n int, v float64)
+func add64(dst *float64, x *float64, y *float64, n int)
+
+//go:noescape
+func mul64(dst *float64, x *float64, y *float64, n int)
+
+//go:noescape
+func addProduct64(dst *float64, x *float64, y *float64, n int)
 
 //go:noescape
 func addScaled64(dst *float64, x *float64, n int, scale float64)
@@ -14,70 +20,16 @@ func addScaled64(dst *float64, x *float64, n int, scale float64)
 func shiftScale64(dst *float64, x *float64, n int, shift float64, scale float64)
 
 //go:noescape
-func gate64(dst *float64, x *float64, signal *float64, n int)
-
-//go:noescape
-func sqrt64(dst *float64, x *float64, n int)
-
-//go:noescape
-func exp64(dst *float64, x *float64, n int)
-
-//go:noescape
 func expm164(dst *float64, x *float64, n int)
-
-//go:noescape
-func log64(dst *float64, x *float64, n int)
-
-//go:noescape
-func log1p64(dst *float64, x *float64, n int)
 
 //go:noescape
 func expAbove64(dst *float64, x *float64, n int, floor float64)
 
 //go:noescape
-func squares64(dst *float64, x *float64, n int, centre float64, weight float64)
-
-//go:noescape
 func adam64(w *float64, m *float64, v *float64, grad *float64, n int, beta1 float64, rest1 float64, beta2 float64, rest2 float64, unbias float64, epsilon float64, rate float64, keep float64)
 
 //go:noescape
-func add64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func sub64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func mul64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func div64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func min64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func max64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func greater64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func copyWhere64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func addProduct64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func addChain64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
-func addQuotient64(dst *float64, x *float64, y *float64, n int)
-
-//go:noescape
 func sum64(x *float64, n int) (total float64)
-
-//go:noescape
-func dot64(x *float64, y *float64, n int) (total float64)
 
 //go:noescape
 func minMax64(x *float64, n int) (lo float64, hi float64)
@@ -86,52 +38,10 @@ func minMax64(x *float64, n int) (lo float64, hi float64)
 func squaresRange64(dst *float64, x *float64, centre *float64, weight *float64, n int) (lo float64, hi float64)
 
 //go:noescape
-func moments64(x *float64, weight *float64, n int, centre float64) (m1 float64, m2 float64)
-
-//go:noescape
 func mark64(x *float64, bits *uint64, n int, level float64)
 
 //go:noescape
-func addRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func subRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func mulRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func divRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func minRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func maxRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func greaterRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func copyWhereRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func addProductRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func addChainRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func addQuotientRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
 func productPanel64(dst *float64, x *float64, y *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
-
-//go:noescape
-func affinePanel64(dst *float64, x *float64, y *float64, start *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
-
-//go:noescape
-func dotPanel64(dst *float64, x *float64, y *float64, rows int, depth int, width int, stride int, xRow int)
 
 //go:noescape
 func transpose64(dst *float64, x *float64, rows int, columns int, dstRow int, xRow int)
@@ -140,10 +50,13 @@ func transpose64(dst *float64, x *float64, rows int, columns int, dstRow int, xR
 func distancePanel64(dst *float64, x *float64, centre *float64, weight *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
 
 //go:noescape
-func momentPanel64(m1 *float64, m2 *float64, x *float64, centre *float64, weight *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
+func add32(dst *float32, x *float32, y *float32, n int)
 
 //go:noescape
-func fill32(dst *float32, n int, v float32)
+func mul32(dst *float32, x *float32, y *float32, n int)
+
+//go:noescape
+func addProduct32(dst *float32, x *float32, y *float32, n int)
 
 //go:noescape
 func addScaled32(dst *float32, x *float32, n int, scale float32)
@@ -152,70 +65,16 @@ func addScaled32(dst *float32, x *float32, n int, scale float32)
 func shiftScale32(dst *float32, x *float32, n int, shift float32, scale float32)
 
 //go:noescape
-func gate32(dst *float32, x *float32, signal *float32, n int)
-
-//go:noescape
-func sqrt32(dst *float32, x *float32, n int)
-
-//go:noescape
-func exp32(dst *float32, x *float32, n int)
-
-//go:noescape
 func expm132(dst *float32, x *float32, n int)
-
-//go:noescape
-func log32(dst *float32, x *float32, n int)
-
-//go:noescape
-func log1p32(dst *float32, x *float32, n int)
 
 //go:noescape
 func expAbove32(dst *float32, x *float32, n int, floor float32)
 
 //go:noescape
-func squares32(dst *float32, x *float32, n int, centre float32, weight float32)
-
-//go:noescape
 func adam32(w *float32, m *float32, v *float32, grad *float32, n int, beta1 float32, rest1 float32, beta2 float32, rest2 float32, unbias float32, epsilon float32, rate float32, keep float32)
 
 //go:noescape
-func add32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func sub32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func mul32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func div32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func min32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func max32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func greater32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func copyWhere32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func addProduct32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func addChain32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
-func addQuotient32(dst *float32, x *float32, y *float32, n int)
-
-//go:noescape
 func sum32(x *float32, n int) (total float32)
-
-//go:noescape
-func dot32(x *float32, y *float32, n int) (total float32)
 
 //go:noescape
 func minMax32(x *float32, n int) (lo float32, hi float32)
@@ -224,61 +83,16 @@ func minMax32(x *float32, n int) (lo float32, hi float32)
 func squaresRange32(dst *float32, x *float32, centre *float32, weight *float32, n int) (lo float32, hi float32)
 
 //go:noescape
-func moments32(x *float32, weight *float32, n int, centre float32) (m1 float32, m2 float32)
-
-//go:noescape
 func mark32(x *float32, bits *uint64, n int, level float32)
 
 //go:noescape
-func addRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func subRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func mulRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func divRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func minRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func maxRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func greaterRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func copyWhereRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func addProductRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func addChainRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
-func addQuotientRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-
-//go:noescape
 func productPanel32(dst *float32, x *float32, y *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
-
-//go:noescape
-func affinePanel32(dst *float32, x *float32, y *float32, start *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
-
-//go:noescape
-func dotPanel32(dst *float32, x *float32, y *float32, rows int, depth int, width int, stride int, xRow int)
 
 //go:noescape
 func transpose32(dst *float32, x *float32, rows int, columns int, dstRow int, xRow int)
 
 //go:noescape
 func distancePanel32(dst *float32, x *float32, centre *float32, weight *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
-
-//go:noescape
-func momentPanel32(m1 *float32, m2 *float32, x *float32, centre *float32, weight *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
 
 //go:noescape
 func narrow(dst *float32, src *float64, n int)

@@ -4,55 +4,74 @@
 
 #include "textflag.h"
 
-// func fill64(dst *float64, n int, v float64)
+// func add64(dst *float64, x *float64, y *float64, n int)
 // Requires: AVX
-TEXT ·fill64(SB), NOSPLIT, $0-24
-	MOVQ         dst+0(FP), CX
-	VBROADCASTSD v+16(FP), Y0
-	MOVQ         n+8(FP), DX
-	XORQ         AX, AX
-	CMPQ         DX, $0x10
-	JL           done2
+TEXT ·add64(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ y+16(FP), BX
+	MOVQ n+24(FP), SI
+	XORQ AX, AX
+	CMPQ SI, $0x10
+	JL   done2
 
 loop1:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, 96(CX)(AX*1)
 	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DX
-	CMPQ    DX, $0x10
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
 	JGE     loop1
 
 done2:
-	CMPQ DX, $0x04
+	CMPQ SI, $0x04
 	JL   done4
 
 loop3:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DX
-	CMPQ    DX, $0x04
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
 	JGE     loop3
 
 done4:
-	CMPQ         DX, $0x00
+	CMPQ         SI, $0x00
 	JLE          else5
-	LEAQ         masks64<>+32(SB), BX
-	MOVQ         DX, SI
-	NEGQ         SI
-	LEAQ         (BX)(SI*8), BX
-	VMOVUPS      (BX), Y1
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (DX)(AX*1), Y0, Y1
+	VMASKMOVPD   (BX)(AX*1), Y0, Y0
+	VADDPD       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DX
+	TESTQ        $0x00000002, SI
 	JZ           skip7
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, AX
 
 skip7:
-	TESTQ     $0x00000001, DX
+	TESTQ     $0x00000001, SI
 	JZ        skip8
 	VMOVSD    X0, (AX)
 	VPERMILPS $0x0e, X0, X0
@@ -76,6 +95,174 @@ DATA masks64<>+48(SB)/8, $0x0000000000000000
 DATA masks64<>+56(SB)/8, $0x0000000000000000
 GLOBL masks64<>(SB), RODATA|NOPTR, $64
 
+// func mul64(dst *float64, x *float64, y *float64, n int)
+// Requires: AVX
+TEXT ·mul64(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ y+16(FP), BX
+	MOVQ n+24(FP), SI
+	XORQ AX, AX
+	CMPQ SI, $0x10
+	JL   done10
+
+loop9:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
+	JGE     loop9
+
+done10:
+	CMPQ SI, $0x04
+	JL   done12
+
+loop11:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     loop11
+
+done12:
+	CMPQ         SI, $0x00
+	JLE          else13
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (DX)(AX*1), Y0, Y1
+	VMASKMOVPD   (BX)(AX*1), Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (CX)(AX*1), AX
+	TESTQ        $0x00000002, SI
+	JZ           skip15
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+skip15:
+	TESTQ     $0x00000001, SI
+	JZ        skip16
+	VMOVSD    X0, (AX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, AX
+
+skip16:
+	JMP end14
+
+else13:
+end14:
+	VZEROUPPER
+	RET
+
+// func addProduct64(dst *float64, x *float64, y *float64, n int)
+// Requires: AVX, FMA3
+TEXT ·addProduct64(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ y+16(FP), BX
+	MOVQ n+24(FP), SI
+	XORQ AX, AX
+	CMPQ SI, $0x10
+	JL   done18
+
+loop17:
+	VMOVUPS     (DX)(AX*1), Y0
+	VMOVUPS     (BX)(AX*1), Y1
+	VMOVUPS     (CX)(AX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPS     Y2, (CX)(AX*1)
+	VMOVUPS     32(DX)(AX*1), Y0
+	VMOVUPS     32(BX)(AX*1), Y1
+	VMOVUPS     32(CX)(AX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPS     Y2, 32(CX)(AX*1)
+	VMOVUPS     64(DX)(AX*1), Y0
+	VMOVUPS     64(BX)(AX*1), Y1
+	VMOVUPS     64(CX)(AX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPS     Y2, 64(CX)(AX*1)
+	VMOVUPS     96(DX)(AX*1), Y0
+	VMOVUPS     96(BX)(AX*1), Y1
+	VMOVUPS     96(CX)(AX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPS     Y2, 96(CX)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x10, SI
+	CMPQ        SI, $0x10
+	JGE         loop17
+
+done18:
+	CMPQ SI, $0x04
+	JL   done20
+
+loop19:
+	VMOVUPS     (DX)(AX*1), Y0
+	VMOVUPS     (BX)(AX*1), Y1
+	VMOVUPS     (CX)(AX*1), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPS     Y2, (CX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x04, SI
+	CMPQ        SI, $0x04
+	JGE         loop19
+
+done20:
+	CMPQ         SI, $0x00
+	JLE          else21
+	LEAQ         masks64<>+32(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (DX)(AX*1), Y0, Y1
+	VMASKMOVPD   (BX)(AX*1), Y0, Y2
+	VMASKMOVPD   (CX)(AX*1), Y0, Y0
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (CX)(AX*1), AX
+	TESTQ        $0x00000002, SI
+	JZ           skip23
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+skip23:
+	TESTQ     $0x00000001, SI
+	JZ        skip24
+	VMOVSD    X0, (AX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, AX
+
+skip24:
+	JMP end22
+
+else21:
+end22:
+	VZEROUPPER
+	RET
+
 // func addScaled64(dst *float64, x *float64, n int, scale float64)
 // Requires: AVX, FMA3
 TEXT ·addScaled64(SB), NOSPLIT, $0-32
@@ -85,9 +272,9 @@ TEXT ·addScaled64(SB), NOSPLIT, $0-32
 	MOVQ         n+16(FP), BX
 	XORQ         AX, AX
 	CMPQ         BX, $0x10
-	JL           done10
+	JL           done26
 
-loop9:
+loop25:
 	VMOVUPS     (CX)(AX*1), Y1
 	VMOVUPS     (DX)(AX*1), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -107,13 +294,13 @@ loop9:
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, BX
 	CMPQ        BX, $0x10
-	JGE         loop9
+	JGE         loop25
 
-done10:
+done26:
 	CMPQ BX, $0x04
-	JL   done12
+	JL   done28
 
-loop11:
+loop27:
 	VMOVUPS     (CX)(AX*1), Y1
 	VMOVUPS     (DX)(AX*1), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -121,11 +308,11 @@ loop11:
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         loop11
+	JGE         loop27
 
-done12:
+done28:
 	CMPQ         BX, $0x00
-	JLE          else13
+	JLE          else29
 	LEAQ         masks64<>+32(SB), SI
 	MOVQ         BX, DI
 	NEGQ         DI
@@ -137,23 +324,23 @@ done12:
 	VMOVUPS      Y2, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000002, BX
-	JZ           skip15
+	JZ           skip31
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, AX
 
-skip15:
+skip31:
 	TESTQ     $0x00000001, BX
-	JZ        skip16
+	JZ        skip32
 	VMOVSD    X0, (AX)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, AX
 
-skip16:
-	JMP end14
+skip32:
+	JMP end30
 
-else13:
-end14:
+else29:
+end30:
 	VZEROUPPER
 	RET
 
@@ -167,9 +354,9 @@ TEXT ·shiftScale64(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), BX
 	XORQ         AX, AX
 	CMPQ         BX, $0x10
-	JL           done18
+	JL           done34
 
-loop17:
+loop33:
 	VMOVUPS (DX)(AX*1), Y2
 	VADDPD  Y0, Y2, Y2
 	VMULPD  Y1, Y2, Y2
@@ -189,175 +376,6 @@ loop17:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x10, BX
 	CMPQ    BX, $0x10
-	JGE     loop17
-
-done18:
-	CMPQ BX, $0x04
-	JL   done20
-
-loop19:
-	VMOVUPS (DX)(AX*1), Y2
-	VADDPD  Y0, Y2, Y2
-	VMULPD  Y1, Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, BX
-	CMPQ    BX, $0x04
-	JGE     loop19
-
-done20:
-	CMPQ         BX, $0x00
-	JLE          else21
-	LEAQ         masks64<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y2
-	VMASKMOVPD   (DX)(AX*1), Y2, Y2
-	VADDPD       Y0, Y2, Y0
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, BX
-	JZ           skip23
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip23:
-	TESTQ     $0x00000001, BX
-	JZ        skip24
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip24:
-	JMP end22
-
-else21:
-end22:
-	VZEROUPPER
-	RET
-
-// func gate64(dst *float64, x *float64, signal *float64, n int)
-// Requires: AVX
-TEXT ·gate64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ signal+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done26
-
-loop25:
-	VMOVUPS (BX)(AX*1), Y0
-	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(BX)(AX*1), Y0
-	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
-	VMOVUPS 32(DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(BX)(AX*1), Y0
-	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
-	VMOVUPS 64(DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(BX)(AX*1), Y0
-	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
-	VMOVUPS 96(DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop25
-
-done26:
-	CMPQ SI, $0x04
-	JL   done28
-
-loop27:
-	VMOVUPS (BX)(AX*1), Y0
-	VCMPPD  $0x06, const64_0<>+0(SB), Y0, Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop27
-
-done28:
-	CMPQ         SI, $0x00
-	JLE          else29
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (BX)(AX*1), Y0, Y1
-	VCMPPD       $0x06, const64_0<>+0(SB), Y1, Y1
-	VMASKMOVPD   (DX)(AX*1), Y0, Y0
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip31
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip31:
-	TESTQ     $0x00000001, SI
-	JZ        skip32
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip32:
-	JMP end30
-
-else29:
-end30:
-	VZEROUPPER
-	RET
-
-DATA const64_0<>+0(SB)/8, $0x0000000000000000
-DATA const64_0<>+8(SB)/8, $0x0000000000000000
-DATA const64_0<>+16(SB)/8, $0x0000000000000000
-DATA const64_0<>+24(SB)/8, $0x0000000000000000
-GLOBL const64_0<>(SB), RODATA|NOPTR, $32
-
-// func sqrt64(dst *float64, x *float64, n int)
-// Requires: AVX
-TEXT ·sqrt64(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x10
-	JL   done34
-
-loop33:
-	VMOVUPS (DX)(AX*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, BX
-	CMPQ    BX, $0x10
 	JGE     loop33
 
 done34:
@@ -365,9 +383,10 @@ done34:
 	JL   done36
 
 loop35:
-	VMOVUPS (DX)(AX*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS (DX)(AX*1), Y2
+	VADDPD  Y0, Y2, Y2
+	VMULPD  Y1, Y2, Y2
+	VMOVUPS Y2, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, BX
 	CMPQ    BX, $0x04
@@ -380,9 +399,10 @@ done36:
 	MOVQ         BX, DI
 	NEGQ         DI
 	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y0
-	VSQRTPD      Y0, Y0
+	VMOVUPS      (SI), Y2
+	VMASKMOVPD   (DX)(AX*1), Y2, Y2
+	VADDPD       Y0, Y2, Y0
+	VMULPD       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000002, BX
@@ -406,9 +426,9 @@ end38:
 	VZEROUPPER
 	RET
 
-// func exp64(dst *float64, x *float64, n int)
+// func expm164(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·exp64(SB), NOSPLIT, $0-24
+TEXT ·expm164(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), CX
 	MOVQ x+8(FP), DX
 	MOVQ n+16(FP), BX
@@ -418,140 +438,124 @@ TEXT ·exp64(SB), NOSPLIT, $0-24
 
 loop41:
 	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPS      const64_3<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
-	VSUBPD       const64_3<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VPSRLQ       $0x01, Y2, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y3, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFMADD213PD  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPS      const64_0<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_1<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
+	VSUBPD       const64_2<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_6<>+0(SB), Y3
+	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VMOVUPS      const64_12<>+0(SB), Y4
+	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
 	VMOVUPS      32(DX)(AX*1), Y0
-	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPS      const64_3<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
-	VSUBPD       const64_3<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VPSRLQ       $0x01, Y2, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y3, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFMADD213PD  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPS      const64_0<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_1<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
+	VSUBPD       const64_2<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_6<>+0(SB), Y3
+	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VMOVUPS      const64_12<>+0(SB), Y4
+	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, 32(CX)(AX*1)
 	VMOVUPS      64(DX)(AX*1), Y0
-	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPS      const64_3<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
-	VSUBPD       const64_3<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VPSRLQ       $0x01, Y2, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y3, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFMADD213PD  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPS      const64_0<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_1<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
+	VSUBPD       const64_2<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_6<>+0(SB), Y3
+	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VMOVUPS      const64_12<>+0(SB), Y4
+	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, 64(CX)(AX*1)
 	VMOVUPS      96(DX)(AX*1), Y0
-	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPS      const64_3<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
-	VSUBPD       const64_3<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VPSRLQ       $0x01, Y2, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y3, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFMADD213PD  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPS      const64_0<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_1<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
+	VSUBPD       const64_2<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_6<>+0(SB), Y3
+	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VMOVUPS      const64_12<>+0(SB), Y4
+	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, 96(CX)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, BX
@@ -564,38 +568,34 @@ done42:
 
 loop43:
 	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPS      const64_3<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
-	VSUBPD       const64_3<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VPSRLQ       $0x01, Y2, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y3, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFMADD213PD  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPS      const64_0<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_1<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
+	VSUBPD       const64_2<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_6<>+0(SB), Y3
+	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VMOVUPS      const64_12<>+0(SB), Y4
+	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, BX
@@ -611,38 +611,34 @@ done44:
 	LEAQ         (SI)(DI*8), SI
 	VMOVUPS      (SI), Y0
 	VMASKMOVPD   (DX)(AX*1), Y0, Y0
-	VCMPPD       $0x05, const64_1<>+0(SB), Y0, Y1
-	VMOVUPS      const64_1<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPS      const64_3<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y2
-	VSUBPD       const64_3<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VFMADD231PD  Y4, Y3, Y0
-	VPSRLQ       $0x01, Y2, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       Y3, Y2, Y2
-	VPSLLQ       $0x34, Y2, Y2
-	VFMADD213PD  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPS      const64_0<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      const64_1<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPS      const64_2<>+0(SB), Y1
+	VFMADD231PD  const64_3<>+0(SB), Y0, Y1
+	VSUBPD       const64_2<>+0(SB), Y1, Y2
+	VFNMADD231PD const64_4<>+0(SB), Y2, Y0
+	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
+	VMULPD       Y0, Y0, Y2
+	VMOVUPS      const64_6<>+0(SB), Y3
+	VFMADD213PD  const64_7<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
+	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
+	VMOVUPS      const64_12<>+0(SB), Y4
+	VFMADD213PD  const64_13<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
+	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VSUBPD       const64_11<>+0(SB), Y1, Y2
+	VFMADD213PD  Y2, Y1, Y0
+	VADDPD       Y0, Y0, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000002, BX
@@ -666,245 +662,246 @@ end46:
 	VZEROUPPER
 	RET
 
-DATA const64_1<>+0(SB)/8, $0xc087500000000000
-DATA const64_1<>+8(SB)/8, $0xc087500000000000
-DATA const64_1<>+16(SB)/8, $0xc087500000000000
-DATA const64_1<>+24(SB)/8, $0xc087500000000000
+DATA const64_0<>+0(SB)/8, $0xc049000000000000
+DATA const64_0<>+8(SB)/8, $0xc049000000000000
+DATA const64_0<>+16(SB)/8, $0xc049000000000000
+DATA const64_0<>+24(SB)/8, $0xc049000000000000
+GLOBL const64_0<>(SB), RODATA|NOPTR, $32
+
+DATA const64_1<>+0(SB)/8, $0x4086300000000000
+DATA const64_1<>+8(SB)/8, $0x4086300000000000
+DATA const64_1<>+16(SB)/8, $0x4086300000000000
+DATA const64_1<>+24(SB)/8, $0x4086300000000000
 GLOBL const64_1<>(SB), RODATA|NOPTR, $32
 
-DATA const64_2<>+0(SB)/8, $0x4086300000000000
-DATA const64_2<>+8(SB)/8, $0x4086300000000000
-DATA const64_2<>+16(SB)/8, $0x4086300000000000
-DATA const64_2<>+24(SB)/8, $0x4086300000000000
+DATA const64_2<>+0(SB)/8, $0x43380000000003fe
+DATA const64_2<>+8(SB)/8, $0x43380000000003fe
+DATA const64_2<>+16(SB)/8, $0x43380000000003fe
+DATA const64_2<>+24(SB)/8, $0x43380000000003fe
 GLOBL const64_2<>(SB), RODATA|NOPTR, $32
 
-DATA const64_3<>+0(SB)/8, $0x43380000000007fe
-DATA const64_3<>+8(SB)/8, $0x43380000000007fe
-DATA const64_3<>+16(SB)/8, $0x43380000000007fe
-DATA const64_3<>+24(SB)/8, $0x43380000000007fe
+DATA const64_3<>+0(SB)/8, $0x3ff71547652b82fe
+DATA const64_3<>+8(SB)/8, $0x3ff71547652b82fe
+DATA const64_3<>+16(SB)/8, $0x3ff71547652b82fe
+DATA const64_3<>+24(SB)/8, $0x3ff71547652b82fe
 GLOBL const64_3<>(SB), RODATA|NOPTR, $32
 
-DATA const64_4<>+0(SB)/8, $0x3ff71547652b82fe
-DATA const64_4<>+8(SB)/8, $0x3ff71547652b82fe
-DATA const64_4<>+16(SB)/8, $0x3ff71547652b82fe
-DATA const64_4<>+24(SB)/8, $0x3ff71547652b82fe
+DATA const64_4<>+0(SB)/8, $0x3fe6300000000000
+DATA const64_4<>+8(SB)/8, $0x3fe6300000000000
+DATA const64_4<>+16(SB)/8, $0x3fe6300000000000
+DATA const64_4<>+24(SB)/8, $0x3fe6300000000000
 GLOBL const64_4<>(SB), RODATA|NOPTR, $32
 
-DATA const64_5<>+0(SB)/8, $0x3fe6300000000000
-DATA const64_5<>+8(SB)/8, $0x3fe6300000000000
-DATA const64_5<>+16(SB)/8, $0x3fe6300000000000
-DATA const64_5<>+24(SB)/8, $0x3fe6300000000000
+DATA const64_5<>+0(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_5<>+8(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_5<>+16(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_5<>+24(SB)/8, $0xbf2bd0105c610ca8
 GLOBL const64_5<>(SB), RODATA|NOPTR, $32
 
-DATA const64_6<>+0(SB)/8, $0xbf2bd0105c610ca8
-DATA const64_6<>+8(SB)/8, $0xbf2bd0105c610ca8
-DATA const64_6<>+16(SB)/8, $0xbf2bd0105c610ca8
-DATA const64_6<>+24(SB)/8, $0xbf2bd0105c610ca8
+DATA const64_6<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA const64_6<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA const64_6<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA const64_6<>+24(SB)/8, $0x3e21eed8eff8d898
 GLOBL const64_6<>(SB), RODATA|NOPTR, $32
 
-DATA const64_7<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA const64_7<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA const64_7<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA const64_7<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA const64_7<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_7<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_7<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_7<>+24(SB)/8, $0x3e927e4fb7789f5c
 GLOBL const64_7<>(SB), RODATA|NOPTR, $32
 
-DATA const64_8<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA const64_8<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA const64_8<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA const64_8<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA const64_8<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA const64_8<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA const64_8<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA const64_8<>+24(SB)/8, $0x3efa01a01a01a01a
 GLOBL const64_8<>(SB), RODATA|NOPTR, $32
 
-DATA const64_9<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA const64_9<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA const64_9<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA const64_9<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA const64_9<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA const64_9<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA const64_9<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA const64_9<>+24(SB)/8, $0x3f56c16c16c16c17
 GLOBL const64_9<>(SB), RODATA|NOPTR, $32
 
-DATA const64_10<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA const64_10<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA const64_10<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA const64_10<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA const64_10<>+0(SB)/8, $0x3fa5555555555555
+DATA const64_10<>+8(SB)/8, $0x3fa5555555555555
+DATA const64_10<>+16(SB)/8, $0x3fa5555555555555
+DATA const64_10<>+24(SB)/8, $0x3fa5555555555555
 GLOBL const64_10<>(SB), RODATA|NOPTR, $32
 
-DATA const64_11<>+0(SB)/8, $0x3fa5555555555555
-DATA const64_11<>+8(SB)/8, $0x3fa5555555555555
-DATA const64_11<>+16(SB)/8, $0x3fa5555555555555
-DATA const64_11<>+24(SB)/8, $0x3fa5555555555555
+DATA const64_11<>+0(SB)/8, $0x3fe0000000000000
+DATA const64_11<>+8(SB)/8, $0x3fe0000000000000
+DATA const64_11<>+16(SB)/8, $0x3fe0000000000000
+DATA const64_11<>+24(SB)/8, $0x3fe0000000000000
 GLOBL const64_11<>(SB), RODATA|NOPTR, $32
 
-DATA const64_12<>+0(SB)/8, $0x3fe0000000000000
-DATA const64_12<>+8(SB)/8, $0x3fe0000000000000
-DATA const64_12<>+16(SB)/8, $0x3fe0000000000000
-DATA const64_12<>+24(SB)/8, $0x3fe0000000000000
+DATA const64_12<>+0(SB)/8, $0x3de6124613a86d09
+DATA const64_12<>+8(SB)/8, $0x3de6124613a86d09
+DATA const64_12<>+16(SB)/8, $0x3de6124613a86d09
+DATA const64_12<>+24(SB)/8, $0x3de6124613a86d09
 GLOBL const64_12<>(SB), RODATA|NOPTR, $32
 
-DATA const64_13<>+0(SB)/8, $0x3de6124613a86d09
-DATA const64_13<>+8(SB)/8, $0x3de6124613a86d09
-DATA const64_13<>+16(SB)/8, $0x3de6124613a86d09
-DATA const64_13<>+24(SB)/8, $0x3de6124613a86d09
+DATA const64_13<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA const64_13<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA const64_13<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA const64_13<>+24(SB)/8, $0x3e5ae64567f544e4
 GLOBL const64_13<>(SB), RODATA|NOPTR, $32
 
-DATA const64_14<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA const64_14<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA const64_14<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA const64_14<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA const64_14<>+0(SB)/8, $0x3ec71de3a556c734
+DATA const64_14<>+8(SB)/8, $0x3ec71de3a556c734
+DATA const64_14<>+16(SB)/8, $0x3ec71de3a556c734
+DATA const64_14<>+24(SB)/8, $0x3ec71de3a556c734
 GLOBL const64_14<>(SB), RODATA|NOPTR, $32
 
-DATA const64_15<>+0(SB)/8, $0x3ec71de3a556c734
-DATA const64_15<>+8(SB)/8, $0x3ec71de3a556c734
-DATA const64_15<>+16(SB)/8, $0x3ec71de3a556c734
-DATA const64_15<>+24(SB)/8, $0x3ec71de3a556c734
+DATA const64_15<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_15<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_15<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_15<>+24(SB)/8, $0x3f2a01a01a01a01a
 GLOBL const64_15<>(SB), RODATA|NOPTR, $32
 
-DATA const64_16<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA const64_16<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA const64_16<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA const64_16<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA const64_16<>+0(SB)/8, $0x3f81111111111111
+DATA const64_16<>+8(SB)/8, $0x3f81111111111111
+DATA const64_16<>+16(SB)/8, $0x3f81111111111111
+DATA const64_16<>+24(SB)/8, $0x3f81111111111111
 GLOBL const64_16<>(SB), RODATA|NOPTR, $32
 
-DATA const64_17<>+0(SB)/8, $0x3f81111111111111
-DATA const64_17<>+8(SB)/8, $0x3f81111111111111
-DATA const64_17<>+16(SB)/8, $0x3f81111111111111
-DATA const64_17<>+24(SB)/8, $0x3f81111111111111
+DATA const64_17<>+0(SB)/8, $0x3fc5555555555555
+DATA const64_17<>+8(SB)/8, $0x3fc5555555555555
+DATA const64_17<>+16(SB)/8, $0x3fc5555555555555
+DATA const64_17<>+24(SB)/8, $0x3fc5555555555555
 GLOBL const64_17<>(SB), RODATA|NOPTR, $32
 
-DATA const64_18<>+0(SB)/8, $0x3fc5555555555555
-DATA const64_18<>+8(SB)/8, $0x3fc5555555555555
-DATA const64_18<>+16(SB)/8, $0x3fc5555555555555
-DATA const64_18<>+24(SB)/8, $0x3fc5555555555555
-GLOBL const64_18<>(SB), RODATA|NOPTR, $32
-
-// func expm164(dst *float64, x *float64, n int)
+// func expAbove64(dst *float64, x *float64, n int, floor float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·expm164(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x10
-	JL   done50
+TEXT ·expAbove64(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), CX
+	MOVQ         x+8(FP), DX
+	VBROADCASTSD floor+24(FP), Y0
+	MOVQ         n+16(FP), BX
+	XORQ         AX, AX
+	CMPQ         BX, $0x10
+	JL           done50
 
 loop49:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVUPS      const64_19<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_2<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPS      const64_20<>+0(SB), Y1
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
-	VSUBPD       const64_20<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_7<>+0(SB), Y3
-	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
-	VMOVUPS      const64_13<>+0(SB), Y4
-	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_12<>+0(SB), Y1, Y2
-	VFMADD213PD  Y2, Y1, Y0
-	VADDPD       Y0, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VMOVUPS      const64_19<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_2<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPS      const64_20<>+0(SB), Y1
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
-	VSUBPD       const64_20<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_7<>+0(SB), Y3
-	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
-	VMOVUPS      const64_13<>+0(SB), Y4
-	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_12<>+0(SB), Y1, Y2
-	VFMADD213PD  Y2, Y1, Y0
-	VADDPD       Y0, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VMOVUPS      const64_19<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_2<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPS      const64_20<>+0(SB), Y1
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
-	VSUBPD       const64_20<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_7<>+0(SB), Y3
-	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
-	VMOVUPS      const64_13<>+0(SB), Y4
-	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_12<>+0(SB), Y1, Y2
-	VFMADD213PD  Y2, Y1, Y0
-	VADDPD       Y0, Y0, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VMOVUPS      const64_19<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_2<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPS      const64_20<>+0(SB), Y1
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
-	VSUBPD       const64_20<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_7<>+0(SB), Y3
-	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
-	VMOVUPS      const64_13<>+0(SB), Y4
-	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_12<>+0(SB), Y1, Y2
-	VFMADD213PD  Y2, Y1, Y0
-	VADDPD       Y0, Y0, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
+	VMOVUPS      (DX)(AX*1), Y1
+	VCMPPD       $0x05, Y0, Y1, Y2
+	VMOVUPS      const64_18<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPS      const64_1<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPS      const64_19<>+0(SB), Y3
+	VFMADD231PD  const64_3<>+0(SB), Y1, Y3
+	VSUBPD       const64_19<>+0(SB), Y3, Y4
+	VFNMADD231PD const64_4<>+0(SB), Y4, Y1
+	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPS      const64_6<>+0(SB), Y5
+	VFMADD213PD  const64_7<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
+	VMOVUPS      const64_12<>+0(SB), Y6
+	VFMADD213PD  const64_13<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PD  Y2, Y2, Y1
+	VMOVUPS      Y1, (CX)(AX*1)
+	VMOVUPS      32(DX)(AX*1), Y1
+	VCMPPD       $0x05, Y0, Y1, Y2
+	VMOVUPS      const64_18<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPS      const64_1<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPS      const64_19<>+0(SB), Y3
+	VFMADD231PD  const64_3<>+0(SB), Y1, Y3
+	VSUBPD       const64_19<>+0(SB), Y3, Y4
+	VFNMADD231PD const64_4<>+0(SB), Y4, Y1
+	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPS      const64_6<>+0(SB), Y5
+	VFMADD213PD  const64_7<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
+	VMOVUPS      const64_12<>+0(SB), Y6
+	VFMADD213PD  const64_13<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PD  Y2, Y2, Y1
+	VMOVUPS      Y1, 32(CX)(AX*1)
+	VMOVUPS      64(DX)(AX*1), Y1
+	VCMPPD       $0x05, Y0, Y1, Y2
+	VMOVUPS      const64_18<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPS      const64_1<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPS      const64_19<>+0(SB), Y3
+	VFMADD231PD  const64_3<>+0(SB), Y1, Y3
+	VSUBPD       const64_19<>+0(SB), Y3, Y4
+	VFNMADD231PD const64_4<>+0(SB), Y4, Y1
+	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPS      const64_6<>+0(SB), Y5
+	VFMADD213PD  const64_7<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
+	VMOVUPS      const64_12<>+0(SB), Y6
+	VFMADD213PD  const64_13<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PD  Y2, Y2, Y1
+	VMOVUPS      Y1, 64(CX)(AX*1)
+	VMOVUPS      96(DX)(AX*1), Y1
+	VCMPPD       $0x05, Y0, Y1, Y2
+	VMOVUPS      const64_18<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPS      const64_1<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPS      const64_19<>+0(SB), Y3
+	VFMADD231PD  const64_3<>+0(SB), Y1, Y3
+	VSUBPD       const64_19<>+0(SB), Y3, Y4
+	VFNMADD231PD const64_4<>+0(SB), Y4, Y1
+	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPS      const64_6<>+0(SB), Y5
+	VFMADD213PD  const64_7<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
+	VMOVUPS      const64_12<>+0(SB), Y6
+	VFMADD213PD  const64_13<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PD  Y2, Y2, Y1
+	VMOVUPS      Y1, 96(CX)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, BX
 	CMPQ         BX, $0x10
@@ -915,36 +912,36 @@ done50:
 	JL   done52
 
 loop51:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVUPS      const64_19<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_2<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPS      const64_20<>+0(SB), Y1
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
-	VSUBPD       const64_20<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_7<>+0(SB), Y3
-	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
-	VMOVUPS      const64_13<>+0(SB), Y4
-	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_12<>+0(SB), Y1, Y2
-	VFMADD213PD  Y2, Y1, Y0
-	VADDPD       Y0, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
+	VMOVUPS      (DX)(AX*1), Y1
+	VCMPPD       $0x05, Y0, Y1, Y2
+	VMOVUPS      const64_18<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPS      const64_1<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPS      const64_19<>+0(SB), Y3
+	VFMADD231PD  const64_3<>+0(SB), Y1, Y3
+	VSUBPD       const64_19<>+0(SB), Y3, Y4
+	VFNMADD231PD const64_4<>+0(SB), Y4, Y1
+	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPS      const64_6<>+0(SB), Y5
+	VFMADD213PD  const64_7<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
+	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
+	VMOVUPS      const64_12<>+0(SB), Y6
+	VFMADD213PD  const64_13<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
+	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PD  Y2, Y2, Y1
+	VMOVUPS      Y1, (CX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
@@ -957,37 +954,37 @@ done52:
 	MOVQ         BX, DI
 	NEGQ         DI
 	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y0
-	VMOVUPS      const64_19<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPS      const64_2<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPS      const64_20<>+0(SB), Y1
-	VFMADD231PD  const64_4<>+0(SB), Y0, Y1
-	VSUBPD       const64_20<>+0(SB), Y1, Y2
-	VFNMADD231PD const64_5<>+0(SB), Y2, Y0
-	VFNMADD231PD const64_6<>+0(SB), Y2, Y0
-	VMULPD       Y0, Y0, Y2
-	VMOVUPS      const64_7<>+0(SB), Y3
-	VFMADD213PD  const64_8<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_9<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_10<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_11<>+0(SB), Y2, Y3
-	VFMADD213PD  const64_12<>+0(SB), Y2, Y3
-	VMOVUPS      const64_13<>+0(SB), Y4
-	VFMADD213PD  const64_14<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_15<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_16<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_17<>+0(SB), Y2, Y4
-	VFMADD213PD  const64_18<>+0(SB), Y2, Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VSUBPD       const64_12<>+0(SB), Y1, Y2
-	VFMADD213PD  Y2, Y1, Y0
-	VADDPD       Y0, Y0, Y0
-	VMOVUPS      Y0, Y0
+	VMOVUPS      (SI), Y1
+	VMASKMOVPD   (DX)(AX*1), Y1, Y1
+	VCMPPD       $0x05, Y0, Y1, Y0
+	VMOVUPS      const64_18<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      const64_1<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPS      const64_19<>+0(SB), Y2
+	VFMADD231PD  const64_3<>+0(SB), Y1, Y2
+	VSUBPD       const64_19<>+0(SB), Y2, Y3
+	VFNMADD231PD const64_4<>+0(SB), Y3, Y1
+	VFNMADD231PD const64_5<>+0(SB), Y3, Y1
+	VMULPD       Y1, Y1, Y3
+	VMOVUPS      const64_6<>+0(SB), Y4
+	VFMADD213PD  const64_7<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
+	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
+	VMOVUPS      const64_12<>+0(SB), Y5
+	VFMADD213PD  const64_13<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
+	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
+	VFMADD231PD  Y5, Y1, Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VANDPS       Y0, Y2, Y0
+	VFMADD213PD  Y0, Y0, Y1
+	VMOVUPS      Y1, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000002, BX
 	JZ           skip55
@@ -1010,1108 +1007,17 @@ end54:
 	VZEROUPPER
 	RET
 
-DATA const64_19<>+0(SB)/8, $0xc049000000000000
-DATA const64_19<>+8(SB)/8, $0xc049000000000000
-DATA const64_19<>+16(SB)/8, $0xc049000000000000
-DATA const64_19<>+24(SB)/8, $0xc049000000000000
+DATA const64_18<>+0(SB)/8, $0xc0861da04cbafe44
+DATA const64_18<>+8(SB)/8, $0xc0861da04cbafe44
+DATA const64_18<>+16(SB)/8, $0xc0861da04cbafe44
+DATA const64_18<>+24(SB)/8, $0xc0861da04cbafe44
+GLOBL const64_18<>(SB), RODATA|NOPTR, $32
+
+DATA const64_19<>+0(SB)/8, $0x43380000000003ff
+DATA const64_19<>+8(SB)/8, $0x43380000000003ff
+DATA const64_19<>+16(SB)/8, $0x43380000000003ff
+DATA const64_19<>+24(SB)/8, $0x43380000000003ff
 GLOBL const64_19<>(SB), RODATA|NOPTR, $32
-
-DATA const64_20<>+0(SB)/8, $0x43380000000003fe
-DATA const64_20<>+8(SB)/8, $0x43380000000003fe
-DATA const64_20<>+16(SB)/8, $0x43380000000003fe
-DATA const64_20<>+24(SB)/8, $0x43380000000003fe
-GLOBL const64_20<>(SB), RODATA|NOPTR, $32
-
-// func log64(dst *float64, x *float64, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·log64(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x10
-	JL   done58
-
-loop57:
-	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y0, Y1
-	VMULPD       const64_23<>+0(SB), Y0, Y2
-	VBLENDVPD    Y1, Y2, Y0, Y2
-	VPSUBQ       const64_24<>+0(SB), Y2, Y3
-	VPADDQ       const64_21<>+0(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       const64_21<>+0(SB), Y4, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VSUBPD       const64_21<>+0(SB), Y2, Y2
-	VORPS        const64_26<>+0(SB), Y3, Y3
-	VSUBPD       const64_25<>+0(SB), Y3, Y3
-	VANDPS       const64_27<>+0(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       const64_28<>+0(SB), Y2, Y3
-	VDIVPD       Y3, Y2, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPS      const64_29<>+0(SB), Y5
-	VFMADD213PD  const64_30<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_31<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_32<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_33<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_34<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_35<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_36<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_37<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_38<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PD Y5, Y4, Y6
-	VMULPD       const64_6<>+0(SB), Y1, Y4
-	VFNMADD231PD Y3, Y6, Y4
-	VADDPD       Y2, Y4, Y2
-	VFMADD231PD  const64_5<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, const64_39<>+0(SB), Y0, Y1
-	VBLENDVPD    Y1, Y0, Y2, Y1
-	VCMPPD       $0x00, const64_0<>+0(SB), Y0, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y1, Y1
-	VCMPPD       $0x01, const64_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y0, Y1
-	VMULPD       const64_23<>+0(SB), Y0, Y2
-	VBLENDVPD    Y1, Y2, Y0, Y2
-	VPSUBQ       const64_24<>+0(SB), Y2, Y3
-	VPADDQ       const64_21<>+0(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       const64_21<>+0(SB), Y4, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VSUBPD       const64_21<>+0(SB), Y2, Y2
-	VORPS        const64_26<>+0(SB), Y3, Y3
-	VSUBPD       const64_25<>+0(SB), Y3, Y3
-	VANDPS       const64_27<>+0(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       const64_28<>+0(SB), Y2, Y3
-	VDIVPD       Y3, Y2, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPS      const64_29<>+0(SB), Y5
-	VFMADD213PD  const64_30<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_31<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_32<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_33<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_34<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_35<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_36<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_37<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_38<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PD Y5, Y4, Y6
-	VMULPD       const64_6<>+0(SB), Y1, Y4
-	VFNMADD231PD Y3, Y6, Y4
-	VADDPD       Y2, Y4, Y2
-	VFMADD231PD  const64_5<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, const64_39<>+0(SB), Y0, Y1
-	VBLENDVPD    Y1, Y0, Y2, Y1
-	VCMPPD       $0x00, const64_0<>+0(SB), Y0, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y1, Y1
-	VCMPPD       $0x01, const64_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y0, Y1
-	VMULPD       const64_23<>+0(SB), Y0, Y2
-	VBLENDVPD    Y1, Y2, Y0, Y2
-	VPSUBQ       const64_24<>+0(SB), Y2, Y3
-	VPADDQ       const64_21<>+0(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       const64_21<>+0(SB), Y4, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VSUBPD       const64_21<>+0(SB), Y2, Y2
-	VORPS        const64_26<>+0(SB), Y3, Y3
-	VSUBPD       const64_25<>+0(SB), Y3, Y3
-	VANDPS       const64_27<>+0(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       const64_28<>+0(SB), Y2, Y3
-	VDIVPD       Y3, Y2, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPS      const64_29<>+0(SB), Y5
-	VFMADD213PD  const64_30<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_31<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_32<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_33<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_34<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_35<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_36<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_37<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_38<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PD Y5, Y4, Y6
-	VMULPD       const64_6<>+0(SB), Y1, Y4
-	VFNMADD231PD Y3, Y6, Y4
-	VADDPD       Y2, Y4, Y2
-	VFMADD231PD  const64_5<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, const64_39<>+0(SB), Y0, Y1
-	VBLENDVPD    Y1, Y0, Y2, Y1
-	VCMPPD       $0x00, const64_0<>+0(SB), Y0, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y1, Y1
-	VCMPPD       $0x01, const64_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y0, Y1
-	VMULPD       const64_23<>+0(SB), Y0, Y2
-	VBLENDVPD    Y1, Y2, Y0, Y2
-	VPSUBQ       const64_24<>+0(SB), Y2, Y3
-	VPADDQ       const64_21<>+0(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       const64_21<>+0(SB), Y4, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VSUBPD       const64_21<>+0(SB), Y2, Y2
-	VORPS        const64_26<>+0(SB), Y3, Y3
-	VSUBPD       const64_25<>+0(SB), Y3, Y3
-	VANDPS       const64_27<>+0(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       const64_28<>+0(SB), Y2, Y3
-	VDIVPD       Y3, Y2, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPS      const64_29<>+0(SB), Y5
-	VFMADD213PD  const64_30<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_31<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_32<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_33<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_34<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_35<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_36<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_37<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_38<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PD Y5, Y4, Y6
-	VMULPD       const64_6<>+0(SB), Y1, Y4
-	VFNMADD231PD Y3, Y6, Y4
-	VADDPD       Y2, Y4, Y2
-	VFMADD231PD  const64_5<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, const64_39<>+0(SB), Y0, Y1
-	VBLENDVPD    Y1, Y0, Y2, Y1
-	VCMPPD       $0x00, const64_0<>+0(SB), Y0, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y1, Y1
-	VCMPPD       $0x01, const64_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x10, BX
-	CMPQ         BX, $0x10
-	JGE          loop57
-
-done58:
-	CMPQ BX, $0x04
-	JL   done60
-
-loop59:
-	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y0, Y1
-	VMULPD       const64_23<>+0(SB), Y0, Y2
-	VBLENDVPD    Y1, Y2, Y0, Y2
-	VPSUBQ       const64_24<>+0(SB), Y2, Y3
-	VPADDQ       const64_21<>+0(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       const64_21<>+0(SB), Y4, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VSUBPD       const64_21<>+0(SB), Y2, Y2
-	VORPS        const64_26<>+0(SB), Y3, Y3
-	VSUBPD       const64_25<>+0(SB), Y3, Y3
-	VANDPS       const64_27<>+0(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       const64_28<>+0(SB), Y2, Y3
-	VDIVPD       Y3, Y2, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPS      const64_29<>+0(SB), Y5
-	VFMADD213PD  const64_30<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_31<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_32<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_33<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_34<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_35<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_36<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_37<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_38<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PD Y5, Y4, Y6
-	VMULPD       const64_6<>+0(SB), Y1, Y4
-	VFNMADD231PD Y3, Y6, Y4
-	VADDPD       Y2, Y4, Y2
-	VFMADD231PD  const64_5<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, const64_39<>+0(SB), Y0, Y1
-	VBLENDVPD    Y1, Y0, Y2, Y1
-	VCMPPD       $0x00, const64_0<>+0(SB), Y0, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y1, Y1
-	VCMPPD       $0x01, const64_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, BX
-	CMPQ         BX, $0x04
-	JGE          loop59
-
-done60:
-	CMPQ         BX, $0x00
-	JLE          else61
-	LEAQ         masks64<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y0, Y1
-	VMULPD       const64_23<>+0(SB), Y0, Y2
-	VBLENDVPD    Y1, Y2, Y0, Y2
-	VPSUBQ       const64_24<>+0(SB), Y2, Y3
-	VPADDQ       const64_21<>+0(SB), Y3, Y3
-	VPSRLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y3, Y4
-	VPSUBQ       const64_21<>+0(SB), Y4, Y4
-	VPSUBQ       Y4, Y2, Y2
-	VSUBPD       const64_21<>+0(SB), Y2, Y2
-	VORPS        const64_26<>+0(SB), Y3, Y3
-	VSUBPD       const64_25<>+0(SB), Y3, Y3
-	VANDPS       const64_27<>+0(SB), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       const64_28<>+0(SB), Y2, Y3
-	VDIVPD       Y3, Y2, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPS      const64_29<>+0(SB), Y5
-	VFMADD213PD  const64_30<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_31<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_32<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_33<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_34<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_35<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_36<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_37<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_38<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PD Y5, Y4, Y6
-	VMULPD       const64_6<>+0(SB), Y1, Y4
-	VFNMADD231PD Y3, Y6, Y4
-	VADDPD       Y2, Y4, Y2
-	VFMADD231PD  const64_5<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, const64_39<>+0(SB), Y0, Y1
-	VBLENDVPD    Y1, Y0, Y2, Y1
-	VCMPPD       $0x00, const64_0<>+0(SB), Y0, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y1, Y1
-	VCMPPD       $0x01, const64_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, BX
-	JZ           skip63
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip63:
-	TESTQ     $0x00000001, BX
-	JZ        skip64
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip64:
-	JMP end62
-
-else61:
-end62:
-	VZEROUPPER
-	RET
-
-DATA const64_21<>+0(SB)/8, $0x3ff0000000000000
-DATA const64_21<>+8(SB)/8, $0x3ff0000000000000
-DATA const64_21<>+16(SB)/8, $0x3ff0000000000000
-DATA const64_21<>+24(SB)/8, $0x3ff0000000000000
-GLOBL const64_21<>(SB), RODATA|NOPTR, $32
-
-DATA const64_22<>+0(SB)/8, $0x0010000000000000
-DATA const64_22<>+8(SB)/8, $0x0010000000000000
-DATA const64_22<>+16(SB)/8, $0x0010000000000000
-DATA const64_22<>+24(SB)/8, $0x0010000000000000
-GLOBL const64_22<>(SB), RODATA|NOPTR, $32
-
-DATA const64_23<>+0(SB)/8, $0x4350000000000000
-DATA const64_23<>+8(SB)/8, $0x4350000000000000
-DATA const64_23<>+16(SB)/8, $0x4350000000000000
-DATA const64_23<>+24(SB)/8, $0x4350000000000000
-GLOBL const64_23<>(SB), RODATA|NOPTR, $32
-
-DATA const64_24<>+0(SB)/8, $0x3fe6a09e667f3bcd
-DATA const64_24<>+8(SB)/8, $0x3fe6a09e667f3bcd
-DATA const64_24<>+16(SB)/8, $0x3fe6a09e667f3bcd
-DATA const64_24<>+24(SB)/8, $0x3fe6a09e667f3bcd
-GLOBL const64_24<>(SB), RODATA|NOPTR, $32
-
-DATA const64_25<>+0(SB)/8, $0x43300000000003ff
-DATA const64_25<>+8(SB)/8, $0x43300000000003ff
-DATA const64_25<>+16(SB)/8, $0x43300000000003ff
-DATA const64_25<>+24(SB)/8, $0x43300000000003ff
-GLOBL const64_25<>(SB), RODATA|NOPTR, $32
-
-DATA const64_26<>+0(SB)/8, $0x4330000000000000
-DATA const64_26<>+8(SB)/8, $0x4330000000000000
-DATA const64_26<>+16(SB)/8, $0x4330000000000000
-DATA const64_26<>+24(SB)/8, $0x4330000000000000
-GLOBL const64_26<>(SB), RODATA|NOPTR, $32
-
-DATA const64_27<>+0(SB)/8, $0x404b000000000000
-DATA const64_27<>+8(SB)/8, $0x404b000000000000
-DATA const64_27<>+16(SB)/8, $0x404b000000000000
-DATA const64_27<>+24(SB)/8, $0x404b000000000000
-GLOBL const64_27<>(SB), RODATA|NOPTR, $32
-
-DATA const64_28<>+0(SB)/8, $0x4000000000000000
-DATA const64_28<>+8(SB)/8, $0x4000000000000000
-DATA const64_28<>+16(SB)/8, $0x4000000000000000
-DATA const64_28<>+24(SB)/8, $0x4000000000000000
-GLOBL const64_28<>(SB), RODATA|NOPTR, $32
-
-DATA const64_29<>+0(SB)/8, $0x3fb8618618618618
-DATA const64_29<>+8(SB)/8, $0x3fb8618618618618
-DATA const64_29<>+16(SB)/8, $0x3fb8618618618618
-DATA const64_29<>+24(SB)/8, $0x3fb8618618618618
-GLOBL const64_29<>(SB), RODATA|NOPTR, $32
-
-DATA const64_30<>+0(SB)/8, $0x3fbaf286bca1af28
-DATA const64_30<>+8(SB)/8, $0x3fbaf286bca1af28
-DATA const64_30<>+16(SB)/8, $0x3fbaf286bca1af28
-DATA const64_30<>+24(SB)/8, $0x3fbaf286bca1af28
-GLOBL const64_30<>(SB), RODATA|NOPTR, $32
-
-DATA const64_31<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA const64_31<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA const64_31<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA const64_31<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
-GLOBL const64_31<>(SB), RODATA|NOPTR, $32
-
-DATA const64_32<>+0(SB)/8, $0x3fc1111111111111
-DATA const64_32<>+8(SB)/8, $0x3fc1111111111111
-DATA const64_32<>+16(SB)/8, $0x3fc1111111111111
-DATA const64_32<>+24(SB)/8, $0x3fc1111111111111
-GLOBL const64_32<>(SB), RODATA|NOPTR, $32
-
-DATA const64_33<>+0(SB)/8, $0x3fc3b13b13b13b14
-DATA const64_33<>+8(SB)/8, $0x3fc3b13b13b13b14
-DATA const64_33<>+16(SB)/8, $0x3fc3b13b13b13b14
-DATA const64_33<>+24(SB)/8, $0x3fc3b13b13b13b14
-GLOBL const64_33<>(SB), RODATA|NOPTR, $32
-
-DATA const64_34<>+0(SB)/8, $0x3fc745d1745d1746
-DATA const64_34<>+8(SB)/8, $0x3fc745d1745d1746
-DATA const64_34<>+16(SB)/8, $0x3fc745d1745d1746
-DATA const64_34<>+24(SB)/8, $0x3fc745d1745d1746
-GLOBL const64_34<>(SB), RODATA|NOPTR, $32
-
-DATA const64_35<>+0(SB)/8, $0x3fcc71c71c71c71c
-DATA const64_35<>+8(SB)/8, $0x3fcc71c71c71c71c
-DATA const64_35<>+16(SB)/8, $0x3fcc71c71c71c71c
-DATA const64_35<>+24(SB)/8, $0x3fcc71c71c71c71c
-GLOBL const64_35<>(SB), RODATA|NOPTR, $32
-
-DATA const64_36<>+0(SB)/8, $0x3fd2492492492492
-DATA const64_36<>+8(SB)/8, $0x3fd2492492492492
-DATA const64_36<>+16(SB)/8, $0x3fd2492492492492
-DATA const64_36<>+24(SB)/8, $0x3fd2492492492492
-GLOBL const64_36<>(SB), RODATA|NOPTR, $32
-
-DATA const64_37<>+0(SB)/8, $0x3fd999999999999a
-DATA const64_37<>+8(SB)/8, $0x3fd999999999999a
-DATA const64_37<>+16(SB)/8, $0x3fd999999999999a
-DATA const64_37<>+24(SB)/8, $0x3fd999999999999a
-GLOBL const64_37<>(SB), RODATA|NOPTR, $32
-
-DATA const64_38<>+0(SB)/8, $0x3fe5555555555555
-DATA const64_38<>+8(SB)/8, $0x3fe5555555555555
-DATA const64_38<>+16(SB)/8, $0x3fe5555555555555
-DATA const64_38<>+24(SB)/8, $0x3fe5555555555555
-GLOBL const64_38<>(SB), RODATA|NOPTR, $32
-
-DATA const64_39<>+0(SB)/8, $0x7ff0000000000000
-DATA const64_39<>+8(SB)/8, $0x7ff0000000000000
-DATA const64_39<>+16(SB)/8, $0x7ff0000000000000
-DATA const64_39<>+24(SB)/8, $0x7ff0000000000000
-GLOBL const64_39<>(SB), RODATA|NOPTR, $32
-
-DATA const64_40<>+0(SB)/8, $0xfff0000000000000
-DATA const64_40<>+8(SB)/8, $0xfff0000000000000
-DATA const64_40<>+16(SB)/8, $0xfff0000000000000
-DATA const64_40<>+24(SB)/8, $0xfff0000000000000
-GLOBL const64_40<>(SB), RODATA|NOPTR, $32
-
-// func log1p64(dst *float64, x *float64, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·log1p64(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x10
-	JL   done66
-
-loop65:
-	VMOVUPS      (DX)(AX*1), Y0
-	VADDPD       const64_21<>+0(SB), Y0, Y1
-	VSUBPD       const64_21<>+0(SB), Y1, Y2
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y1, Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y1, Y2
-	VMULPD       const64_23<>+0(SB), Y1, Y3
-	VBLENDVPD    Y2, Y3, Y1, Y3
-	VPSUBQ       const64_24<>+0(SB), Y3, Y4
-	VPADDQ       const64_21<>+0(SB), Y4, Y4
-	VPSRLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       const64_21<>+0(SB), Y5, Y5
-	VPSUBQ       Y5, Y3, Y3
-	VSUBPD       const64_21<>+0(SB), Y3, Y3
-	VORPS        const64_26<>+0(SB), Y4, Y4
-	VSUBPD       const64_25<>+0(SB), Y4, Y4
-	VANDPS       const64_27<>+0(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       const64_28<>+0(SB), Y3, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      const64_29<>+0(SB), Y6
-	VFMADD213PD  const64_30<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_31<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_32<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_33<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_34<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_35<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_36<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_37<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_38<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       const64_6<>+0(SB), Y2, Y5
-	VADDPD       Y0, Y5, Y5
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y3, Y5, Y0
-	VFMADD231PD  const64_5<>+0(SB), Y2, Y0
-	VCMPPD       $0x05, const64_39<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VCMPPD       $0x00, const64_0<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y0, Y0
-	VCMPPD       $0x01, const64_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VADDPD       const64_21<>+0(SB), Y0, Y1
-	VSUBPD       const64_21<>+0(SB), Y1, Y2
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y1, Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y1, Y2
-	VMULPD       const64_23<>+0(SB), Y1, Y3
-	VBLENDVPD    Y2, Y3, Y1, Y3
-	VPSUBQ       const64_24<>+0(SB), Y3, Y4
-	VPADDQ       const64_21<>+0(SB), Y4, Y4
-	VPSRLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       const64_21<>+0(SB), Y5, Y5
-	VPSUBQ       Y5, Y3, Y3
-	VSUBPD       const64_21<>+0(SB), Y3, Y3
-	VORPS        const64_26<>+0(SB), Y4, Y4
-	VSUBPD       const64_25<>+0(SB), Y4, Y4
-	VANDPS       const64_27<>+0(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       const64_28<>+0(SB), Y3, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      const64_29<>+0(SB), Y6
-	VFMADD213PD  const64_30<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_31<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_32<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_33<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_34<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_35<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_36<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_37<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_38<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       const64_6<>+0(SB), Y2, Y5
-	VADDPD       Y0, Y5, Y5
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y3, Y5, Y0
-	VFMADD231PD  const64_5<>+0(SB), Y2, Y0
-	VCMPPD       $0x05, const64_39<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VCMPPD       $0x00, const64_0<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y0, Y0
-	VCMPPD       $0x01, const64_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VADDPD       const64_21<>+0(SB), Y0, Y1
-	VSUBPD       const64_21<>+0(SB), Y1, Y2
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y1, Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y1, Y2
-	VMULPD       const64_23<>+0(SB), Y1, Y3
-	VBLENDVPD    Y2, Y3, Y1, Y3
-	VPSUBQ       const64_24<>+0(SB), Y3, Y4
-	VPADDQ       const64_21<>+0(SB), Y4, Y4
-	VPSRLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       const64_21<>+0(SB), Y5, Y5
-	VPSUBQ       Y5, Y3, Y3
-	VSUBPD       const64_21<>+0(SB), Y3, Y3
-	VORPS        const64_26<>+0(SB), Y4, Y4
-	VSUBPD       const64_25<>+0(SB), Y4, Y4
-	VANDPS       const64_27<>+0(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       const64_28<>+0(SB), Y3, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      const64_29<>+0(SB), Y6
-	VFMADD213PD  const64_30<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_31<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_32<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_33<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_34<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_35<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_36<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_37<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_38<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       const64_6<>+0(SB), Y2, Y5
-	VADDPD       Y0, Y5, Y5
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y3, Y5, Y0
-	VFMADD231PD  const64_5<>+0(SB), Y2, Y0
-	VCMPPD       $0x05, const64_39<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VCMPPD       $0x00, const64_0<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y0, Y0
-	VCMPPD       $0x01, const64_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VADDPD       const64_21<>+0(SB), Y0, Y1
-	VSUBPD       const64_21<>+0(SB), Y1, Y2
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y1, Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y1, Y2
-	VMULPD       const64_23<>+0(SB), Y1, Y3
-	VBLENDVPD    Y2, Y3, Y1, Y3
-	VPSUBQ       const64_24<>+0(SB), Y3, Y4
-	VPADDQ       const64_21<>+0(SB), Y4, Y4
-	VPSRLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       const64_21<>+0(SB), Y5, Y5
-	VPSUBQ       Y5, Y3, Y3
-	VSUBPD       const64_21<>+0(SB), Y3, Y3
-	VORPS        const64_26<>+0(SB), Y4, Y4
-	VSUBPD       const64_25<>+0(SB), Y4, Y4
-	VANDPS       const64_27<>+0(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       const64_28<>+0(SB), Y3, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      const64_29<>+0(SB), Y6
-	VFMADD213PD  const64_30<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_31<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_32<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_33<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_34<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_35<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_36<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_37<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_38<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       const64_6<>+0(SB), Y2, Y5
-	VADDPD       Y0, Y5, Y5
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y3, Y5, Y0
-	VFMADD231PD  const64_5<>+0(SB), Y2, Y0
-	VCMPPD       $0x05, const64_39<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VCMPPD       $0x00, const64_0<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y0, Y0
-	VCMPPD       $0x01, const64_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x10, BX
-	CMPQ         BX, $0x10
-	JGE          loop65
-
-done66:
-	CMPQ BX, $0x04
-	JL   done68
-
-loop67:
-	VMOVUPS      (DX)(AX*1), Y0
-	VADDPD       const64_21<>+0(SB), Y0, Y1
-	VSUBPD       const64_21<>+0(SB), Y1, Y2
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y1, Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y1, Y2
-	VMULPD       const64_23<>+0(SB), Y1, Y3
-	VBLENDVPD    Y2, Y3, Y1, Y3
-	VPSUBQ       const64_24<>+0(SB), Y3, Y4
-	VPADDQ       const64_21<>+0(SB), Y4, Y4
-	VPSRLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       const64_21<>+0(SB), Y5, Y5
-	VPSUBQ       Y5, Y3, Y3
-	VSUBPD       const64_21<>+0(SB), Y3, Y3
-	VORPS        const64_26<>+0(SB), Y4, Y4
-	VSUBPD       const64_25<>+0(SB), Y4, Y4
-	VANDPS       const64_27<>+0(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       const64_28<>+0(SB), Y3, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      const64_29<>+0(SB), Y6
-	VFMADD213PD  const64_30<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_31<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_32<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_33<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_34<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_35<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_36<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_37<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_38<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       const64_6<>+0(SB), Y2, Y5
-	VADDPD       Y0, Y5, Y5
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y3, Y5, Y0
-	VFMADD231PD  const64_5<>+0(SB), Y2, Y0
-	VCMPPD       $0x05, const64_39<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VCMPPD       $0x00, const64_0<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y0, Y0
-	VCMPPD       $0x01, const64_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, BX
-	CMPQ         BX, $0x04
-	JGE          loop67
-
-done68:
-	CMPQ         BX, $0x00
-	JLE          else69
-	LEAQ         masks64<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y0
-	VADDPD       const64_21<>+0(SB), Y0, Y1
-	VSUBPD       const64_21<>+0(SB), Y1, Y2
-	VSUBPD       Y2, Y0, Y0
-	VDIVPD       Y1, Y0, Y0
-	VCMPPD       $0x01, const64_22<>+0(SB), Y1, Y2
-	VMULPD       const64_23<>+0(SB), Y1, Y3
-	VBLENDVPD    Y2, Y3, Y1, Y3
-	VPSUBQ       const64_24<>+0(SB), Y3, Y4
-	VPADDQ       const64_21<>+0(SB), Y4, Y4
-	VPSRLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y5
-	VPSUBQ       const64_21<>+0(SB), Y5, Y5
-	VPSUBQ       Y5, Y3, Y3
-	VSUBPD       const64_21<>+0(SB), Y3, Y3
-	VORPS        const64_26<>+0(SB), Y4, Y4
-	VSUBPD       const64_25<>+0(SB), Y4, Y4
-	VANDPS       const64_27<>+0(SB), Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       const64_28<>+0(SB), Y3, Y4
-	VDIVPD       Y4, Y3, Y4
-	VMULPD       Y4, Y4, Y5
-	VMOVUPS      const64_29<>+0(SB), Y6
-	VFMADD213PD  const64_30<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_31<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_32<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_33<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_34<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_35<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_36<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_37<>+0(SB), Y5, Y6
-	VFMADD213PD  const64_38<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PD Y6, Y5, Y7
-	VMULPD       const64_6<>+0(SB), Y2, Y5
-	VADDPD       Y0, Y5, Y5
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y3, Y5, Y0
-	VFMADD231PD  const64_5<>+0(SB), Y2, Y0
-	VCMPPD       $0x05, const64_39<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VCMPPD       $0x00, const64_0<>+0(SB), Y1, Y2
-	VBLENDVPD    Y2, const64_40<>+0(SB), Y0, Y0
-	VCMPPD       $0x01, const64_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, BX
-	JZ           skip71
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip71:
-	TESTQ     $0x00000001, BX
-	JZ        skip72
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip72:
-	JMP end70
-
-else69:
-end70:
-	VZEROUPPER
-	RET
-
-// func expAbove64(dst *float64, x *float64, n int, floor float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·expAbove64(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), CX
-	MOVQ         x+8(FP), DX
-	VBROADCASTSD floor+24(FP), Y0
-	MOVQ         n+16(FP), BX
-	XORQ         AX, AX
-	CMPQ         BX, $0x10
-	JL           done74
-
-loop73:
-	VMOVUPS      (DX)(AX*1), Y1
-	VCMPPD       $0x05, Y0, Y1, Y2
-	VMOVUPS      const64_41<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPS      const64_2<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPS      const64_42<>+0(SB), Y3
-	VFMADD231PD  const64_4<>+0(SB), Y1, Y3
-	VSUBPD       const64_42<>+0(SB), Y3, Y4
-	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
-	VFNMADD231PD const64_6<>+0(SB), Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPS      const64_7<>+0(SB), Y5
-	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_12<>+0(SB), Y4, Y5
-	VMOVUPS      const64_13<>+0(SB), Y6
-	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_18<>+0(SB), Y4, Y6
-	VFMADD231PD  Y6, Y1, Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPS      Y1, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y1
-	VCMPPD       $0x05, Y0, Y1, Y2
-	VMOVUPS      const64_41<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPS      const64_2<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPS      const64_42<>+0(SB), Y3
-	VFMADD231PD  const64_4<>+0(SB), Y1, Y3
-	VSUBPD       const64_42<>+0(SB), Y3, Y4
-	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
-	VFNMADD231PD const64_6<>+0(SB), Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPS      const64_7<>+0(SB), Y5
-	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_12<>+0(SB), Y4, Y5
-	VMOVUPS      const64_13<>+0(SB), Y6
-	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_18<>+0(SB), Y4, Y6
-	VFMADD231PD  Y6, Y1, Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPS      Y1, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y1
-	VCMPPD       $0x05, Y0, Y1, Y2
-	VMOVUPS      const64_41<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPS      const64_2<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPS      const64_42<>+0(SB), Y3
-	VFMADD231PD  const64_4<>+0(SB), Y1, Y3
-	VSUBPD       const64_42<>+0(SB), Y3, Y4
-	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
-	VFNMADD231PD const64_6<>+0(SB), Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPS      const64_7<>+0(SB), Y5
-	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_12<>+0(SB), Y4, Y5
-	VMOVUPS      const64_13<>+0(SB), Y6
-	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_18<>+0(SB), Y4, Y6
-	VFMADD231PD  Y6, Y1, Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPS      Y1, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y1
-	VCMPPD       $0x05, Y0, Y1, Y2
-	VMOVUPS      const64_41<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPS      const64_2<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPS      const64_42<>+0(SB), Y3
-	VFMADD231PD  const64_4<>+0(SB), Y1, Y3
-	VSUBPD       const64_42<>+0(SB), Y3, Y4
-	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
-	VFNMADD231PD const64_6<>+0(SB), Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPS      const64_7<>+0(SB), Y5
-	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_12<>+0(SB), Y4, Y5
-	VMOVUPS      const64_13<>+0(SB), Y6
-	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_18<>+0(SB), Y4, Y6
-	VFMADD231PD  Y6, Y1, Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPS      Y1, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x10, BX
-	CMPQ         BX, $0x10
-	JGE          loop73
-
-done74:
-	CMPQ BX, $0x04
-	JL   done76
-
-loop75:
-	VMOVUPS      (DX)(AX*1), Y1
-	VCMPPD       $0x05, Y0, Y1, Y2
-	VMOVUPS      const64_41<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPS      const64_2<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPS      const64_42<>+0(SB), Y3
-	VFMADD231PD  const64_4<>+0(SB), Y1, Y3
-	VSUBPD       const64_42<>+0(SB), Y3, Y4
-	VFNMADD231PD const64_5<>+0(SB), Y4, Y1
-	VFNMADD231PD const64_6<>+0(SB), Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPS      const64_7<>+0(SB), Y5
-	VFMADD213PD  const64_8<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_9<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_10<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_11<>+0(SB), Y4, Y5
-	VFMADD213PD  const64_12<>+0(SB), Y4, Y5
-	VMOVUPS      const64_13<>+0(SB), Y6
-	VFMADD213PD  const64_14<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_15<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_16<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_17<>+0(SB), Y4, Y6
-	VFMADD213PD  const64_18<>+0(SB), Y4, Y6
-	VFMADD231PD  Y6, Y1, Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPS      Y1, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, BX
-	CMPQ         BX, $0x04
-	JGE          loop75
-
-done76:
-	CMPQ         BX, $0x00
-	JLE          else77
-	LEAQ         masks64<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y1
-	VMASKMOVPD   (DX)(AX*1), Y1, Y1
-	VCMPPD       $0x05, Y0, Y1, Y0
-	VMOVUPS      const64_41<>+0(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPS      const64_2<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMOVUPS      const64_42<>+0(SB), Y2
-	VFMADD231PD  const64_4<>+0(SB), Y1, Y2
-	VSUBPD       const64_42<>+0(SB), Y2, Y3
-	VFNMADD231PD const64_5<>+0(SB), Y3, Y1
-	VFNMADD231PD const64_6<>+0(SB), Y3, Y1
-	VMULPD       Y1, Y1, Y3
-	VMOVUPS      const64_7<>+0(SB), Y4
-	VFMADD213PD  const64_8<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_9<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_10<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_11<>+0(SB), Y3, Y4
-	VFMADD213PD  const64_12<>+0(SB), Y3, Y4
-	VMOVUPS      const64_13<>+0(SB), Y5
-	VFMADD213PD  const64_14<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_15<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_16<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_17<>+0(SB), Y3, Y5
-	VFMADD213PD  const64_18<>+0(SB), Y3, Y5
-	VFMADD231PD  Y5, Y1, Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VANDPS       Y0, Y2, Y0
-	VFMADD213PD  Y0, Y0, Y1
-	VMOVUPS      Y1, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, BX
-	JZ           skip79
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip79:
-	TESTQ     $0x00000001, BX
-	JZ        skip80
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip80:
-	JMP end78
-
-else77:
-end78:
-	VZEROUPPER
-	RET
-
-DATA const64_41<>+0(SB)/8, $0xc0861da04cbafe44
-DATA const64_41<>+8(SB)/8, $0xc0861da04cbafe44
-DATA const64_41<>+16(SB)/8, $0xc0861da04cbafe44
-DATA const64_41<>+24(SB)/8, $0xc0861da04cbafe44
-GLOBL const64_41<>(SB), RODATA|NOPTR, $32
-
-DATA const64_42<>+0(SB)/8, $0x43380000000003ff
-DATA const64_42<>+8(SB)/8, $0x43380000000003ff
-DATA const64_42<>+16(SB)/8, $0x43380000000003ff
-DATA const64_42<>+24(SB)/8, $0x43380000000003ff
-GLOBL const64_42<>(SB), RODATA|NOPTR, $32
-
-// func squares64(dst *float64, x *float64, n int, centre float64, weight float64)
-// Requires: AVX
-TEXT ·squares64(SB), NOSPLIT, $0-40
-	MOVQ         dst+0(FP), CX
-	MOVQ         x+8(FP), DX
-	VBROADCASTSD centre+24(FP), Y0
-	VBROADCASTSD weight+32(FP), Y1
-	MOVQ         n+16(FP), BX
-	XORQ         AX, AX
-	CMPQ         BX, $0x10
-	JL           done82
-
-loop81:
-	VMOVUPS (DX)(AX*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMULPD  Y1, Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMULPD  Y1, Y2, Y2
-	VMOVUPS Y2, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMULPD  Y1, Y2, Y2
-	VMOVUPS Y2, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMULPD  Y1, Y2, Y2
-	VMOVUPS Y2, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, BX
-	CMPQ    BX, $0x10
-	JGE     loop81
-
-done82:
-	CMPQ BX, $0x04
-	JL   done84
-
-loop83:
-	VMOVUPS (DX)(AX*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VMULPD  Y2, Y2, Y2
-	VMULPD  Y1, Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, BX
-	CMPQ    BX, $0x04
-	JGE     loop83
-
-done84:
-	CMPQ         BX, $0x00
-	JLE          else85
-	LEAQ         masks64<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*8), SI
-	VMOVUPS      (SI), Y2
-	VMASKMOVPD   (DX)(AX*1), Y2, Y2
-	VSUBPD       Y0, Y2, Y0
-	VMULPD       Y0, Y0, Y0
-	VMULPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, BX
-	JZ           skip87
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip87:
-	TESTQ     $0x00000001, BX
-	JZ        skip88
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip88:
-	JMP end86
-
-else85:
-end86:
-	VZEROUPPER
-	RET
 
 // func adam64(w *float64, m *float64, v *float64, grad *float64, n int, beta1 float64, rest1 float64, beta2 float64, rest2 float64, unbias float64, epsilon float64, rate float64, keep float64)
 // Requires: AVX, FMA3
@@ -2131,9 +1037,9 @@ TEXT ·adam64(SB), NOSPLIT, $0-104
 	MOVQ         n+32(FP), DI
 	XORQ         AX, AX
 	CMPQ         DI, $0x10
-	JL           done90
+	JL           done58
 
-loop89:
+loop57:
 	VMOVUPS      (SI)(AX*1), Y8
 	VMOVUPS      (DX)(AX*1), Y9
 	VMULPD       Y0, Y9, Y9
@@ -2205,13 +1111,13 @@ loop89:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DI
 	CMPQ         DI, $0x10
-	JGE          loop89
+	JGE          loop57
 
-done90:
+done58:
 	CMPQ DI, $0x04
-	JL   done92
+	JL   done60
 
-loop91:
+loop59:
 	VMOVUPS      (SI)(AX*1), Y8
 	VMOVUPS      (DX)(AX*1), Y9
 	VMULPD       Y0, Y9, Y9
@@ -2232,11 +1138,11 @@ loop91:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DI
 	CMPQ         DI, $0x04
-	JGE          loop91
+	JGE          loop59
 
-done92:
+done60:
 	CMPQ         DI, $0x00
-	JLE          else93
+	JLE          else61
 	LEAQ         masks64<>+32(SB), R8
 	MOVQ         DI, R9
 	NEGQ         R9
@@ -2253,35 +1159,35 @@ done92:
 	VMOVUPS      Y0, Y2
 	LEAQ         (DX)(AX*1), DX
 	TESTQ        $0x00000002, DI
-	JZ           skip95
+	JZ           skip63
 	VMOVUPS      X2, (DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, DX
 
-skip95:
+skip63:
 	TESTQ     $0x00000001, DI
-	JZ        skip96
+	JZ        skip64
 	VMOVSD    X2, (DX)
 	VPERMILPS $0x0e, X2, X2
 	ADDQ      $0x08, DX
 
-skip96:
+skip64:
 	VMOVUPS      Y1, Y2
 	LEAQ         (BX)(AX*1), DX
 	TESTQ        $0x00000002, DI
-	JZ           skip97
+	JZ           skip65
 	VMOVUPS      X2, (DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, DX
 
-skip97:
+skip65:
 	TESTQ     $0x00000001, DI
-	JZ        skip98
+	JZ        skip66
 	VMOVSD    X2, (DX)
 	VPERMILPS $0x0e, X2, X2
 	ADDQ      $0x08, DX
 
-skip98:
+skip66:
 	VSQRTPD      Y1, Y1
 	VFMADD213PD  Y5, Y4, Y1
 	VMASKMOVPD   (CX)(AX*1), Y8, Y2
@@ -2291,1039 +1197,40 @@ skip98:
 	VMOVUPS      Y2, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000002, DI
-	JZ           skip99
+	JZ           skip67
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, AX
 
-skip99:
+skip67:
 	TESTQ     $0x00000001, DI
-	JZ        skip100
+	JZ        skip68
 	VMOVSD    X0, (AX)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, AX
 
-skip100:
-	JMP end94
-
-else93:
-end94:
-	VZEROUPPER
-	RET
-
-// func add64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·add64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done102
-
-loop101:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop101
-
-done102:
-	CMPQ SI, $0x04
-	JL   done104
-
-loop103:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop103
-
-done104:
-	CMPQ         SI, $0x00
-	JLE          else105
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip107
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip107:
-	TESTQ     $0x00000001, SI
-	JZ        skip108
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip108:
-	JMP end106
-
-else105:
-end106:
-	VZEROUPPER
-	RET
-
-// func sub64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·sub64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done110
-
-loop109:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop109
-
-done110:
-	CMPQ SI, $0x04
-	JL   done112
-
-loop111:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop111
-
-done112:
-	CMPQ         SI, $0x00
-	JLE          else113
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VSUBPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip115
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip115:
-	TESTQ     $0x00000001, SI
-	JZ        skip116
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip116:
-	JMP end114
-
-else113:
-end114:
-	VZEROUPPER
-	RET
-
-// func mul64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·mul64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done118
-
-loop117:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop117
-
-done118:
-	CMPQ SI, $0x04
-	JL   done120
-
-loop119:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop119
-
-done120:
-	CMPQ         SI, $0x00
-	JLE          else121
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VMULPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip123
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip123:
-	TESTQ     $0x00000001, SI
-	JZ        skip124
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip124:
-	JMP end122
-
-else121:
-end122:
-	VZEROUPPER
-	RET
-
-// func div64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·div64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done126
-
-loop125:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop125
-
-done126:
-	CMPQ SI, $0x04
-	JL   done128
-
-loop127:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop127
-
-done128:
-	CMPQ         SI, $0x00
-	JLE          else129
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VDIVPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip131
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip131:
-	TESTQ     $0x00000001, SI
-	JZ        skip132
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip132:
-	JMP end130
-
-else129:
-end130:
-	VZEROUPPER
-	RET
-
-// func min64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·min64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done134
-
-loop133:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop133
-
-done134:
-	CMPQ SI, $0x04
-	JL   done136
-
-loop135:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop135
-
-done136:
-	CMPQ         SI, $0x00
-	JLE          else137
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VMINPD       Y0, Y1, Y0
-	VCMPPD       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip139
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip139:
-	TESTQ     $0x00000001, SI
-	JZ        skip140
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip140:
-	JMP end138
-
-else137:
-end138:
-	VZEROUPPER
-	RET
-
-// func max64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·max64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done142
-
-loop141:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop141
-
-done142:
-	CMPQ SI, $0x04
-	JL   done144
-
-loop143:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop143
-
-done144:
-	CMPQ         SI, $0x00
-	JLE          else145
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VMAXPD       Y0, Y1, Y0
-	VCMPPD       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip147
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip147:
-	TESTQ     $0x00000001, SI
-	JZ        skip148
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip148:
-	JMP end146
-
-else145:
-end146:
-	VZEROUPPER
-	RET
-
-// func greater64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·greater64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done150
-
-loop149:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop149
-
-done150:
-	CMPQ SI, $0x04
-	JL   done152
-
-loop151:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop151
-
-done152:
-	CMPQ         SI, $0x00
-	JLE          else153
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VCMPPD       $0x01, Y1, Y0, Y0
-	VANDPS       const64_21<>+0(SB), Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip155
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip155:
-	TESTQ     $0x00000001, SI
-	JZ        skip156
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip156:
-	JMP end154
-
-else153:
-end154:
-	VZEROUPPER
-	RET
-
-// func copyWhere64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·copyWhere64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done158
-
-loop157:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	VMOVUPS   32(DX)(AX*1), Y0
-	VMOVUPS   32(BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   32(CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 32(CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Y0
-	VMOVUPS   64(BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   64(CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 64(CX)(AX*1)
-	VMOVUPS   96(DX)(AX*1), Y0
-	VMOVUPS   96(BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   96(CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 96(CX)(AX*1)
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x10, SI
-	CMPQ      SI, $0x10
-	JGE       loop157
-
-done158:
-	CMPQ SI, $0x04
-	JL   done160
-
-loop159:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x04, SI
-	CMPQ      SI, $0x04
-	JGE       loop159
-
-done160:
-	CMPQ         SI, $0x00
-	JLE          else161
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VCMPPD       $0x04, const64_0<>+0(SB), Y2, Y2
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip163
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip163:
-	TESTQ     $0x00000001, SI
-	JZ        skip164
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip164:
-	JMP end162
-
-else161:
-end162:
-	VZEROUPPER
-	RET
-
-// func addProduct64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX, FMA3
-TEXT ·addProduct64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done166
-
-loop165:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	VMOVUPS     32(DX)(AX*1), Y0
-	VMOVUPS     32(BX)(AX*1), Y1
-	VMOVUPS     32(CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, 32(CX)(AX*1)
-	VMOVUPS     64(DX)(AX*1), Y0
-	VMOVUPS     64(BX)(AX*1), Y1
-	VMOVUPS     64(CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, 64(CX)(AX*1)
-	VMOVUPS     96(DX)(AX*1), Y0
-	VMOVUPS     96(BX)(AX*1), Y1
-	VMOVUPS     96(CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, 96(CX)(AX*1)
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x10, SI
-	CMPQ        SI, $0x10
-	JGE         loop165
-
-done166:
-	CMPQ SI, $0x04
-	JL   done168
-
-loop167:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x04, SI
-	CMPQ        SI, $0x04
-	JGE         loop167
-
-done168:
-	CMPQ         SI, $0x00
-	JLE          else169
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VFMADD231PD  Y1, Y2, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip171
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip171:
-	TESTQ     $0x00000001, SI
-	JZ        skip172
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip172:
-	JMP end170
-
-else169:
-end170:
-	VZEROUPPER
-	RET
-
-// func addChain64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·addChain64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done174
-
-loop173:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop173
-
-done174:
-	CMPQ SI, $0x04
-	JL   done176
-
-loop175:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop175
-
-done176:
-	CMPQ         SI, $0x00
-	JLE          else177
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VCMPPD       $0x04, const64_0<>+0(SB), Y1, Y3
-	VCMPPD       $0x04, const64_0<>+0(SB), Y2, Y4
-	VANDPS       Y3, Y4, Y3
-	VMULPD       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip179
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip179:
-	TESTQ     $0x00000001, SI
-	JZ        skip180
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip180:
-	JMP end178
-
-else177:
-end178:
-	VZEROUPPER
-	RET
-
-// func addQuotient64(dst *float64, x *float64, y *float64, n int)
-// Requires: AVX
-TEXT ·addQuotient64(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x10
-	JL   done182
-
-loop181:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JGE     loop181
-
-done182:
-	CMPQ SI, $0x04
-	JL   done184
-
-loop183:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, SI
-	CMPQ    SI, $0x04
-	JGE     loop183
-
-done184:
-	CMPQ         SI, $0x00
-	JLE          else185
-	LEAQ         masks64<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*8), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VCMPPD       $0x04, const64_0<>+0(SB), Y1, Y3
-	VDIVPD       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, SI
-	JZ           skip187
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip187:
-	TESTQ     $0x00000001, SI
-	JZ        skip188
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip188:
-	JMP end186
-
-else185:
-end186:
+skip68:
+	JMP end62
+
+else61:
+end62:
 	VZEROUPPER
 	RET
 
 // func sum64(x *float64, n int) (total float64)
 // Requires: AVX
 TEXT ·sum64(SB), NOSPLIT, $0-24
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
+	VMOVUPS const64_20<>+0(SB), Y0
+	VMOVUPS const64_20<>+0(SB), Y1
+	VMOVUPS const64_20<>+0(SB), Y2
+	VMOVUPS const64_20<>+0(SB), Y3
 	MOVQ    x+0(FP), CX
 	MOVQ    n+8(FP), DX
 	XORQ    AX, AX
 	CMPQ    DX, $0x10
-	JL      done190
+	JL      done70
 
-loop189:
+loop69:
 	VMOVUPS (CX)(AX*1), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPS 32(CX)(AX*1), Y4
@@ -3335,33 +1242,33 @@ loop189:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop189
+	JGE     loop69
 
-done190:
+done70:
 	CMPQ DX, $0x04
-	JL   done192
+	JL   done72
 
-loop191:
+loop71:
 	VMOVUPS (CX)(AX*1), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop191
+	JGE     loop71
 
-done192:
+done72:
 	CMPQ       DX, $0x00
-	JLE        else193
+	JLE        else73
 	LEAQ       masks64<>+32(SB), BX
 	NEGQ       DX
 	LEAQ       (BX)(DX*8), BX
 	VMOVUPS    (BX), Y4
 	VMASKMOVPD (CX)(AX*1), Y4, Y4
 	VADDPD     Y4, Y0, Y0
-	JMP        end194
+	JMP        end74
 
-else193:
-end194:
+else73:
+end74:
 	VADDPD     Y0, Y1, Y0
 	VADDPD     Y2, Y3, Y1
 	VADDPD     Y0, Y1, Y0
@@ -3373,94 +1280,30 @@ end194:
 	VZEROUPPER
 	RET
 
-// func dot64(x *float64, y *float64, n int) (total float64)
-// Requires: AVX, FMA3
-TEXT ·dot64(SB), NOSPLIT, $0-32
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
-	MOVQ    x+0(FP), CX
-	MOVQ    y+8(FP), DX
-	MOVQ    n+16(FP), BX
-	XORQ    AX, AX
-	CMPQ    BX, $0x10
-	JL      done196
-
-loop195:
-	VMOVUPS     (CX)(AX*1), Y4
-	VMOVUPS     (DX)(AX*1), Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     32(CX)(AX*1), Y4
-	VMOVUPS     32(DX)(AX*1), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     64(CX)(AX*1), Y4
-	VMOVUPS     64(DX)(AX*1), Y5
-	VFMADD231PD Y4, Y5, Y2
-	VMOVUPS     96(CX)(AX*1), Y4
-	VMOVUPS     96(DX)(AX*1), Y5
-	VFMADD231PD Y4, Y5, Y3
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x10, BX
-	CMPQ        BX, $0x10
-	JGE         loop195
-
-done196:
-	CMPQ BX, $0x04
-	JL   done198
-
-loop197:
-	VMOVUPS     (CX)(AX*1), Y4
-	VMOVUPS     (DX)(AX*1), Y5
-	VFMADD231PD Y4, Y5, Y0
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x04, BX
-	CMPQ        BX, $0x04
-	JGE         loop197
-
-done198:
-	CMPQ        BX, $0x00
-	JLE         else199
-	LEAQ        masks64<>+32(SB), SI
-	NEGQ        BX
-	LEAQ        (SI)(BX*8), SI
-	VMOVUPS     (SI), Y4
-	VMASKMOVPD  (CX)(AX*1), Y4, Y5
-	VMASKMOVPD  (DX)(AX*1), Y4, Y4
-	VFMADD231PD Y5, Y4, Y0
-	JMP         end200
-
-else199:
-end200:
-	VADDPD     Y0, Y1, Y0
-	VADDPD     Y2, Y3, Y1
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     X0, total+24(FP)
-	VZEROUPPER
-	RET
+DATA const64_20<>+0(SB)/8, $0x0000000000000000
+DATA const64_20<>+8(SB)/8, $0x0000000000000000
+DATA const64_20<>+16(SB)/8, $0x0000000000000000
+DATA const64_20<>+24(SB)/8, $0x0000000000000000
+GLOBL const64_20<>(SB), RODATA|NOPTR, $32
 
 // func minMax64(x *float64, n int) (lo float64, hi float64)
 // Requires: AVX
 TEXT ·minMax64(SB), NOSPLIT, $0-32
-	VMOVUPS const64_39<>+0(SB), Y0
-	VMOVUPS const64_39<>+0(SB), Y1
-	VMOVUPS const64_39<>+0(SB), Y2
-	VMOVUPS const64_39<>+0(SB), Y3
-	VMOVUPS const64_40<>+0(SB), Y4
-	VMOVUPS const64_40<>+0(SB), Y5
-	VMOVUPS const64_40<>+0(SB), Y6
-	VMOVUPS const64_40<>+0(SB), Y7
+	VMOVUPS const64_21<>+0(SB), Y0
+	VMOVUPS const64_21<>+0(SB), Y1
+	VMOVUPS const64_21<>+0(SB), Y2
+	VMOVUPS const64_21<>+0(SB), Y3
+	VMOVUPS const64_22<>+0(SB), Y4
+	VMOVUPS const64_22<>+0(SB), Y5
+	VMOVUPS const64_22<>+0(SB), Y6
+	VMOVUPS const64_22<>+0(SB), Y7
 	MOVQ    x+0(FP), CX
 	MOVQ    n+8(FP), DX
 	XORQ    AX, AX
 	CMPQ    DX, $0x10
-	JL      done202
+	JL      done76
 
-loop201:
+loop75:
 	VMOVUPS (CX)(AX*1), Y8
 	VMINPD  Y0, Y8, Y0
 	VMAXPD  Y4, Y8, Y4
@@ -3476,39 +1319,39 @@ loop201:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop201
+	JGE     loop75
 
-done202:
+done76:
 	CMPQ DX, $0x04
-	JL   done204
+	JL   done78
 
-loop203:
+loop77:
 	VMOVUPS (CX)(AX*1), Y8
 	VMINPD  Y0, Y8, Y0
 	VMAXPD  Y4, Y8, Y4
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop203
+	JGE     loop77
 
-done204:
+done78:
 	CMPQ       DX, $0x00
-	JLE        else205
+	JLE        else79
 	LEAQ       masks64<>+32(SB), BX
 	NEGQ       DX
 	LEAQ       (BX)(DX*8), BX
 	VMOVUPS    (BX), Y8
 	VMASKMOVPD (CX)(AX*1), Y8, Y9
-	VMOVUPS    const64_39<>+0(SB), Y10
+	VMOVUPS    const64_21<>+0(SB), Y10
 	VBLENDVPD  Y8, Y9, Y10, Y10
 	VMINPD     Y0, Y10, Y0
-	VMOVUPS    const64_40<>+0(SB), Y10
+	VMOVUPS    const64_22<>+0(SB), Y10
 	VBLENDVPD  Y8, Y9, Y10, Y8
 	VMAXPD     Y4, Y8, Y4
-	JMP        end206
+	JMP        end80
 
-else205:
-end206:
+else79:
+end80:
 	VMINPD     Y0, Y1, Y0
 	VMINPD     Y2, Y3, Y1
 	VMINPD     Y0, Y1, Y0
@@ -3528,17 +1371,29 @@ end206:
 	VZEROUPPER
 	RET
 
+DATA const64_21<>+0(SB)/8, $0x7ff0000000000000
+DATA const64_21<>+8(SB)/8, $0x7ff0000000000000
+DATA const64_21<>+16(SB)/8, $0x7ff0000000000000
+DATA const64_21<>+24(SB)/8, $0x7ff0000000000000
+GLOBL const64_21<>(SB), RODATA|NOPTR, $32
+
+DATA const64_22<>+0(SB)/8, $0xfff0000000000000
+DATA const64_22<>+8(SB)/8, $0xfff0000000000000
+DATA const64_22<>+16(SB)/8, $0xfff0000000000000
+DATA const64_22<>+24(SB)/8, $0xfff0000000000000
+GLOBL const64_22<>(SB), RODATA|NOPTR, $32
+
 // func squaresRange64(dst *float64, x *float64, centre *float64, weight *float64, n int) (lo float64, hi float64)
 // Requires: AVX
 TEXT ·squaresRange64(SB), NOSPLIT, $0-56
-	VMOVUPS const64_39<>+0(SB), Y0
-	VMOVUPS const64_39<>+0(SB), Y1
-	VMOVUPS const64_39<>+0(SB), Y2
-	VMOVUPS const64_39<>+0(SB), Y3
-	VMOVUPS const64_40<>+0(SB), Y4
-	VMOVUPS const64_40<>+0(SB), Y5
-	VMOVUPS const64_40<>+0(SB), Y6
-	VMOVUPS const64_40<>+0(SB), Y7
+	VMOVUPS const64_21<>+0(SB), Y0
+	VMOVUPS const64_21<>+0(SB), Y1
+	VMOVUPS const64_21<>+0(SB), Y2
+	VMOVUPS const64_21<>+0(SB), Y3
+	VMOVUPS const64_22<>+0(SB), Y4
+	VMOVUPS const64_22<>+0(SB), Y5
+	VMOVUPS const64_22<>+0(SB), Y6
+	VMOVUPS const64_22<>+0(SB), Y7
 	MOVQ    dst+0(FP), CX
 	MOVQ    x+8(FP), DX
 	MOVQ    centre+16(FP), BX
@@ -3546,9 +1401,9 @@ TEXT ·squaresRange64(SB), NOSPLIT, $0-56
 	MOVQ    n+32(FP), DI
 	XORQ    AX, AX
 	CMPQ    DI, $0x10
-	JL      done208
+	JL      done82
 
-loop207:
+loop81:
 	VMOVUPS (DX)(AX*1), Y8
 	VMOVUPS (BX)(AX*1), Y9
 	VMOVUPS (SI)(AX*1), Y10
@@ -3588,13 +1443,13 @@ loop207:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x10, DI
 	CMPQ    DI, $0x10
-	JGE     loop207
+	JGE     loop81
 
-done208:
+done82:
 	CMPQ DI, $0x04
-	JL   done210
+	JL   done84
 
-loop209:
+loop83:
 	VMOVUPS (DX)(AX*1), Y8
 	VMOVUPS (BX)(AX*1), Y9
 	VMOVUPS (SI)(AX*1), Y10
@@ -3607,11 +1462,11 @@ loop209:
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x04, DI
 	CMPQ    DI, $0x04
-	JGE     loop209
+	JGE     loop83
 
-done210:
+done84:
 	CMPQ         DI, $0x00
-	JLE          else211
+	JLE          else85
 	LEAQ         masks64<>+32(SB), R8
 	MOVQ         DI, R9
 	NEGQ         R9
@@ -3626,29 +1481,29 @@ done210:
 	VMOVUPS      Y9, Y10
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000002, DI
-	JZ           skip213
+	JZ           skip87
 	VMOVUPS      X10, (AX)
 	VEXTRACTF128 $0x01, Y10, X10
 	ADDQ         $0x10, AX
 
-skip213:
+skip87:
 	TESTQ     $0x00000001, DI
-	JZ        skip214
+	JZ        skip88
 	VMOVSD    X10, (AX)
 	VPERMILPS $0x0e, X10, X10
 	ADDQ      $0x08, AX
 
-skip214:
-	VMOVUPS   const64_39<>+0(SB), Y10
+skip88:
+	VMOVUPS   const64_21<>+0(SB), Y10
 	VBLENDVPD Y8, Y9, Y10, Y10
 	VMINPD    Y0, Y10, Y0
-	VMOVUPS   const64_40<>+0(SB), Y10
+	VMOVUPS   const64_22<>+0(SB), Y10
 	VBLENDVPD Y8, Y9, Y10, Y8
 	VMAXPD    Y4, Y8, Y4
-	JMP       end212
+	JMP       end86
 
-else211:
-end212:
+else85:
+end86:
 	VMINPD     Y0, Y1, Y0
 	VMINPD     Y2, Y3, Y1
 	VMINPD     Y0, Y1, Y0
@@ -3668,107 +1523,6 @@ end212:
 	VZEROUPPER
 	RET
 
-// func moments64(x *float64, weight *float64, n int, centre float64) (m1 float64, m2 float64)
-// Requires: AVX, FMA3
-TEXT ·moments64(SB), NOSPLIT, $0-48
-	VMOVUPS      const64_0<>+0(SB), Y0
-	VMOVUPS      const64_0<>+0(SB), Y1
-	VMOVUPS      const64_0<>+0(SB), Y2
-	VMOVUPS      const64_0<>+0(SB), Y3
-	VMOVUPS      const64_0<>+0(SB), Y4
-	VMOVUPS      const64_0<>+0(SB), Y5
-	VMOVUPS      const64_0<>+0(SB), Y6
-	VMOVUPS      const64_0<>+0(SB), Y7
-	MOVQ         x+0(FP), CX
-	MOVQ         weight+8(FP), DX
-	VBROADCASTSD centre+24(FP), Y8
-	MOVQ         n+16(FP), BX
-	XORQ         AX, AX
-	CMPQ         BX, $0x10
-	JL           done216
-
-loop215:
-	VMOVUPS     (CX)(AX*1), Y9
-	VSUBPD      Y8, Y9, Y9
-	VMOVUPS     (DX)(AX*1), Y10
-	VMULPD      Y9, Y10, Y10
-	VADDPD      Y10, Y0, Y0
-	VFMADD231PD Y10, Y9, Y4
-	VMOVUPS     32(CX)(AX*1), Y9
-	VSUBPD      Y8, Y9, Y9
-	VMOVUPS     32(DX)(AX*1), Y10
-	VMULPD      Y9, Y10, Y10
-	VADDPD      Y10, Y1, Y1
-	VFMADD231PD Y10, Y9, Y5
-	VMOVUPS     64(CX)(AX*1), Y9
-	VSUBPD      Y8, Y9, Y9
-	VMOVUPS     64(DX)(AX*1), Y10
-	VMULPD      Y9, Y10, Y10
-	VADDPD      Y10, Y2, Y2
-	VFMADD231PD Y10, Y9, Y6
-	VMOVUPS     96(CX)(AX*1), Y9
-	VSUBPD      Y8, Y9, Y9
-	VMOVUPS     96(DX)(AX*1), Y10
-	VMULPD      Y9, Y10, Y10
-	VADDPD      Y10, Y3, Y3
-	VFMADD231PD Y10, Y9, Y7
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x10, BX
-	CMPQ        BX, $0x10
-	JGE         loop215
-
-done216:
-	CMPQ BX, $0x04
-	JL   done218
-
-loop217:
-	VMOVUPS     (CX)(AX*1), Y9
-	VSUBPD      Y8, Y9, Y9
-	VMOVUPS     (DX)(AX*1), Y10
-	VMULPD      Y9, Y10, Y10
-	VADDPD      Y10, Y0, Y0
-	VFMADD231PD Y10, Y9, Y4
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x04, BX
-	CMPQ        BX, $0x04
-	JGE         loop217
-
-done218:
-	CMPQ        BX, $0x00
-	JLE         else219
-	LEAQ        masks64<>+32(SB), SI
-	NEGQ        BX
-	LEAQ        (SI)(BX*8), SI
-	VMOVUPS     (SI), Y9
-	VMASKMOVPD  (CX)(AX*1), Y9, Y10
-	VSUBPD      Y8, Y10, Y8
-	VMASKMOVPD  (DX)(AX*1), Y9, Y9
-	VMULPD      Y8, Y9, Y9
-	VADDPD      Y9, Y0, Y0
-	VFMADD231PD Y9, Y8, Y4
-	JMP         end220
-
-else219:
-end220:
-	VADDPD     Y0, Y1, Y0
-	VADDPD     Y2, Y3, Y1
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     X0, m1+32(FP)
-	VADDPD     Y4, Y5, Y0
-	VADDPD     Y6, Y7, Y1
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     X0, m2+40(FP)
-	VZEROUPPER
-	RET
-
 // func mark64(x *float64, bits *uint64, n int, level float64)
 // Requires: AVX
 TEXT ·mark64(SB), NOSPLIT, $0-32
@@ -3777,9 +1531,9 @@ TEXT ·mark64(SB), NOSPLIT, $0-32
 	VBROADCASTSD level+24(FP), Y0
 	MOVQ         n+16(FP), DX
 	CMPQ         DX, $0x40
-	JL           done222
+	JL           done90
 
-loop221:
+loop89:
 	XORQ      BX, BX
 	VCMPPD    $0x05, (AX), Y0, Y1
 	VMOVMSKPD Y1, SI
@@ -3850,1151 +1604,9 @@ loop221:
 	ADDQ      $0x00000200, AX
 	SUBQ      $0x40, DX
 	CMPQ      DX, $0x40
-	JGE       loop221
+	JGE       loop89
 
-done222:
-	VZEROUPPER
-	RET
-
-// func addRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·addRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done224
-
-loop223:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done226
-
-loop225:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop225
-
-done226:
-	CMPQ DI, $0x04
-	JL   done228
-
-loop227:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop227
-
-done228:
-	CMPQ         DI, $0x00
-	JLE          else229
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip231
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip231:
-	TESTQ     $0x00000001, DI
-	JZ        skip232
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip232:
-	JMP end230
-
-else229:
-end230:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop223
-
-done224:
-	VZEROUPPER
-	RET
-
-// func subRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·subRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done234
-
-loop233:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done236
-
-loop235:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop235
-
-done236:
-	CMPQ DI, $0x04
-	JL   done238
-
-loop237:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop237
-
-done238:
-	CMPQ         DI, $0x00
-	JLE          else239
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VSUBPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip241
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip241:
-	TESTQ     $0x00000001, DI
-	JZ        skip242
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip242:
-	JMP end240
-
-else239:
-end240:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop233
-
-done234:
-	VZEROUPPER
-	RET
-
-// func mulRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·mulRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done244
-
-loop243:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done246
-
-loop245:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop245
-
-done246:
-	CMPQ DI, $0x04
-	JL   done248
-
-loop247:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop247
-
-done248:
-	CMPQ         DI, $0x00
-	JLE          else249
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VMULPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip251
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip251:
-	TESTQ     $0x00000001, DI
-	JZ        skip252
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip252:
-	JMP end250
-
-else249:
-end250:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop243
-
-done244:
-	VZEROUPPER
-	RET
-
-// func divRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·divRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done254
-
-loop253:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done256
-
-loop255:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop255
-
-done256:
-	CMPQ DI, $0x04
-	JL   done258
-
-loop257:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop257
-
-done258:
-	CMPQ         DI, $0x00
-	JLE          else259
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VDIVPD       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip261
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip261:
-	TESTQ     $0x00000001, DI
-	JZ        skip262
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip262:
-	JMP end260
-
-else259:
-end260:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop253
-
-done254:
-	VZEROUPPER
-	RET
-
-// func minRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·minRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done264
-
-loop263:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done266
-
-loop265:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop265
-
-done266:
-	CMPQ DI, $0x04
-	JL   done268
-
-loop267:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop267
-
-done268:
-	CMPQ         DI, $0x00
-	JLE          else269
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VMINPD       Y0, Y1, Y0
-	VCMPPD       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip271
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip271:
-	TESTQ     $0x00000001, DI
-	JZ        skip272
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip272:
-	JMP end270
-
-else269:
-end270:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop263
-
-done264:
-	VZEROUPPER
-	RET
-
-// func maxRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·maxRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done274
-
-loop273:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done276
-
-loop275:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop275
-
-done276:
-	CMPQ DI, $0x04
-	JL   done278
-
-loop277:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPD  Y1, Y0, Y1
-	VCMPPD  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop277
-
-done278:
-	CMPQ         DI, $0x00
-	JLE          else279
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VMAXPD       Y0, Y1, Y0
-	VCMPPD       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip281
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip281:
-	TESTQ     $0x00000001, DI
-	JZ        skip282
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip282:
-	JMP end280
-
-else279:
-end280:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop273
-
-done274:
-	VZEROUPPER
-	RET
-
-// func greaterRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·greaterRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done284
-
-loop283:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done286
-
-loop285:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop285
-
-done286:
-	CMPQ DI, $0x04
-	JL   done288
-
-loop287:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x01, Y0, Y1, Y0
-	VANDPS  const64_21<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop287
-
-done288:
-	CMPQ         DI, $0x00
-	JLE          else289
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y0
-	VCMPPD       $0x01, Y1, Y0, Y0
-	VANDPS       const64_21<>+0(SB), Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip291
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip291:
-	TESTQ     $0x00000001, DI
-	JZ        skip292
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip292:
-	JMP end290
-
-else289:
-end290:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop283
-
-done284:
-	VZEROUPPER
-	RET
-
-// func copyWhereRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·copyWhereRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done294
-
-loop293:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done296
-
-loop295:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	VMOVUPS   32(DX)(AX*1), Y0
-	VMOVUPS   32(BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   32(CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 32(CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Y0
-	VMOVUPS   64(BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   64(CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 64(CX)(AX*1)
-	VMOVUPS   96(DX)(AX*1), Y0
-	VMOVUPS   96(BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   96(CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 96(CX)(AX*1)
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x10, DI
-	CMPQ      DI, $0x10
-	JGE       loop295
-
-done296:
-	CMPQ DI, $0x04
-	JL   done298
-
-loop297:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPD    $0x04, const64_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x04, DI
-	CMPQ      DI, $0x04
-	JGE       loop297
-
-done298:
-	CMPQ         DI, $0x00
-	JLE          else299
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VCMPPD       $0x04, const64_0<>+0(SB), Y2, Y2
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VBLENDVPD    Y2, Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip301
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip301:
-	TESTQ     $0x00000001, DI
-	JZ        skip302
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip302:
-	JMP end300
-
-else299:
-end300:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop293
-
-done294:
-	VZEROUPPER
-	RET
-
-// func addProductRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX, FMA3
-TEXT ·addProductRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done304
-
-loop303:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done306
-
-loop305:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	VMOVUPS     32(DX)(AX*1), Y0
-	VMOVUPS     32(BX)(AX*1), Y1
-	VMOVUPS     32(CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, 32(CX)(AX*1)
-	VMOVUPS     64(DX)(AX*1), Y0
-	VMOVUPS     64(BX)(AX*1), Y1
-	VMOVUPS     64(CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, 64(CX)(AX*1)
-	VMOVUPS     96(DX)(AX*1), Y0
-	VMOVUPS     96(BX)(AX*1), Y1
-	VMOVUPS     96(CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, 96(CX)(AX*1)
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x10, DI
-	CMPQ        DI, $0x10
-	JGE         loop305
-
-done306:
-	CMPQ DI, $0x04
-	JL   done308
-
-loop307:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PD Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x04, DI
-	CMPQ        DI, $0x04
-	JGE         loop307
-
-done308:
-	CMPQ         DI, $0x00
-	JLE          else309
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VFMADD231PD  Y1, Y2, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip311
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip311:
-	TESTQ     $0x00000001, DI
-	JZ        skip312
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip312:
-	JMP end310
-
-else309:
-end310:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop303
-
-done304:
-	VZEROUPPER
-	RET
-
-// func addChainRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·addChainRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done314
-
-loop313:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done316
-
-loop315:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop315
-
-done316:
-	CMPQ DI, $0x04
-	JL   done318
-
-loop317:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VCMPPD  $0x04, const64_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop317
-
-done318:
-	CMPQ         DI, $0x00
-	JLE          else319
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VCMPPD       $0x04, const64_0<>+0(SB), Y1, Y3
-	VCMPPD       $0x04, const64_0<>+0(SB), Y2, Y4
-	VANDPS       Y3, Y4, Y3
-	VMULPD       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip321
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip321:
-	TESTQ     $0x00000001, DI
-	JZ        skip322
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip322:
-	JMP end320
-
-else319:
-end320:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop313
-
-done314:
-	VZEROUPPER
-	RET
-
-// func addQuotientRows64(dst *float64, x *float64, y *float64, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·addQuotientRows64(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done324
-
-loop323:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x10
-	JL   done326
-
-loop325:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x10, DI
-	CMPQ    DI, $0x10
-	JGE     loop325
-
-done326:
-	CMPQ DI, $0x04
-	JL   done328
-
-loop327:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPD  $0x04, const64_0<>+0(SB), Y0, Y2
-	VDIVPD  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPD  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop327
-
-done328:
-	CMPQ         DI, $0x00
-	JLE          else329
-	LEAQ         masks64<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPD   (DX)(AX*1), Y0, Y1
-	VMASKMOVPD   (BX)(AX*1), Y0, Y2
-	VCMPPD       $0x04, const64_0<>+0(SB), Y1, Y3
-	VDIVPD       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPD   (CX)(AX*1), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000002, DI
-	JZ           skip331
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip331:
-	TESTQ     $0x00000001, DI
-	JZ        skip332
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip332:
-	JMP end330
-
-else329:
-end330:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop323
-
-done324:
+done90:
 	VZEROUPPER
 	RET
 
@@ -5002,18 +1614,18 @@ done324:
 // Requires: AVX, FMA3
 TEXT ·productPanel64(SB), NOSPLIT, $0-72
 	CMPQ width+40(FP), $0x08
-	JLE  else333
+	JLE  else91
 	CMPQ width+40(FP), $0x0b
-	JLE  else335
+	JLE  else93
 	MOVQ stride+48(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+56(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x04
-	JL   done338
+	JL   done96
 
-loop337:
+loop95:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -5038,9 +1650,9 @@ loop337:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done340
+	JL      done98
 
-loop339:
+loop97:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VMOVUPS      64(DI), Y14
@@ -5065,9 +1677,9 @@ loop339:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop339
+	JGE          loop97
 
-done340:
+done98:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -5087,13 +1699,13 @@ done340:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop337
+	JGE     loop95
 
-done338:
+done96:
 	CMPQ SI, $0x02
-	JL   done342
+	JL   done100
 
-loop341:
+loop99:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -5110,9 +1722,9 @@ loop341:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done344
+	JL      done102
 
-loop343:
+loop101:
 	VMOVUPS      (DI), Y6
 	VMOVUPS      32(DI), Y7
 	VMOVUPS      64(DI), Y8
@@ -5129,9 +1741,9 @@ loop343:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop343
+	JGE          loop101
 
-done344:
+done102:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -5143,13 +1755,13 @@ done344:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop341
+	JGE     loop99
 
-done342:
+done100:
 	CMPQ SI, $0x01
-	JL   done346
+	JL   done104
 
-loop345:
+loop103:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -5162,9 +1774,9 @@ loop345:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done348
+	JL      done106
 
-loop347:
+loop105:
 	VMOVUPS      (DI), Y3
 	VMOVUPS      32(DI), Y4
 	VMOVUPS      64(DI), Y5
@@ -5177,9 +1789,9 @@ loop347:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop347
+	JGE          loop105
 
-done348:
+done106:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -5187,12 +1799,12 @@ done348:
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop345
+	JGE     loop103
 
-done346:
-	JMP end336
+done104:
+	JMP end94
 
-else335:
+else93:
 	MOVQ width+40(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks64<>+32(SB), CX
@@ -5204,9 +1816,9 @@ else335:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done350
+	JL   done108
 
-loop349:
+loop107:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -5235,9 +1847,9 @@ loop349:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done352
+	JL         done110
 
-loop351:
+loop109:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VMOVUPS      (CX), Y14
@@ -5263,95 +1875,95 @@ loop351:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop351
+	JGE          loop109
 
-done352:
+done110:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip353
+	JZ           skip111
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip353:
+skip111:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip354
+	JZ        skip112
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip354:
+skip112:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y4, 32(SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip355
+	JZ           skip113
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip355:
+skip113:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip356
+	JZ        skip114
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip356:
+skip114:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, 32(SI)
 	VMOVUPS      Y8, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip357
+	JZ           skip115
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip357:
+skip115:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip358
+	JZ        skip116
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip358:
+skip116:
 	ADDQ         AX, SI
 	VMOVUPS      Y9, (SI)
 	VMOVUPS      Y10, 32(SI)
 	VMOVUPS      Y11, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip359
+	JZ           skip117
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip359:
+skip117:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip360
+	JZ        skip118
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip360:
+skip118:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop349
+	JGE  loop107
 
-done350:
+done108:
 	CMPQ DI, $0x02
-	JL   done362
+	JL   done120
 
-loop361:
+loop119:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -5370,9 +1982,9 @@ loop361:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done364
+	JL         done122
 
-loop363:
+loop121:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      (CX), Y8
@@ -5390,57 +2002,57 @@ loop363:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop363
+	JGE          loop121
 
-done364:
+done122:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip365
+	JZ           skip123
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip365:
+skip123:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip366
+	JZ        skip124
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip366:
+skip124:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y4, 32(SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip367
+	JZ           skip125
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip367:
+skip125:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip368
+	JZ        skip126
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip368:
+skip126:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop361
+	JGE  loop119
 
-done362:
+done120:
 	CMPQ DI, $0x01
-	JL   done370
+	JL   done128
 
-loop369:
+loop127:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -5454,9 +2066,9 @@ loop369:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done372
+	JL         done130
 
-loop371:
+loop129:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (CX), Y5
@@ -5470,51 +2082,51 @@ loop371:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop371
+	JGE          loop129
 
-done372:
+done130:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip373
+	JZ           skip131
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip373:
+skip131:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip374
+	JZ        skip132
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip374:
+skip132:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop369
+	JGE  loop127
 
-done370:
-end336:
-	JMP end334
+done128:
+end94:
+	JMP end92
 
-else333:
+else91:
 	CMPQ width+40(FP), $0x04
-	JLE  else375
+	JLE  else133
 	CMPQ width+40(FP), $0x07
-	JLE  else377
+	JLE  else135
 	MOVQ stride+48(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+56(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x04
-	JL   done380
+	JL   done138
 
-loop379:
+loop137:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -5535,9 +2147,9 @@ loop379:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done382
+	JL      done140
 
-loop381:
+loop139:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	ADDQ         AX, DI
@@ -5557,9 +2169,9 @@ loop381:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop381
+	JGE          loop139
 
-done382:
+done140:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -5575,13 +2187,13 @@ done382:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop379
+	JGE     loop137
 
-done380:
+done138:
 	CMPQ SI, $0x02
-	JL   done384
+	JL   done142
 
-loop383:
+loop141:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -5596,9 +2208,9 @@ loop383:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done386
+	JL      done144
 
-loop385:
+loop143:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	ADDQ         AX, DI
@@ -5612,9 +2224,9 @@ loop385:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop385
+	JGE          loop143
 
-done386:
+done144:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -5624,13 +2236,13 @@ done386:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop383
+	JGE     loop141
 
-done384:
+done142:
 	CMPQ SI, $0x01
-	JL   done388
+	JL   done146
 
-loop387:
+loop145:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -5642,9 +2254,9 @@ loop387:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done390
+	JL      done148
 
-loop389:
+loop147:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	ADDQ         AX, DI
@@ -5655,21 +2267,21 @@ loop389:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop389
+	JGE          loop147
 
-done390:
+done148:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop387
+	JGE     loop145
 
-done388:
-	JMP end378
+done146:
+	JMP end136
 
-else377:
+else135:
 	MOVQ width+40(FP), AX
 	SUBQ $0x04, AX
 	LEAQ masks64<>+32(SB), CX
@@ -5681,9 +2293,9 @@ else377:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done392
+	JL   done150
 
-loop391:
+loop149:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -5708,9 +2320,9 @@ loop391:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done394
+	JL         done152
 
-loop393:
+loop151:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPD   32(R8), Y9, Y9
@@ -5731,91 +2343,91 @@ loop393:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop393
+	JGE          loop151
 
-done394:
+done152:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip395
+	JZ           skip153
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip395:
+skip153:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip396
+	JZ        skip154
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip396:
+skip154:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip397
+	JZ           skip155
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip397:
+skip155:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip398
+	JZ        skip156
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip398:
+skip156:
 	ADDQ         AX, SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip399
+	JZ           skip157
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip399:
+skip157:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip400
+	JZ        skip158
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip400:
+skip158:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip401
+	JZ           skip159
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip401:
+skip159:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip402
+	JZ        skip160
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip402:
+skip160:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop391
+	JGE  loop149
 
-done392:
+done150:
 	CMPQ DI, $0x02
-	JL   done404
+	JL   done162
 
-loop403:
+loop161:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -5832,9 +2444,9 @@ loop403:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done406
+	JL         done164
 
-loop405:
+loop163:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (CX), Y5
 	VMASKMOVPD   32(R8), Y5, Y5
@@ -5849,55 +2461,55 @@ loop405:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop405
+	JGE          loop163
 
-done406:
+done164:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip407
+	JZ           skip165
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip407:
+skip165:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip408
+	JZ        skip166
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip408:
+skip166:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip409
+	JZ           skip167
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip409:
+skip167:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip410
+	JZ        skip168
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip410:
+skip168:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop403
+	JGE  loop161
 
-done404:
+done162:
 	CMPQ DI, $0x01
-	JL   done412
+	JL   done170
 
-loop411:
+loop169:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -5910,9 +2522,9 @@ loop411:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done414
+	JL         done172
 
-loop413:
+loop171:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPD   32(R8), Y3, Y3
@@ -5924,48 +2536,48 @@ loop413:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop413
+	JGE          loop171
 
-done414:
+done172:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip415
+	JZ           skip173
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip415:
+skip173:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip416
+	JZ        skip174
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip416:
+skip174:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop411
+	JGE  loop169
 
-done412:
-end378:
-	JMP end376
+done170:
+end136:
+	JMP end134
 
-else375:
+else133:
 	CMPQ width+40(FP), $0x03
-	JLE  else417
+	JLE  else175
 	MOVQ stride+48(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+56(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x04
-	JL   done420
+	JL   done178
 
-loop419:
+loop177:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -5982,9 +2594,9 @@ loop419:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done422
+	JL      done180
 
-loop421:
+loop179:
 	VMOVUPS      (DI), Y4
 	ADDQ         AX, DI
 	VBROADCASTSD (R8), Y5
@@ -5999,9 +2611,9 @@ loop421:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop421
+	JGE          loop179
 
-done422:
+done180:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -6013,13 +2625,13 @@ done422:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop419
+	JGE     loop177
 
-done420:
+done178:
 	CMPQ SI, $0x02
-	JL   done424
+	JL   done182
 
-loop423:
+loop181:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -6032,9 +2644,9 @@ loop423:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done426
+	JL      done184
 
-loop425:
+loop183:
 	VMOVUPS      (DI), Y2
 	ADDQ         AX, DI
 	VBROADCASTSD (R8), Y3
@@ -6045,9 +2657,9 @@ loop425:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop425
+	JGE          loop183
 
-done426:
+done184:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -6055,13 +2667,13 @@ done426:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop423
+	JGE     loop181
 
-done424:
+done182:
 	CMPQ SI, $0x01
-	JL   done428
+	JL   done186
 
-loop427:
+loop185:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -6072,9 +2684,9 @@ loop427:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done430
+	JL      done188
 
-loop429:
+loop187:
 	VMOVUPS      (DI), Y1
 	ADDQ         AX, DI
 	VBROADCASTSD (R8), Y2
@@ -6083,20 +2695,20 @@ loop429:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop429
+	JGE          loop187
 
-done430:
+done188:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop427
+	JGE     loop185
 
-done428:
-	JMP end418
+done186:
+	JMP end176
 
-else417:
+else175:
 	MOVQ width+40(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks64<>+32(SB), CX
@@ -6108,9 +2720,9 @@ else417:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done432
+	JL   done190
 
-loop431:
+loop189:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -6131,9 +2743,9 @@ loop431:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done434
+	JL         done192
 
-loop433:
+loop191:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPD   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -6149,87 +2761,87 @@ loop433:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop433
+	JGE          loop191
 
-done434:
+done192:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip435
+	JZ           skip193
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip435:
+skip193:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip436
+	JZ        skip194
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip436:
+skip194:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip437
+	JZ           skip195
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip437:
+skip195:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip438
+	JZ        skip196
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip438:
+skip196:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip439
+	JZ           skip197
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip439:
+skip197:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip440
+	JZ        skip198
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip440:
+skip198:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip441
+	JZ           skip199
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip441:
+skip199:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip442
+	JZ        skip200
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip442:
+skip200:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop431
+	JGE  loop189
 
-done432:
+done190:
 	CMPQ DI, $0x02
-	JL   done444
+	JL   done202
 
-loop443:
+loop201:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -6244,9 +2856,9 @@ loop443:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done446
+	JL         done204
 
-loop445:
+loop203:
 	VMOVUPS      (CX), Y2
 	VMASKMOVPD   (R8), Y2, Y2
 	ADDQ         AX, R8
@@ -6258,53 +2870,53 @@ loop445:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop445
+	JGE          loop203
 
-done446:
+done204:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip447
+	JZ           skip205
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip447:
+skip205:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip448
+	JZ        skip206
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip448:
+skip206:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip449
+	JZ           skip207
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip449:
+skip207:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip450
+	JZ        skip208
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip450:
+skip208:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop443
+	JGE  loop201
 
-done444:
+done202:
 	CMPQ DI, $0x01
-	JL   done452
+	JL   done210
 
-loop451:
+loop209:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -6316,9 +2928,9 @@ loop451:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done454
+	JL         done212
 
-loop453:
+loop211:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPD   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -6328,2105 +2940,35 @@ loop453:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop453
+	JGE          loop211
 
-done454:
+done212:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+40(FP)
-	JZ           skip455
+	JZ           skip213
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip455:
+skip213:
 	TESTQ     $0x00000001, width+40(FP)
-	JZ        skip456
+	JZ        skip214
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip456:
+skip214:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop451
-
-done452:
-end418:
-end376:
-end334:
-	VZEROUPPER
-	RET
-
-// func affinePanel64(dst *float64, x *float64, y *float64, start *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
-// Requires: AVX, FMA3
-TEXT ·affinePanel64(SB), NOSPLIT, $0-80
-	CMPQ width+48(FP), $0x08
-	JLE  else457
-	CMPQ width+48(FP), $0x0b
-	JLE  else459
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ xRow+64(FP), DX
-	MOVQ start+24(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+32(FP), DI
-	CMPQ DI, $0x04
-	JL   done462
-
-loop461:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (BX), Y1
-	VBROADCASTSD (BX), Y2
-	VBROADCASTSD 8(BX), Y3
-	VBROADCASTSD 8(BX), Y4
-	VBROADCASTSD 8(BX), Y5
-	VBROADCASTSD 16(BX), Y6
-	VBROADCASTSD 16(BX), Y7
-	VBROADCASTSD 16(BX), Y8
-	VBROADCASTSD 24(BX), Y9
-	VBROADCASTSD 24(BX), Y10
-	VBROADCASTSD 24(BX), Y11
-	ADDQ         $0x20, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done464
-
-loop463:
-	VMOVUPS      (R8), Y12
-	VMOVUPS      32(R8), Y13
-	VMOVUPS      64(R8), Y14
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y15
-	VFMADD231PD  Y15, Y12, Y0
-	VFMADD231PD  Y15, Y13, Y1
-	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (R10), Y15
-	VFMADD231PD  Y15, Y12, Y3
-	VFMADD231PD  Y15, Y13, Y4
-	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD (R9)(DX*2), Y15
-	VFMADD231PD  Y15, Y12, Y6
-	VFMADD231PD  Y15, Y13, Y7
-	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R10)(DX*2), Y15
-	VFMADD231PD  Y15, Y12, Y9
-	VFMADD231PD  Y15, Y13, Y10
-	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop463
-
-done464:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	VMOVUPS Y4, 32(SI)
-	VMOVUPS Y5, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	VMOVUPS Y8, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y9, (SI)
-	VMOVUPS Y10, 32(SI)
-	VMOVUPS Y11, 64(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop461
-
-done462:
-	CMPQ DI, $0x02
-	JL   done466
-
-loop465:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (BX), Y1
-	VBROADCASTSD (BX), Y2
-	VBROADCASTSD 8(BX), Y3
-	VBROADCASTSD 8(BX), Y4
-	VBROADCASTSD 8(BX), Y5
-	ADDQ         $0x10, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done468
-
-loop467:
-	VMOVUPS      (R8), Y6
-	VMOVUPS      32(R8), Y7
-	VMOVUPS      64(R8), Y8
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y9
-	VFMADD231PD  Y9, Y6, Y0
-	VFMADD231PD  Y9, Y7, Y1
-	VFMADD231PD  Y9, Y8, Y2
-	VBROADCASTSD (R10), Y9
-	VFMADD231PD  Y9, Y6, Y3
-	VFMADD231PD  Y9, Y7, Y4
-	VFMADD231PD  Y9, Y8, Y5
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop467
-
-done468:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	VMOVUPS Y4, 32(SI)
-	VMOVUPS Y5, 64(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JGE     loop465
-
-done466:
-	CMPQ DI, $0x01
-	JL   done470
-
-loop469:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (BX), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $0x08, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done472
-
-loop471:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VMOVUPS      64(R8), Y5
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y6
-	VFMADD231PD  Y6, Y3, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop471
-
-done472:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop469
-
-done470:
-	JMP end460
-
-else459:
-	MOVQ width+48(FP), AX
-	SUBQ $0x08, AX
-	LEAQ masks64<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*8), CX
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+64(FP), BX
-	MOVQ start+24(FP), SI
-	MOVQ dst+0(FP), DI
-	MOVQ rows+32(FP), R8
-	CMPQ R8, $0x04
-	JL   done474
-
-loop473:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD (SI), Y1
-	VBROADCASTSD (SI), Y2
-	VBROADCASTSD 8(SI), Y3
-	VBROADCASTSD 8(SI), Y4
-	VBROADCASTSD 8(SI), Y5
-	VBROADCASTSD 16(SI), Y6
-	VBROADCASTSD 16(SI), Y7
-	VBROADCASTSD 16(SI), Y8
-	VBROADCASTSD 24(SI), Y9
-	VBROADCASTSD 24(SI), Y10
-	VBROADCASTSD 24(SI), Y11
-	ADDQ         $0x20, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done476
-
-loop475:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VMOVUPS      (CX), Y14
-	VMASKMOVPD   64(R9), Y14, Y14
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y15
-	VFMADD231PD  Y15, Y12, Y0
-	VFMADD231PD  Y15, Y13, Y1
-	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (R11), Y15
-	VFMADD231PD  Y15, Y12, Y3
-	VFMADD231PD  Y15, Y13, Y4
-	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD (R10)(BX*2), Y15
-	VFMADD231PD  Y15, Y12, Y6
-	VFMADD231PD  Y15, Y13, Y7
-	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R11)(BX*2), Y15
-	VFMADD231PD  Y15, Y12, Y9
-	VFMADD231PD  Y15, Y13, Y10
-	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop475
-
-done476:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip477
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip477:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip478
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip478:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, (DI)
-	VMOVUPS      Y4, 32(DI)
-	VMOVUPS      Y5, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip479
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip479:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip480
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip480:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	VMOVUPS      Y8, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip481
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip481:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip482
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip482:
-	ADDQ         AX, DI
-	VMOVUPS      Y9, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VMOVUPS      Y11, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip483
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip483:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip484
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip484:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop473
-
-done474:
-	CMPQ R8, $0x02
-	JL   done486
-
-loop485:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD (SI), Y1
-	VBROADCASTSD (SI), Y2
-	VBROADCASTSD 8(SI), Y3
-	VBROADCASTSD 8(SI), Y4
-	VBROADCASTSD 8(SI), Y5
-	ADDQ         $0x10, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done488
-
-loop487:
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VMOVUPS      (CX), Y8
-	VMASKMOVPD   64(R9), Y8, Y8
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y9
-	VFMADD231PD  Y9, Y6, Y0
-	VFMADD231PD  Y9, Y7, Y1
-	VFMADD231PD  Y9, Y8, Y2
-	VBROADCASTSD (R11), Y9
-	VFMADD231PD  Y9, Y6, Y3
-	VFMADD231PD  Y9, Y7, Y4
-	VFMADD231PD  Y9, Y8, Y5
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop487
-
-done488:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip489
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip489:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip490
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip490:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, (DI)
-	VMOVUPS      Y4, 32(DI)
-	VMOVUPS      Y5, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip491
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip491:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip492
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip492:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R8
-	CMPQ R8, $0x02
-	JGE  loop485
-
-done486:
-	CMPQ R8, $0x01
-	JL   done494
-
-loop493:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD (SI), Y1
-	VBROADCASTSD (SI), Y2
-	ADDQ         $0x08, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done496
-
-loop495:
-	VMOVUPS      (R9), Y3
-	VMOVUPS      32(R9), Y4
-	VMOVUPS      (CX), Y5
-	VMASKMOVPD   64(R9), Y5, Y5
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y6
-	VFMADD231PD  Y6, Y3, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop495
-
-done496:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip497
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip497:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip498
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip498:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
-	JGE  loop493
-
-done494:
-end460:
-	JMP end458
-
-else457:
-	CMPQ width+48(FP), $0x04
-	JLE  else499
-	CMPQ width+48(FP), $0x07
-	JLE  else501
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ xRow+64(FP), DX
-	MOVQ start+24(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+32(FP), DI
-	CMPQ DI, $0x04
-	JL   done504
-
-loop503:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (BX), Y1
-	VBROADCASTSD 8(BX), Y2
-	VBROADCASTSD 8(BX), Y3
-	VBROADCASTSD 16(BX), Y4
-	VBROADCASTSD 16(BX), Y5
-	VBROADCASTSD 24(BX), Y6
-	VBROADCASTSD 24(BX), Y7
-	ADDQ         $0x20, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done506
-
-loop505:
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (R10), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (R9)(DX*2), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (R10)(DX*2), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop505
-
-done506:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop503
-
-done504:
-	CMPQ DI, $0x02
-	JL   done508
-
-loop507:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (BX), Y1
-	VBROADCASTSD 8(BX), Y2
-	VBROADCASTSD 8(BX), Y3
-	ADDQ         $0x10, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done510
-
-loop509:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y6
-	VFMADD231PD  Y6, Y4, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (R10), Y6
-	VFMADD231PD  Y6, Y4, Y2
-	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop509
-
-done510:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JGE     loop507
-
-done508:
-	CMPQ DI, $0x01
-	JL   done512
-
-loop511:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD (BX), Y1
-	ADDQ         $0x08, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done514
-
-loop513:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop513
-
-done514:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop511
-
-done512:
-	JMP end502
-
-else501:
-	MOVQ width+48(FP), AX
-	SUBQ $0x04, AX
-	LEAQ masks64<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*8), CX
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+64(FP), BX
-	MOVQ start+24(FP), SI
-	MOVQ dst+0(FP), DI
-	MOVQ rows+32(FP), R8
-	CMPQ R8, $0x04
-	JL   done516
-
-loop515:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD (SI), Y1
-	VBROADCASTSD 8(SI), Y2
-	VBROADCASTSD 8(SI), Y3
-	VBROADCASTSD 16(SI), Y4
-	VBROADCASTSD 16(SI), Y5
-	VBROADCASTSD 24(SI), Y6
-	VBROADCASTSD 24(SI), Y7
-	ADDQ         $0x20, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done518
-
-loop517:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      (CX), Y9
-	VMASKMOVPD   32(R9), Y9, Y9
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (R11), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (R10)(BX*2), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (R11)(BX*2), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop517
-
-done518:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip519
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip519:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip520
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip520:
-	ADDQ         AX, DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip521
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip521:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip522
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip522:
-	ADDQ         AX, DI
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip523
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip523:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip524
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip524:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip525
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip525:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip526
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip526:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop515
-
-done516:
-	CMPQ R8, $0x02
-	JL   done528
-
-loop527:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD (SI), Y1
-	VBROADCASTSD 8(SI), Y2
-	VBROADCASTSD 8(SI), Y3
-	ADDQ         $0x10, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done530
-
-loop529:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      (CX), Y5
-	VMASKMOVPD   32(R9), Y5, Y5
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y6
-	VFMADD231PD  Y6, Y4, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (R11), Y6
-	VFMADD231PD  Y6, Y4, Y2
-	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop529
-
-done530:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip531
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip531:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip532
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip532:
-	ADDQ         AX, DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip533
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip533:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip534
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip534:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R8
-	CMPQ R8, $0x02
-	JGE  loop527
-
-done528:
-	CMPQ R8, $0x01
-	JL   done536
-
-loop535:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD (SI), Y1
-	ADDQ         $0x08, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done538
-
-loop537:
-	VMOVUPS      (R9), Y2
-	VMOVUPS      (CX), Y3
-	VMASKMOVPD   32(R9), Y3, Y3
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop537
-
-done538:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip539
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip539:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip540
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip540:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
-	JGE  loop535
-
-done536:
-end502:
-	JMP end500
-
-else499:
-	CMPQ width+48(FP), $0x03
-	JLE  else541
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ xRow+64(FP), DX
-	MOVQ start+24(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+32(FP), DI
-	CMPQ DI, $0x04
-	JL   done544
-
-loop543:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD 8(BX), Y1
-	VBROADCASTSD 16(BX), Y2
-	VBROADCASTSD 24(BX), Y3
-	ADDQ         $0x20, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done546
-
-loop545:
-	VMOVUPS      (R8), Y4
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y5
-	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD (R10), Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD (R9)(DX*2), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD (R10)(DX*2), Y5
-	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop545
-
-done546:
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop543
-
-done544:
-	CMPQ DI, $0x02
-	JL   done548
-
-loop547:
-	VBROADCASTSD (BX), Y0
-	VBROADCASTSD 8(BX), Y1
-	ADDQ         $0x10, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done550
-
-loop549:
-	VMOVUPS      (R8), Y2
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD (R10), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop549
-
-done550:
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JGE     loop547
-
-done548:
-	CMPQ DI, $0x01
-	JL   done552
-
-loop551:
-	VBROADCASTSD (BX), Y0
-	ADDQ         $0x08, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done554
-
-loop553:
-	VMOVUPS      (R8), Y1
-	ADDQ         AX, R8
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop553
-
-done554:
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop551
-
-done552:
-	JMP end542
-
-else541:
-	MOVQ width+48(FP), AX
-	SUBQ $0x00, AX
-	LEAQ masks64<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*8), CX
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+64(FP), BX
-	MOVQ start+24(FP), SI
-	MOVQ dst+0(FP), DI
-	MOVQ rows+32(FP), R8
-	CMPQ R8, $0x04
-	JL   done556
-
-loop555:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD 8(SI), Y1
-	VBROADCASTSD 16(SI), Y2
-	VBROADCASTSD 24(SI), Y3
-	ADDQ         $0x20, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done558
-
-loop557:
-	VMOVUPS      (CX), Y4
-	VMASKMOVPD   (R9), Y4, Y4
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y5
-	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD (R11), Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD (R10)(BX*2), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD (R11)(BX*2), Y5
-	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop557
-
-done558:
-	VMOVUPS      Y0, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip559
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip559:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip560
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip560:
-	ADDQ         AX, DI
-	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip561
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip561:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip562
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip562:
-	ADDQ         AX, DI
-	VMOVUPS      Y2, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip563
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip563:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip564
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip564:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip565
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip565:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip566
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip566:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop555
-
-done556:
-	CMPQ R8, $0x02
-	JL   done568
-
-loop567:
-	VBROADCASTSD (SI), Y0
-	VBROADCASTSD 8(SI), Y1
-	ADDQ         $0x10, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done570
-
-loop569:
-	VMOVUPS      (CX), Y2
-	VMASKMOVPD   (R9), Y2, Y2
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y3
-	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD (R11), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop569
-
-done570:
-	VMOVUPS      Y0, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip571
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip571:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip572
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip572:
-	ADDQ         AX, DI
-	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip573
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip573:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip574
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip574:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R8
-	CMPQ R8, $0x02
-	JGE  loop567
-
-done568:
-	CMPQ R8, $0x01
-	JL   done576
-
-loop575:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $0x08, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done578
-
-loop577:
-	VMOVUPS      (CX), Y1
-	VMASKMOVPD   (R9), Y1, Y1
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop577
-
-done578:
-	VMOVUPS      Y0, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip579
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip579:
-	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip580
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip580:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
-	JGE  loop575
-
-done576:
-end542:
-end500:
-end458:
-	VZEROUPPER
-	RET
-
-// func dotPanel64(dst *float64, x *float64, y *float64, rows int, depth int, width int, stride int, xRow int)
-// Requires: AVX, FMA3
-TEXT ·dotPanel64(SB), NOSPLIT, $0-64
-	CMPQ rows+24(FP), $0x02
-	JLE  else581
-	MOVQ dst+0(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ xRow+56(FP), DX
-	MOVQ width+40(FP), BX
-	CMPQ BX, $0x04
-	JL   done584
-
-loop583:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
-	VMOVUPS const64_0<>+0(SB), Y4
-	VMOVUPS const64_0<>+0(SB), Y5
-	VMOVUPS const64_0<>+0(SB), Y6
-	VMOVUPS const64_0<>+0(SB), Y7
-	VMOVUPS const64_0<>+0(SB), Y8
-	VMOVUPS const64_0<>+0(SB), Y9
-	VMOVUPS const64_0<>+0(SB), Y10
-	VMOVUPS const64_0<>+0(SB), Y11
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done586
-
-loop585:
-	VMOVUPS     (SI), Y12
-	VMOVUPS     (SI)(DX*1), Y13
-	VMOVUPS     (SI)(DX*2), Y14
-	VMOVUPS     (DI), Y15
-	VFMADD231PD Y12, Y15, Y0
-	VFMADD231PD Y13, Y15, Y4
-	VFMADD231PD Y14, Y15, Y8
-	VMOVUPS     (R8), Y15
-	VFMADD231PD Y12, Y15, Y1
-	VFMADD231PD Y13, Y15, Y5
-	VFMADD231PD Y14, Y15, Y9
-	VMOVUPS     (DI)(DX*2), Y15
-	VFMADD231PD Y12, Y15, Y2
-	VFMADD231PD Y13, Y15, Y6
-	VFMADD231PD Y14, Y15, Y10
-	VMOVUPS     (R8)(DX*2), Y15
-	VFMADD231PD Y12, Y15, Y3
-	VFMADD231PD Y13, Y15, Y7
-	VFMADD231PD Y14, Y15, Y11
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop585
-
-done586:
-	CMPQ        R9, $0x00
-	JLE         else587
-	LEAQ        masks64<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y12
-	VMASKMOVPD  (SI), Y12, Y12
-	VMOVUPS     (R10), Y13
-	VMASKMOVPD  (SI)(DX*1), Y13, Y13
-	VMOVUPS     (R10), Y14
-	VMASKMOVPD  (SI)(DX*2), Y14, Y14
-	VMOVUPS     (R10), Y15
-	VMASKMOVPD  (DI), Y15, Y15
-	VFMADD231PD Y12, Y15, Y0
-	VFMADD231PD Y13, Y15, Y4
-	VFMADD231PD Y14, Y15, Y8
-	VMOVUPS     (R10), Y15
-	VMASKMOVPD  (R8), Y15, Y15
-	VFMADD231PD Y12, Y15, Y1
-	VFMADD231PD Y13, Y15, Y5
-	VFMADD231PD Y14, Y15, Y9
-	VMOVUPS     (R10), Y15
-	VMASKMOVPD  (DI)(DX*2), Y15, Y15
-	VFMADD231PD Y12, Y15, Y2
-	VFMADD231PD Y13, Y15, Y6
-	VFMADD231PD Y14, Y15, Y10
-	VMOVUPS     (R10), Y15
-	VMASKMOVPD  (R8)(DX*2), Y15, Y15
-	VFMADD231PD Y12, Y15, Y3
-	VFMADD231PD Y13, Y15, Y7
-	VFMADD231PD Y14, Y15, Y11
-	JMP         end588
-
-else587:
-end588:
-	MOVQ       AX, SI
-	VHADDPD    Y1, Y0, Y0
-	VHADDPD    Y3, Y2, Y1
-	VPERM2F128 $0x21, Y1, Y0, Y2
-	VBLENDPD   $0x0c, Y1, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVUPS    (SI), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y5, Y4, Y0
-	VHADDPD    Y7, Y6, Y1
-	VPERM2F128 $0x21, Y1, Y0, Y2
-	VBLENDPD   $0x0c, Y1, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVUPS    (SI), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y9, Y8, Y0
-	VHADDPD    Y11, Y10, Y1
-	VPERM2F128 $0x21, Y1, Y0, Y2
-	VBLENDPD   $0x0c, Y1, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVUPS    (SI), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x20, AX
-	LEAQ       (CX)(DX*4), CX
-	SUBQ       $0x04, BX
-	CMPQ       BX, $0x04
-	JGE        loop583
-
-done584:
-	CMPQ BX, $0x02
-	JL   done590
-
-loop589:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
-	VMOVUPS const64_0<>+0(SB), Y4
-	VMOVUPS const64_0<>+0(SB), Y5
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done592
-
-loop591:
-	VMOVUPS     (SI), Y6
-	VMOVUPS     (SI)(DX*1), Y7
-	VMOVUPS     (SI)(DX*2), Y8
-	VMOVUPS     (DI), Y9
-	VFMADD231PD Y6, Y9, Y0
-	VFMADD231PD Y7, Y9, Y2
-	VFMADD231PD Y8, Y9, Y4
-	VMOVUPS     (R8), Y9
-	VFMADD231PD Y6, Y9, Y1
-	VFMADD231PD Y7, Y9, Y3
-	VFMADD231PD Y8, Y9, Y5
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop591
-
-done592:
-	CMPQ        R9, $0x00
-	JLE         else593
-	LEAQ        masks64<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y6
-	VMASKMOVPD  (SI), Y6, Y6
-	VMOVUPS     (R10), Y7
-	VMASKMOVPD  (SI)(DX*1), Y7, Y7
-	VMOVUPS     (R10), Y8
-	VMASKMOVPD  (SI)(DX*2), Y8, Y8
-	VMOVUPS     (R10), Y9
-	VMASKMOVPD  (DI), Y9, Y9
-	VFMADD231PD Y6, Y9, Y0
-	VFMADD231PD Y7, Y9, Y2
-	VFMADD231PD Y8, Y9, Y4
-	VMOVUPS     (R10), Y9
-	VMASKMOVPD  (R8), Y9, Y9
-	VFMADD231PD Y6, Y9, Y1
-	VFMADD231PD Y7, Y9, Y3
-	VFMADD231PD Y8, Y9, Y5
-	JMP         end594
-
-else593:
-end594:
-	MOVQ       AX, SI
-	VHADDPD    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y3, Y2, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y5, Y4, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x10, AX
-	LEAQ       (CX)(DX*2), CX
-	SUBQ       $0x02, BX
-	CMPQ       BX, $0x02
-	JGE        loop589
-
-done590:
-	CMPQ BX, $0x01
-	JL   done596
-
-loop595:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done598
-
-loop597:
-	VMOVUPS     (SI), Y3
-	VMOVUPS     (SI)(DX*1), Y4
-	VMOVUPS     (SI)(DX*2), Y5
-	VMOVUPS     (DI), Y6
-	VFMADD231PD Y3, Y6, Y0
-	VFMADD231PD Y4, Y6, Y1
-	VFMADD231PD Y5, Y6, Y2
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop597
-
-done598:
-	CMPQ        R9, $0x00
-	JLE         else599
-	LEAQ        masks64<>+32(SB), R8
-	NEGQ        R9
-	LEAQ        (R8)(R9*8), R8
-	VMOVUPS     (R8), Y3
-	VMASKMOVPD  (SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMASKMOVPD  (SI)(DX*1), Y4, Y4
-	VMOVUPS     (R8), Y5
-	VMASKMOVPD  (SI)(DX*2), Y5, Y5
-	VMOVUPS     (R8), Y6
-	VMASKMOVPD  (DI), Y6, Y6
-	VFMADD231PD Y3, Y6, Y0
-	VFMADD231PD Y4, Y6, Y1
-	VFMADD231PD Y5, Y6, Y2
-	JMP         end600
-
-else599:
-end600:
-	MOVQ       AX, SI
-	VHADDPD    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y3
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y3, Y0, Y0
-	VMOVSD     (SI), X3
-	VADDPD     X3, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y1, Y1, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y2, Y2, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x08, AX
-	LEAQ       (CX)(DX*1), CX
-	SUBQ       $0x01, BX
-	CMPQ       BX, $0x01
-	JGE        loop595
-
-done596:
-	JMP end582
-
-else581:
-	CMPQ rows+24(FP), $0x01
-	JLE  else601
-	MOVQ dst+0(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ xRow+56(FP), DX
-	MOVQ width+40(FP), BX
-	CMPQ BX, $0x04
-	JL   done604
-
-loop603:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
-	VMOVUPS const64_0<>+0(SB), Y4
-	VMOVUPS const64_0<>+0(SB), Y5
-	VMOVUPS const64_0<>+0(SB), Y6
-	VMOVUPS const64_0<>+0(SB), Y7
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done606
-
-loop605:
-	VMOVUPS     (SI), Y8
-	VMOVUPS     (SI)(DX*1), Y9
-	VMOVUPS     (DI), Y10
-	VFMADD231PD Y8, Y10, Y0
-	VFMADD231PD Y9, Y10, Y4
-	VMOVUPS     (R8), Y10
-	VFMADD231PD Y8, Y10, Y1
-	VFMADD231PD Y9, Y10, Y5
-	VMOVUPS     (DI)(DX*2), Y10
-	VFMADD231PD Y8, Y10, Y2
-	VFMADD231PD Y9, Y10, Y6
-	VMOVUPS     (R8)(DX*2), Y10
-	VFMADD231PD Y8, Y10, Y3
-	VFMADD231PD Y9, Y10, Y7
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop605
-
-done606:
-	CMPQ        R9, $0x00
-	JLE         else607
-	LEAQ        masks64<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y8
-	VMASKMOVPD  (SI), Y8, Y8
-	VMOVUPS     (R10), Y9
-	VMASKMOVPD  (SI)(DX*1), Y9, Y9
-	VMOVUPS     (R10), Y10
-	VMASKMOVPD  (DI), Y10, Y10
-	VFMADD231PD Y8, Y10, Y0
-	VFMADD231PD Y9, Y10, Y4
-	VMOVUPS     (R10), Y10
-	VMASKMOVPD  (R8), Y10, Y10
-	VFMADD231PD Y8, Y10, Y1
-	VFMADD231PD Y9, Y10, Y5
-	VMOVUPS     (R10), Y10
-	VMASKMOVPD  (DI)(DX*2), Y10, Y10
-	VFMADD231PD Y8, Y10, Y2
-	VFMADD231PD Y9, Y10, Y6
-	VMOVUPS     (R10), Y10
-	VMASKMOVPD  (R8)(DX*2), Y10, Y10
-	VFMADD231PD Y8, Y10, Y3
-	VFMADD231PD Y9, Y10, Y7
-	JMP         end608
-
-else607:
-end608:
-	MOVQ       AX, SI
-	VHADDPD    Y1, Y0, Y0
-	VHADDPD    Y3, Y2, Y1
-	VPERM2F128 $0x21, Y1, Y0, Y2
-	VBLENDPD   $0x0c, Y1, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVUPS    (SI), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y5, Y4, Y0
-	VHADDPD    Y7, Y6, Y1
-	VPERM2F128 $0x21, Y1, Y0, Y2
-	VBLENDPD   $0x0c, Y1, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVUPS    (SI), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x20, AX
-	LEAQ       (CX)(DX*4), CX
-	SUBQ       $0x04, BX
-	CMPQ       BX, $0x04
-	JGE        loop603
-
-done604:
-	CMPQ BX, $0x02
-	JL   done610
-
-loop609:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done612
-
-loop611:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     (SI)(DX*1), Y5
-	VMOVUPS     (DI), Y6
-	VFMADD231PD Y4, Y6, Y0
-	VFMADD231PD Y5, Y6, Y2
-	VMOVUPS     (R8), Y6
-	VFMADD231PD Y4, Y6, Y1
-	VFMADD231PD Y5, Y6, Y3
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop611
-
-done612:
-	CMPQ        R9, $0x00
-	JLE         else613
-	LEAQ        masks64<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y4
-	VMASKMOVPD  (SI), Y4, Y4
-	VMOVUPS     (R10), Y5
-	VMASKMOVPD  (SI)(DX*1), Y5, Y5
-	VMOVUPS     (R10), Y6
-	VMASKMOVPD  (DI), Y6, Y6
-	VFMADD231PD Y4, Y6, Y0
-	VFMADD231PD Y5, Y6, Y2
-	VMOVUPS     (R10), Y6
-	VMASKMOVPD  (R8), Y6, Y6
-	VFMADD231PD Y4, Y6, Y1
-	VFMADD231PD Y5, Y6, Y3
-	JMP         end614
-
-else613:
-end614:
-	MOVQ       AX, SI
-	VHADDPD    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y3, Y2, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x10, AX
-	LEAQ       (CX)(DX*2), CX
-	SUBQ       $0x02, BX
-	CMPQ       BX, $0x02
-	JGE        loop609
-
-done610:
-	CMPQ BX, $0x01
-	JL   done616
-
-loop615:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done618
-
-loop617:
-	VMOVUPS     (SI), Y2
-	VMOVUPS     (SI)(DX*1), Y3
-	VMOVUPS     (DI), Y4
-	VFMADD231PD Y2, Y4, Y0
-	VFMADD231PD Y3, Y4, Y1
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop617
-
-done618:
-	CMPQ        R9, $0x00
-	JLE         else619
-	LEAQ        masks64<>+32(SB), R8
-	NEGQ        R9
-	LEAQ        (R8)(R9*8), R8
-	VMOVUPS     (R8), Y2
-	VMASKMOVPD  (SI), Y2, Y2
-	VMOVUPS     (R8), Y3
-	VMASKMOVPD  (SI)(DX*1), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMASKMOVPD  (DI), Y4, Y4
-	VFMADD231PD Y2, Y4, Y0
-	VFMADD231PD Y3, Y4, Y1
-	JMP         end620
-
-else619:
-end620:
-	MOVQ       AX, SI
-	VHADDPD    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y2
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVSD     (SI), X2
-	VADDPD     X2, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPD    Y1, Y1, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x08, AX
-	LEAQ       (CX)(DX*1), CX
-	SUBQ       $0x01, BX
-	CMPQ       BX, $0x01
-	JGE        loop615
-
-done616:
-	JMP end602
-
-else601:
-	MOVQ dst+0(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ xRow+56(FP), DX
-	MOVQ width+40(FP), BX
-	CMPQ BX, $0x04
-	JL   done622
-
-loop621:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	VMOVUPS const64_0<>+0(SB), Y2
-	VMOVUPS const64_0<>+0(SB), Y3
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done624
-
-loop623:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     (DI), Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     (R8), Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     (DI)(DX*2), Y5
-	VFMADD231PD Y4, Y5, Y2
-	VMOVUPS     (R8)(DX*2), Y5
-	VFMADD231PD Y4, Y5, Y3
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop623
-
-done624:
-	CMPQ        R9, $0x00
-	JLE         else625
-	LEAQ        masks64<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y4
-	VMASKMOVPD  (SI), Y4, Y4
-	VMOVUPS     (R10), Y5
-	VMASKMOVPD  (DI), Y5, Y5
-	VFMADD231PD Y4, Y5, Y0
-	VMOVUPS     (R10), Y5
-	VMASKMOVPD  (R8), Y5, Y5
-	VFMADD231PD Y4, Y5, Y1
-	VMOVUPS     (R10), Y5
-	VMASKMOVPD  (DI)(DX*2), Y5, Y5
-	VFMADD231PD Y4, Y5, Y2
-	VMOVUPS     (R10), Y5
-	VMASKMOVPD  (R8)(DX*2), Y5, Y5
-	VFMADD231PD Y4, Y5, Y3
-	JMP         end626
-
-else625:
-end626:
-	MOVQ       AX, SI
-	VHADDPD    Y1, Y0, Y0
-	VHADDPD    Y3, Y2, Y1
-	VPERM2F128 $0x21, Y1, Y0, Y2
-	VBLENDPD   $0x0c, Y1, Y0, Y0
-	VADDPD     Y2, Y0, Y0
-	VMOVUPS    (SI), Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x20, AX
-	LEAQ       (CX)(DX*4), CX
-	SUBQ       $0x04, BX
-	CMPQ       BX, $0x04
-	JGE        loop621
-
-done622:
-	CMPQ BX, $0x02
-	JL   done628
-
-loop627:
-	VMOVUPS const64_0<>+0(SB), Y0
-	VMOVUPS const64_0<>+0(SB), Y1
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done630
-
-loop629:
-	VMOVUPS     (SI), Y2
-	VMOVUPS     (DI), Y3
-	VFMADD231PD Y2, Y3, Y0
-	VMOVUPS     (R8), Y3
-	VFMADD231PD Y2, Y3, Y1
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop629
-
-done630:
-	CMPQ        R9, $0x00
-	JLE         else631
-	LEAQ        masks64<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y2
-	VMASKMOVPD  (SI), Y2, Y2
-	VMOVUPS     (R10), Y3
-	VMASKMOVPD  (DI), Y3, Y3
-	VFMADD231PD Y2, Y3, Y0
-	VMOVUPS     (R10), Y3
-	VMASKMOVPD  (R8), Y3, Y3
-	VFMADD231PD Y2, Y3, Y1
-	JMP         end632
-
-else631:
-end632:
-	MOVQ       AX, SI
-	VHADDPD    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x10, AX
-	LEAQ       (CX)(DX*2), CX
-	SUBQ       $0x02, BX
-	CMPQ       BX, $0x02
-	JGE        loop627
-
-done628:
-	CMPQ BX, $0x01
-	JL   done634
-
-loop633:
-	VMOVUPS const64_0<>+0(SB), Y0
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x04
-	JL      done636
-
-loop635:
-	VMOVUPS     (SI), Y1
-	VMOVUPS     (DI), Y2
-	VFMADD231PD Y1, Y2, Y0
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop635
-
-done636:
-	CMPQ        R9, $0x00
-	JLE         else637
-	LEAQ        masks64<>+32(SB), R8
-	NEGQ        R9
-	LEAQ        (R8)(R9*8), R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (SI), Y1, Y1
-	VMOVUPS     (R8), Y2
-	VMASKMOVPD  (DI), Y2, Y2
-	VFMADD231PD Y1, Y2, Y0
-	JMP         end638
-
-else637:
-end638:
-	MOVQ       AX, SI
-	VHADDPD    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPD     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x08, AX
-	LEAQ       (CX)(DX*1), CX
-	SUBQ       $0x01, BX
-	CMPQ       BX, $0x01
-	JGE        loop633
-
-done634:
-end602:
-end582:
+	JGE  loop209
+
+done210:
+end176:
+end134:
+end92:
 	VZEROUPPER
 	RET
 
@@ -8439,7 +2981,7 @@ TEXT ·transpose64(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	SUBQ $0x04, BX
 
-piece639:
+piece215:
 	MOVQ  DX, SI
 	MOVQ  dst+0(FP), DI
 	IMULQ AX, SI
@@ -8449,7 +2991,7 @@ piece639:
 	XORQ  R8, R8
 	SUBQ  $0x02, R9
 
-piece641:
+piece217:
 	MOVQ        R8, R11
 	LEAQ        (SI)(R8*8), R10
 	IMULQ       CX, R11
@@ -8467,21 +3009,21 @@ piece641:
 	VMOVUPS     Y3, (R11)
 	ADDQ        CX, R11
 	CMPQ        R8, R9
-	JEQ         done642
+	JEQ         done218
 	ADDQ        $0x02, R8
 	CMPQ        R8, R9
 	CMOVQGT     R9, R8
-	JMP         piece641
+	JMP         piece217
 
-done642:
+done218:
 	CMPQ    DX, BX
-	JEQ     done640
+	JEQ     done216
 	ADDQ    $0x04, DX
 	CMPQ    DX, BX
 	CMOVQGT BX, DX
-	JMP     piece639
+	JMP     piece215
 
-done640:
+done216:
 	VZEROUPPER
 	RET
 
@@ -8489,18 +3031,18 @@ done640:
 // Requires: AVX, FMA3
 TEXT ·distancePanel64(SB), NOSPLIT, $0-80
 	CMPQ width+48(FP), $0x04
-	JLE  else643
+	JLE  else219
 	CMPQ width+48(FP), $0x07
-	JLE  else645
+	JLE  else221
 	MOVQ stride+56(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+64(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+32(FP), SI
 	CMPQ SI, $0x04
-	JL   done648
+	JL   done224
 
-loop647:
+loop223:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -8522,9 +3064,9 @@ loop647:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done650
+	JL      done226
 
-loop649:
+loop225:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	ADDQ         AX, DI
@@ -8563,9 +3105,9 @@ loop649:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop649
+	JGE          loop225
 
-done650:
+done226:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -8581,13 +3123,13 @@ done650:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop647
+	JGE     loop223
 
-done648:
+done224:
 	CMPQ SI, $0x02
-	JL   done652
+	JL   done228
 
-loop651:
+loop227:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -8603,9 +3145,9 @@ loop651:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done654
+	JL      done230
 
-loop653:
+loop229:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	ADDQ         AX, DI
@@ -8630,9 +3172,9 @@ loop653:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop653
+	JGE          loop229
 
-done654:
+done230:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -8642,13 +3184,13 @@ done654:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop651
+	JGE     loop227
 
-done652:
+done228:
 	CMPQ SI, $0x01
-	JL   done656
+	JL   done232
 
-loop655:
+loop231:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -8661,9 +3203,9 @@ loop655:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done658
+	JL      done234
 
-loop657:
+loop233:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	ADDQ         AX, DI
@@ -8681,21 +3223,21 @@ loop657:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop657
+	JGE          loop233
 
-done658:
+done234:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop655
+	JGE     loop231
 
-done656:
-	JMP end646
+done232:
+	JMP end222
 
-else645:
+else221:
 	MOVQ width+48(FP), AX
 	SUBQ $0x04, AX
 	LEAQ masks64<>+32(SB), CX
@@ -8707,9 +3249,9 @@ else645:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done660
+	JL   done236
 
-loop659:
+loop235:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -8735,9 +3277,9 @@ loop659:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done662
+	JL         done238
 
-loop661:
+loop237:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPD   32(R8), Y9, Y9
@@ -8778,91 +3320,91 @@ loop661:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop661
+	JGE          loop237
 
-done662:
+done238:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip663
+	JZ           skip239
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip663:
+skip239:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip664
+	JZ        skip240
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip664:
+skip240:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip665
+	JZ           skip241
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip665:
+skip241:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip666
+	JZ        skip242
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip666:
+skip242:
 	ADDQ         AX, SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip667
+	JZ           skip243
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip667:
+skip243:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip668
+	JZ        skip244
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip668:
+skip244:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip669
+	JZ           skip245
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip669:
+skip245:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip670
+	JZ        skip246
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip670:
+skip246:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop659
+	JGE  loop235
 
-done660:
+done236:
 	CMPQ DI, $0x02
-	JL   done672
+	JL   done248
 
-loop671:
+loop247:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -8880,9 +3422,9 @@ loop671:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done674
+	JL         done250
 
-loop673:
+loop249:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (CX), Y5
 	VMASKMOVPD   32(R8), Y5, Y5
@@ -8909,55 +3451,55 @@ loop673:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop673
+	JGE          loop249
 
-done674:
+done250:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip675
+	JZ           skip251
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip675:
+skip251:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip676
+	JZ        skip252
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip676:
+skip252:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip677
+	JZ           skip253
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip677:
+skip253:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip678
+	JZ        skip254
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip678:
+skip254:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop671
+	JGE  loop247
 
-done672:
+done248:
 	CMPQ DI, $0x01
-	JL   done680
+	JL   done256
 
-loop679:
+loop255:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -8971,9 +3513,9 @@ loop679:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done682
+	JL         done258
 
-loop681:
+loop257:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPD   32(R8), Y3, Y3
@@ -8993,48 +3535,48 @@ loop681:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop681
+	JGE          loop257
 
-done682:
+done258:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip683
+	JZ           skip259
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip683:
+skip259:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip684
+	JZ        skip260
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip684:
+skip260:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop679
+	JGE  loop255
 
-done680:
-end646:
-	JMP end644
+done256:
+end222:
+	JMP end220
 
-else643:
+else219:
 	CMPQ width+48(FP), $0x03
-	JLE  else685
+	JLE  else261
 	MOVQ stride+56(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+64(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+32(FP), SI
 	CMPQ SI, $0x04
-	JL   done688
+	JL   done264
 
-loop687:
+loop263:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -9052,9 +3594,9 @@ loop687:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done690
+	JL      done266
 
-loop689:
+loop265:
 	VMOVUPS      (DI), Y4
 	ADDQ         AX, DI
 	VMOVUPS      (R8), Y5
@@ -9079,9 +3621,9 @@ loop689:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop689
+	JGE          loop265
 
-done690:
+done266:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -9093,13 +3635,13 @@ done690:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop687
+	JGE     loop263
 
-done688:
+done264:
 	CMPQ SI, $0x02
-	JL   done692
+	JL   done268
 
-loop691:
+loop267:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -9113,9 +3655,9 @@ loop691:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done694
+	JL      done270
 
-loop693:
+loop269:
 	VMOVUPS      (DI), Y2
 	ADDQ         AX, DI
 	VMOVUPS      (R8), Y3
@@ -9132,9 +3674,9 @@ loop693:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop693
+	JGE          loop269
 
-done694:
+done270:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -9142,13 +3684,13 @@ done694:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop691
+	JGE     loop267
 
-done692:
+done268:
 	CMPQ SI, $0x01
-	JL   done696
+	JL   done272
 
-loop695:
+loop271:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -9160,9 +3702,9 @@ loop695:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done698
+	JL      done274
 
-loop697:
+loop273:
 	VMOVUPS      (DI), Y1
 	ADDQ         AX, DI
 	VMOVUPS      (R8), Y2
@@ -9175,20 +3717,20 @@ loop697:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop697
+	JGE          loop273
 
-done698:
+done274:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop695
+	JGE     loop271
 
-done696:
-	JMP end686
+done272:
+	JMP end262
 
-else685:
+else261:
 	MOVQ width+48(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks64<>+32(SB), CX
@@ -9200,9 +3742,9 @@ else685:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done700
+	JL   done276
 
-loop699:
+loop275:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -9224,9 +3766,9 @@ loop699:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done702
+	JL         done278
 
-loop701:
+loop277:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPD   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -9253,87 +3795,87 @@ loop701:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop701
+	JGE          loop277
 
-done702:
+done278:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip703
+	JZ           skip279
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip703:
+skip279:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip704
+	JZ        skip280
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip704:
+skip280:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip705
+	JZ           skip281
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip705:
+skip281:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip706
+	JZ        skip282
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip706:
+skip282:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip707
+	JZ           skip283
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip707:
+skip283:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip708
+	JZ        skip284
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip708:
+skip284:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip709
+	JZ           skip285
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip709:
+skip285:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip710
+	JZ        skip286
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip710:
+skip286:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop699
+	JGE  loop275
 
-done700:
+done276:
 	CMPQ DI, $0x02
-	JL   done712
+	JL   done288
 
-loop711:
+loop287:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -9349,9 +3891,9 @@ loop711:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done714
+	JL         done290
 
-loop713:
+loop289:
 	VMOVUPS      (CX), Y2
 	VMASKMOVPD   (R8), Y2, Y2
 	ADDQ         AX, R8
@@ -9370,53 +3912,53 @@ loop713:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop713
+	JGE          loop289
 
-done714:
+done290:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip715
+	JZ           skip291
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip715:
+skip291:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip716
+	JZ        skip292
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip716:
+skip292:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip717
+	JZ           skip293
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip717:
+skip293:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip718
+	JZ        skip294
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip718:
+skip294:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop711
+	JGE  loop287
 
-done712:
+done288:
 	CMPQ DI, $0x01
-	JL   done720
+	JL   done296
 
-loop719:
+loop295:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPD (R8), Y0, Y0
@@ -9429,9 +3971,9 @@ loop719:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done722
+	JL         done298
 
-loop721:
+loop297:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPD   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -9446,754 +3988,112 @@ loop721:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop721
+	JGE          loop297
 
-done722:
+done298:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000002, width+48(FP)
-	JZ           skip723
+	JZ           skip299
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip723:
+skip299:
 	TESTQ     $0x00000001, width+48(FP)
-	JZ        skip724
+	JZ        skip300
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip724:
+skip300:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop719
+	JGE  loop295
 
-done720:
-end686:
-end644:
+done296:
+end262:
+end220:
 	VZEROUPPER
 	RET
 
-// func momentPanel64(m1 *float64, m2 *float64, x *float64, centre *float64, weight *float64, rows int, depth int, width int, stride int, xRow int, xStep int)
-// Requires: AVX, FMA3
-TEXT ·momentPanel64(SB), NOSPLIT, $0-88
-	CMPQ width+56(FP), $0x03
-	JLE  else725
-	MOVQ stride+64(FP), AX
-	MOVQ x+16(FP), CX
-	MOVQ xRow+72(FP), DX
-	MOVQ m1+0(FP), BX
-	MOVQ m2+8(FP), SI
-	MOVQ centre+24(FP), DI
-	MOVQ rows+40(FP), R8
-	CMPQ R8, $0x04
-	JL   done728
-
-loop727:
-	MOVQ    BX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    AX, R9
-	MOVQ    SI, R9
-	VMOVUPS (R9), Y4
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y5
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y6
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y7
-	ADDQ    AX, R9
-	VMOVUPS (DI), Y8
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y9
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y10
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y11
-	ADDQ    AX, DI
-	MOVQ    weight+32(FP), R9
-	MOVQ    CX, R10
-	MOVQ    CX, R11
-	MOVQ    depth+48(FP), R12
-	MOVQ    xStep+80(FP), R13
-	ADDQ    DX, R11
-	CMPQ    R12, $0x01
-	JL      done730
-
-loop729:
-	VMOVUPS      (R9), Y12
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y13
-	VSUBPD       Y8, Y13, Y13
-	VMULPD       Y13, Y12, Y14
-	VADDPD       Y14, Y0, Y0
-	VFMADD231PD  Y14, Y13, Y4
-	VBROADCASTSD (R11), Y13
-	VSUBPD       Y9, Y13, Y13
-	VMULPD       Y13, Y12, Y14
-	VADDPD       Y14, Y1, Y1
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R10)(DX*2), Y13
-	VSUBPD       Y10, Y13, Y13
-	VMULPD       Y13, Y12, Y14
-	VADDPD       Y14, Y2, Y2
-	VFMADD231PD  Y14, Y13, Y6
-	VBROADCASTSD (R11)(DX*2), Y13
-	VSUBPD       Y11, Y13, Y13
-	VMULPD       Y13, Y12, Y12
-	VADDPD       Y12, Y3, Y3
-	VFMADD231PD  Y12, Y13, Y7
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop729
-
-done730:
-	VMOVUPS Y0, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y1, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y2, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y3, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y4, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y5, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y7, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, R8
-	CMPQ    R8, $0x04
-	JGE     loop727
-
-done728:
-	CMPQ R8, $0x02
-	JL   done732
-
-loop731:
-	MOVQ    BX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    AX, R9
-	MOVQ    SI, R9
-	VMOVUPS (R9), Y2
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    AX, R9
-	VMOVUPS (DI), Y4
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y5
-	ADDQ    AX, DI
-	MOVQ    weight+32(FP), R9
-	MOVQ    CX, R10
-	MOVQ    CX, R11
-	MOVQ    depth+48(FP), R12
-	MOVQ    xStep+80(FP), R13
-	ADDQ    DX, R11
-	CMPQ    R12, $0x01
-	JL      done734
-
-loop733:
-	VMOVUPS      (R9), Y6
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y7
-	VSUBPD       Y4, Y7, Y7
-	VMULPD       Y7, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (R11), Y7
-	VSUBPD       Y5, Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VADDPD       Y6, Y1, Y1
-	VFMADD231PD  Y6, Y7, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop733
-
-done734:
-	VMOVUPS Y0, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y1, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, R8
-	CMPQ    R8, $0x02
-	JGE     loop731
-
-done732:
-	CMPQ R8, $0x01
-	JL   done736
-
-loop735:
-	MOVQ    BX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    AX, R9
-	MOVQ    SI, R9
-	VMOVUPS (R9), Y1
-	ADDQ    AX, R9
-	VMOVUPS (DI), Y2
-	ADDQ    AX, DI
-	MOVQ    weight+32(FP), R9
-	MOVQ    CX, R10
-	MOVQ    CX, R11
-	MOVQ    depth+48(FP), R12
-	MOVQ    xStep+80(FP), R13
-	ADDQ    DX, R11
-	CMPQ    R12, $0x01
-	JL      done738
-
-loop737:
-	VMOVUPS      (R9), Y3
-	ADDQ         AX, R9
-	VBROADCASTSD (R10), Y4
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VADDPD       Y3, Y0, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop737
-
-done738:
-	VMOVUPS Y0, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, R8
-	CMPQ    R8, $0x01
-	JGE     loop735
-
-done736:
-	JMP end726
-
-else725:
-	MOVQ width+56(FP), AX
-	SUBQ $0x00, AX
-	LEAQ masks64<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*8), CX
-	MOVQ stride+64(FP), AX
-	MOVQ x+16(FP), DX
-	MOVQ xRow+72(FP), BX
-	MOVQ m1+0(FP), SI
-	MOVQ m2+8(FP), DI
-	MOVQ centre+24(FP), R8
-	MOVQ rows+40(FP), R9
-	CMPQ R9, $0x04
-	JL   done740
-
-loop739:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD (R10), Y0, Y0
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPD (R10), Y1, Y1
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPD (R10), Y2, Y2
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y3
-	VMASKMOVPD (R10), Y3, Y3
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y4
-	VMASKMOVPD (R10), Y4, Y4
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y5
-	VMASKMOVPD (R10), Y5, Y5
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y6
-	VMASKMOVPD (R10), Y6, Y6
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y7
-	VMASKMOVPD (R10), Y7, Y7
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y8
-	VMASKMOVPD (R8), Y8, Y8
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y9
-	VMASKMOVPD (R8), Y9, Y9
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y10
-	VMASKMOVPD (R8), Y10, Y10
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y11
-	VMASKMOVPD (R8), Y11, Y11
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	MOVQ       xStep+80(FP), R14
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done742
-
-loop741:
-	VMOVUPS      (CX), Y12
-	VMASKMOVPD   (R10), Y12, Y12
-	ADDQ         AX, R10
-	VBROADCASTSD (R11), Y13
-	VSUBPD       Y8, Y13, Y13
-	VMULPD       Y13, Y12, Y14
-	VADDPD       Y14, Y0, Y0
-	VFMADD231PD  Y14, Y13, Y4
-	VBROADCASTSD (R12), Y13
-	VSUBPD       Y9, Y13, Y13
-	VMULPD       Y13, Y12, Y14
-	VADDPD       Y14, Y1, Y1
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R11)(BX*2), Y13
-	VSUBPD       Y10, Y13, Y13
-	VMULPD       Y13, Y12, Y14
-	VADDPD       Y14, Y2, Y2
-	VFMADD231PD  Y14, Y13, Y6
-	VBROADCASTSD (R12)(BX*2), Y13
-	VSUBPD       Y11, Y13, Y13
-	VMULPD       Y13, Y12, Y12
-	VADDPD       Y12, Y3, Y3
-	VFMADD231PD  Y12, Y13, Y7
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop741
-
-done742:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip743
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip743:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip744
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip744:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip745
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip745:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip746
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip746:
-	ADDQ         AX, SI
-	VMOVUPS      Y2, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip747
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip747:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip748
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip748:
-	ADDQ         AX, SI
-	VMOVUPS      Y3, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip749
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip749:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip750
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip750:
-	ADDQ         AX, SI
-	VMOVUPS      Y4, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip751
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip751:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip752
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip752:
-	ADDQ         AX, DI
-	VMOVUPS      Y5, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip753
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip753:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip754
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip754:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip755
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip755:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip756
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip756:
-	ADDQ         AX, DI
-	VMOVUPS      Y7, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip757
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip757:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip758
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip758:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R9
-	CMPQ R9, $0x04
-	JGE  loop739
-
-done740:
-	CMPQ R9, $0x02
-	JL   done760
-
-loop759:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD (R10), Y0, Y0
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPD (R10), Y1, Y1
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPD (R10), Y2, Y2
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y3
-	VMASKMOVPD (R10), Y3, Y3
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y4
-	VMASKMOVPD (R8), Y4, Y4
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y5
-	VMASKMOVPD (R8), Y5, Y5
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	MOVQ       xStep+80(FP), R14
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done762
-
-loop761:
-	VMOVUPS      (CX), Y6
-	VMASKMOVPD   (R10), Y6, Y6
-	ADDQ         AX, R10
-	VBROADCASTSD (R11), Y7
-	VSUBPD       Y4, Y7, Y7
-	VMULPD       Y7, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (R12), Y7
-	VSUBPD       Y5, Y7, Y7
-	VMULPD       Y7, Y6, Y6
-	VADDPD       Y6, Y1, Y1
-	VFMADD231PD  Y6, Y7, Y3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop761
-
-done762:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip763
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip763:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip764
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip764:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip765
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip765:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip766
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip766:
-	ADDQ         AX, SI
-	VMOVUPS      Y2, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip767
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip767:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip768
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip768:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip769
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip769:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip770
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip770:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R9
-	CMPQ R9, $0x02
-	JGE  loop759
-
-done760:
-	CMPQ R9, $0x01
-	JL   done772
-
-loop771:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPD (R10), Y0, Y0
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPD (R10), Y1, Y1
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPD (R8), Y2, Y2
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	MOVQ       xStep+80(FP), R14
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done774
-
-loop773:
-	VMOVUPS      (CX), Y3
-	VMASKMOVPD   (R10), Y3, Y3
-	ADDQ         AX, R10
-	VBROADCASTSD (R11), Y4
-	VSUBPD       Y2, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VADDPD       Y3, Y0, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop773
-
-done774:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip775
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip775:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip776
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip776:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000002, width+56(FP)
-	JZ           skip777
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip777:
-	TESTQ     $0x00000001, width+56(FP)
-	JZ        skip778
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip778:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R9
-	CMPQ R9, $0x01
-	JGE  loop771
-
-done772:
-end726:
-	VZEROUPPER
-	RET
-
-// func fill32(dst *float32, n int, v float32)
+// func add32(dst *float32, x *float32, y *float32, n int)
 // Requires: AVX
-TEXT ·fill32(SB), NOSPLIT, $0-20
-	MOVQ         dst+0(FP), CX
-	VBROADCASTSS v+16(FP), Y0
-	MOVQ         n+8(FP), DX
-	XORQ         AX, AX
-	CMPQ         DX, $0x20
-	JL           done2
+TEXT ·add32(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ y+16(FP), BX
+	MOVQ n+24(FP), SI
+	XORQ AX, AX
+	CMPQ SI, $0x20
+	JL   done2
 
 loop1:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, 96(CX)(AX*1)
 	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DX
-	CMPQ    DX, $0x20
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
 	JGE     loop1
 
 done2:
-	CMPQ DX, $0x08
+	CMPQ SI, $0x08
 	JL   done4
 
 loop3:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DX
-	CMPQ    DX, $0x08
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
 	JGE     loop3
 
 done4:
-	CMPQ         DX, $0x00
+	CMPQ         SI, $0x00
 	JLE          else5
-	LEAQ         masks32<>+32(SB), BX
-	MOVQ         DX, SI
-	NEGQ         SI
-	LEAQ         (BX)(SI*4), BX
-	VMOVUPS      (BX), Y1
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (DX)(AX*1), Y0, Y1
+	VMASKMOVPS   (BX)(AX*1), Y0, Y0
+	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DX
+	TESTQ        $0x00000004, SI
 	JZ           skip7
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, AX
 
 skip7:
-	TESTQ     $0x00000002, DX
+	TESTQ     $0x00000002, SI
 	JZ        skip8
 	VMOVSD    X0, (AX)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, AX
 
 skip8:
-	TESTQ  $0x00000001, DX
+	TESTQ  $0x00000001, SI
 	JZ     skip9
 	VMOVSS X0, (AX)
 	ADDQ   $0x04, AX
@@ -10216,6 +4116,186 @@ DATA masks32<>+48(SB)/8, $0x0000000000000000
 DATA masks32<>+56(SB)/8, $0x0000000000000000
 GLOBL masks32<>(SB), RODATA|NOPTR, $64
 
+// func mul32(dst *float32, x *float32, y *float32, n int)
+// Requires: AVX
+TEXT ·mul32(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ y+16(FP), BX
+	MOVQ n+24(FP), SI
+	XORQ AX, AX
+	CMPQ SI, $0x20
+	JL   done11
+
+loop10:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JGE     loop10
+
+done11:
+	CMPQ SI, $0x08
+	JL   done13
+
+loop12:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JGE     loop12
+
+done13:
+	CMPQ         SI, $0x00
+	JLE          else14
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (DX)(AX*1), Y0, Y1
+	VMASKMOVPS   (BX)(AX*1), Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (CX)(AX*1), AX
+	TESTQ        $0x00000004, SI
+	JZ           skip16
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+skip16:
+	TESTQ     $0x00000002, SI
+	JZ        skip17
+	VMOVSD    X0, (AX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, AX
+
+skip17:
+	TESTQ  $0x00000001, SI
+	JZ     skip18
+	VMOVSS X0, (AX)
+	ADDQ   $0x04, AX
+
+skip18:
+	JMP end15
+
+else14:
+end15:
+	VZEROUPPER
+	RET
+
+// func addProduct32(dst *float32, x *float32, y *float32, n int)
+// Requires: AVX, FMA3
+TEXT ·addProduct32(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), CX
+	MOVQ x+8(FP), DX
+	MOVQ y+16(FP), BX
+	MOVQ n+24(FP), SI
+	XORQ AX, AX
+	CMPQ SI, $0x20
+	JL   done20
+
+loop19:
+	VMOVUPS     (DX)(AX*1), Y0
+	VMOVUPS     (BX)(AX*1), Y1
+	VMOVUPS     (CX)(AX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (CX)(AX*1)
+	VMOVUPS     32(DX)(AX*1), Y0
+	VMOVUPS     32(BX)(AX*1), Y1
+	VMOVUPS     32(CX)(AX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 32(CX)(AX*1)
+	VMOVUPS     64(DX)(AX*1), Y0
+	VMOVUPS     64(BX)(AX*1), Y1
+	VMOVUPS     64(CX)(AX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 64(CX)(AX*1)
+	VMOVUPS     96(DX)(AX*1), Y0
+	VMOVUPS     96(BX)(AX*1), Y1
+	VMOVUPS     96(CX)(AX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 96(CX)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x20, SI
+	CMPQ        SI, $0x20
+	JGE         loop19
+
+done20:
+	CMPQ SI, $0x08
+	JL   done22
+
+loop21:
+	VMOVUPS     (DX)(AX*1), Y0
+	VMOVUPS     (BX)(AX*1), Y1
+	VMOVUPS     (CX)(AX*1), Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (CX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x08, SI
+	CMPQ        SI, $0x08
+	JGE         loop21
+
+done22:
+	CMPQ         SI, $0x00
+	JLE          else23
+	LEAQ         masks32<>+32(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (DX)(AX*1), Y0, Y1
+	VMASKMOVPS   (BX)(AX*1), Y0, Y2
+	VMASKMOVPS   (CX)(AX*1), Y0, Y0
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      Y0, Y0
+	LEAQ         (CX)(AX*1), AX
+	TESTQ        $0x00000004, SI
+	JZ           skip25
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+skip25:
+	TESTQ     $0x00000002, SI
+	JZ        skip26
+	VMOVSD    X0, (AX)
+	VPERMILPS $0x0e, X0, X0
+	ADDQ      $0x08, AX
+
+skip26:
+	TESTQ  $0x00000001, SI
+	JZ     skip27
+	VMOVSS X0, (AX)
+	ADDQ   $0x04, AX
+
+skip27:
+	JMP end24
+
+else23:
+end24:
+	VZEROUPPER
+	RET
+
 // func addScaled32(dst *float32, x *float32, n int, scale float32)
 // Requires: AVX, FMA3
 TEXT ·addScaled32(SB), NOSPLIT, $0-28
@@ -10225,9 +4305,9 @@ TEXT ·addScaled32(SB), NOSPLIT, $0-28
 	MOVQ         n+16(FP), BX
 	XORQ         AX, AX
 	CMPQ         BX, $0x20
-	JL           done11
+	JL           done29
 
-loop10:
+loop28:
 	VMOVUPS     (CX)(AX*1), Y1
 	VMOVUPS     (DX)(AX*1), Y2
 	VFMADD231PS Y2, Y0, Y1
@@ -10247,13 +4327,13 @@ loop10:
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x20, BX
 	CMPQ        BX, $0x20
-	JGE         loop10
+	JGE         loop28
 
-done11:
+done29:
 	CMPQ BX, $0x08
-	JL   done13
+	JL   done31
 
-loop12:
+loop30:
 	VMOVUPS     (CX)(AX*1), Y1
 	VMOVUPS     (DX)(AX*1), Y2
 	VFMADD231PS Y2, Y0, Y1
@@ -10261,11 +4341,11 @@ loop12:
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         loop12
+	JGE         loop30
 
-done13:
+done31:
 	CMPQ         BX, $0x00
-	JLE          else14
+	JLE          else32
 	LEAQ         masks32<>+32(SB), SI
 	MOVQ         BX, DI
 	NEGQ         DI
@@ -10277,29 +4357,29 @@ done13:
 	VMOVUPS      Y2, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000004, BX
-	JZ           skip16
+	JZ           skip34
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, AX
 
-skip16:
+skip34:
 	TESTQ     $0x00000002, BX
-	JZ        skip17
+	JZ        skip35
 	VMOVSD    X0, (AX)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, AX
 
-skip17:
+skip35:
 	TESTQ  $0x00000001, BX
-	JZ     skip18
+	JZ     skip36
 	VMOVSS X0, (AX)
 	ADDQ   $0x04, AX
 
-skip18:
-	JMP end15
+skip36:
+	JMP end33
 
-else14:
-end15:
+else32:
+end33:
 	VZEROUPPER
 	RET
 
@@ -10313,9 +4393,9 @@ TEXT ·shiftScale32(SB), NOSPLIT, $0-32
 	MOVQ         n+16(FP), BX
 	XORQ         AX, AX
 	CMPQ         BX, $0x20
-	JL           done20
+	JL           done38
 
-loop19:
+loop37:
 	VMOVUPS (DX)(AX*1), Y2
 	VADDPS  Y0, Y2, Y2
 	VMULPS  Y1, Y2, Y2
@@ -10335,187 +4415,6 @@ loop19:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, BX
 	CMPQ    BX, $0x20
-	JGE     loop19
-
-done20:
-	CMPQ BX, $0x08
-	JL   done22
-
-loop21:
-	VMOVUPS (DX)(AX*1), Y2
-	VADDPS  Y0, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, BX
-	CMPQ    BX, $0x08
-	JGE     loop21
-
-done22:
-	CMPQ         BX, $0x00
-	JLE          else23
-	LEAQ         masks32<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y2
-	VMASKMOVPS   (DX)(AX*1), Y2, Y2
-	VADDPS       Y0, Y2, Y0
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip25
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip25:
-	TESTQ     $0x00000002, BX
-	JZ        skip26
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip26:
-	TESTQ  $0x00000001, BX
-	JZ     skip27
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip27:
-	JMP end24
-
-else23:
-end24:
-	VZEROUPPER
-	RET
-
-// func gate32(dst *float32, x *float32, signal *float32, n int)
-// Requires: AVX
-TEXT ·gate32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ signal+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done29
-
-loop28:
-	VMOVUPS (BX)(AX*1), Y0
-	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(BX)(AX*1), Y0
-	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
-	VMOVUPS 32(DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(BX)(AX*1), Y0
-	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
-	VMOVUPS 64(DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(BX)(AX*1), Y0
-	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
-	VMOVUPS 96(DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop28
-
-done29:
-	CMPQ SI, $0x08
-	JL   done31
-
-loop30:
-	VMOVUPS (BX)(AX*1), Y0
-	VCMPPS  $0x06, const32_0<>+0(SB), Y0, Y0
-	VMOVUPS (DX)(AX*1), Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop30
-
-done31:
-	CMPQ         SI, $0x00
-	JLE          else32
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (BX)(AX*1), Y0, Y1
-	VCMPPS       $0x06, const32_0<>+0(SB), Y1, Y1
-	VMASKMOVPS   (DX)(AX*1), Y0, Y0
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip34
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip34:
-	TESTQ     $0x00000002, SI
-	JZ        skip35
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip35:
-	TESTQ  $0x00000001, SI
-	JZ     skip36
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip36:
-	JMP end33
-
-else32:
-end33:
-	VZEROUPPER
-	RET
-
-DATA const32_0<>+0(SB)/8, $0x0000000000000000
-DATA const32_0<>+8(SB)/8, $0x0000000000000000
-DATA const32_0<>+16(SB)/8, $0x0000000000000000
-DATA const32_0<>+24(SB)/8, $0x0000000000000000
-GLOBL const32_0<>(SB), RODATA|NOPTR, $32
-
-// func sqrt32(dst *float32, x *float32, n int)
-// Requires: AVX
-TEXT ·sqrt32(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x20
-	JL   done38
-
-loop37:
-	VMOVUPS (DX)(AX*1), Y0
-	VSQRTPS Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VSQRTPS Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VSQRTPS Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VSQRTPS Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, BX
-	CMPQ    BX, $0x20
 	JGE     loop37
 
 done38:
@@ -10523,9 +4422,10 @@ done38:
 	JL   done40
 
 loop39:
-	VMOVUPS (DX)(AX*1), Y0
-	VSQRTPS Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS (DX)(AX*1), Y2
+	VADDPS  Y0, Y2, Y2
+	VMULPS  Y1, Y2, Y2
+	VMOVUPS Y2, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x08, BX
 	CMPQ    BX, $0x08
@@ -10538,9 +4438,10 @@ done40:
 	MOVQ         BX, DI
 	NEGQ         DI
 	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y0
-	VSQRTPS      Y0, Y0
+	VMOVUPS      (SI), Y2
+	VMASKMOVPS   (DX)(AX*1), Y2, Y2
+	VADDPS       Y0, Y2, Y0
+	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000004, BX
@@ -10570,9 +4471,9 @@ end42:
 	VZEROUPPER
 	RET
 
-// func exp32(dst *float32, x *float32, n int)
+// func expm132(dst *float32, x *float32, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·exp32(SB), NOSPLIT, $0-24
+TEXT ·expm132(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), CX
 	MOVQ x+8(FP), DX
 	MOVQ n+16(FP), BX
@@ -10582,116 +4483,100 @@ TEXT ·exp32(SB), NOSPLIT, $0-24
 
 loop46:
 	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      const32_3<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
-	VSUBPS       const32_3<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
-	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VPSRLD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VFMADD213PS  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
+	VMOVUPS      const32_0<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_1<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
+	VSUBPS       const32_2<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_6<>+0(SB), Y3
+	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VMOVUPS      const32_9<>+0(SB), Y4
+	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
 	VMOVUPS      32(DX)(AX*1), Y0
-	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      const32_3<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
-	VSUBPS       const32_3<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
-	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VPSRLD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VFMADD213PS  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
+	VMOVUPS      const32_0<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_1<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
+	VSUBPS       const32_2<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_6<>+0(SB), Y3
+	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VMOVUPS      const32_9<>+0(SB), Y4
+	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 32(CX)(AX*1)
 	VMOVUPS      64(DX)(AX*1), Y0
-	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      const32_3<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
-	VSUBPS       const32_3<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
-	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VPSRLD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VFMADD213PS  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
+	VMOVUPS      const32_0<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_1<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
+	VSUBPS       const32_2<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_6<>+0(SB), Y3
+	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VMOVUPS      const32_9<>+0(SB), Y4
+	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 64(CX)(AX*1)
 	VMOVUPS      96(DX)(AX*1), Y0
-	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      const32_3<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
-	VSUBPS       const32_3<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
-	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VPSRLD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VFMADD213PS  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
+	VMOVUPS      const32_0<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_1<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
+	VSUBPS       const32_2<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_6<>+0(SB), Y3
+	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VMOVUPS      const32_9<>+0(SB), Y4
+	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, 96(CX)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x20, BX
@@ -10704,32 +4589,28 @@ done47:
 
 loop48:
 	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      const32_3<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
-	VSUBPS       const32_3<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
-	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VPSRLD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VFMADD213PS  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
+	VMOVUPS      const32_0<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_1<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
+	VSUBPS       const32_2<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_6<>+0(SB), Y3
+	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VMOVUPS      const32_9<>+0(SB), Y4
+	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x08, BX
@@ -10745,32 +4626,28 @@ done49:
 	LEAQ         (SI)(DI*4), SI
 	VMOVUPS      (SI), Y0
 	VMASKMOVPS   (DX)(AX*1), Y0, Y0
-	VCMPPS       $0x05, const32_1<>+0(SB), Y0, Y1
-	VMOVUPS      const32_1<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      const32_3<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y2
-	VSUBPS       const32_3<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y0
-	VMULPS       Y0, Y0, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VFMADD231PS  Y4, Y3, Y0
-	VPSRLD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VFMADD213PS  Y4, Y4, Y0
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
+	VMOVUPS      const32_0<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      const32_1<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      const32_2<>+0(SB), Y1
+	VFMADD231PS  const32_3<>+0(SB), Y0, Y1
+	VSUBPS       const32_2<>+0(SB), Y1, Y2
+	VFNMADD231PS const32_4<>+0(SB), Y2, Y0
+	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      const32_6<>+0(SB), Y3
+	VFMADD213PS  const32_7<>+0(SB), Y2, Y3
+	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
+	VMOVUPS      const32_9<>+0(SB), Y4
+	VFMADD213PS  const32_10<>+0(SB), Y2, Y4
+	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
+	VFMADD231PS  Y4, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VSUBPS       const32_8<>+0(SB), Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y0, Y0, Y0
 	VMOVUPS      Y0, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000004, BX
@@ -10800,185 +4677,186 @@ end51:
 	VZEROUPPER
 	RET
 
-DATA const32_1<>+0(SB)/8, $0xc2d20000c2d20000
-DATA const32_1<>+8(SB)/8, $0xc2d20000c2d20000
-DATA const32_1<>+16(SB)/8, $0xc2d20000c2d20000
-DATA const32_1<>+24(SB)/8, $0xc2d20000c2d20000
+DATA const32_0<>+0(SB)/8, $0xc2480000c2480000
+DATA const32_0<>+8(SB)/8, $0xc2480000c2480000
+DATA const32_0<>+16(SB)/8, $0xc2480000c2480000
+DATA const32_0<>+24(SB)/8, $0xc2480000c2480000
+GLOBL const32_0<>(SB), RODATA|NOPTR, $32
+
+DATA const32_1<>+0(SB)/8, $0x42b2000042b20000
+DATA const32_1<>+8(SB)/8, $0x42b2000042b20000
+DATA const32_1<>+16(SB)/8, $0x42b2000042b20000
+DATA const32_1<>+24(SB)/8, $0x42b2000042b20000
 GLOBL const32_1<>(SB), RODATA|NOPTR, $32
 
-DATA const32_2<>+0(SB)/8, $0x42b2000042b20000
-DATA const32_2<>+8(SB)/8, $0x42b2000042b20000
-DATA const32_2<>+16(SB)/8, $0x42b2000042b20000
-DATA const32_2<>+24(SB)/8, $0x42b2000042b20000
+DATA const32_2<>+0(SB)/8, $0x4b40007e4b40007e
+DATA const32_2<>+8(SB)/8, $0x4b40007e4b40007e
+DATA const32_2<>+16(SB)/8, $0x4b40007e4b40007e
+DATA const32_2<>+24(SB)/8, $0x4b40007e4b40007e
 GLOBL const32_2<>(SB), RODATA|NOPTR, $32
 
-DATA const32_3<>+0(SB)/8, $0x4b4000fe4b4000fe
-DATA const32_3<>+8(SB)/8, $0x4b4000fe4b4000fe
-DATA const32_3<>+16(SB)/8, $0x4b4000fe4b4000fe
-DATA const32_3<>+24(SB)/8, $0x4b4000fe4b4000fe
+DATA const32_3<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_3<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_3<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_3<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL const32_3<>(SB), RODATA|NOPTR, $32
 
-DATA const32_4<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA const32_4<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA const32_4<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA const32_4<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const32_4<>+0(SB)/8, $0x3f3180003f318000
+DATA const32_4<>+8(SB)/8, $0x3f3180003f318000
+DATA const32_4<>+16(SB)/8, $0x3f3180003f318000
+DATA const32_4<>+24(SB)/8, $0x3f3180003f318000
 GLOBL const32_4<>(SB), RODATA|NOPTR, $32
 
-DATA const32_5<>+0(SB)/8, $0x3f3180003f318000
-DATA const32_5<>+8(SB)/8, $0x3f3180003f318000
-DATA const32_5<>+16(SB)/8, $0x3f3180003f318000
-DATA const32_5<>+24(SB)/8, $0x3f3180003f318000
+DATA const32_5<>+0(SB)/8, $0xb95e8083b95e8083
+DATA const32_5<>+8(SB)/8, $0xb95e8083b95e8083
+DATA const32_5<>+16(SB)/8, $0xb95e8083b95e8083
+DATA const32_5<>+24(SB)/8, $0xb95e8083b95e8083
 GLOBL const32_5<>(SB), RODATA|NOPTR, $32
 
-DATA const32_6<>+0(SB)/8, $0xb95e8083b95e8083
-DATA const32_6<>+8(SB)/8, $0xb95e8083b95e8083
-DATA const32_6<>+16(SB)/8, $0xb95e8083b95e8083
-DATA const32_6<>+24(SB)/8, $0xb95e8083b95e8083
+DATA const32_6<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA const32_6<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA const32_6<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA const32_6<>+24(SB)/8, $0x3ab60b613ab60b61
 GLOBL const32_6<>(SB), RODATA|NOPTR, $32
 
-DATA const32_7<>+0(SB)/8, $0x3ab60b613ab60b61
-DATA const32_7<>+8(SB)/8, $0x3ab60b613ab60b61
-DATA const32_7<>+16(SB)/8, $0x3ab60b613ab60b61
-DATA const32_7<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA const32_7<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_7<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_7<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_7<>+24(SB)/8, $0x3d2aaaab3d2aaaab
 GLOBL const32_7<>(SB), RODATA|NOPTR, $32
 
-DATA const32_8<>+0(SB)/8, $0x3d2aaaab3d2aaaab
-DATA const32_8<>+8(SB)/8, $0x3d2aaaab3d2aaaab
-DATA const32_8<>+16(SB)/8, $0x3d2aaaab3d2aaaab
-DATA const32_8<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const32_8<>+0(SB)/8, $0x3f0000003f000000
+DATA const32_8<>+8(SB)/8, $0x3f0000003f000000
+DATA const32_8<>+16(SB)/8, $0x3f0000003f000000
+DATA const32_8<>+24(SB)/8, $0x3f0000003f000000
 GLOBL const32_8<>(SB), RODATA|NOPTR, $32
 
-DATA const32_9<>+0(SB)/8, $0x3f0000003f000000
-DATA const32_9<>+8(SB)/8, $0x3f0000003f000000
-DATA const32_9<>+16(SB)/8, $0x3f0000003f000000
-DATA const32_9<>+24(SB)/8, $0x3f0000003f000000
+DATA const32_9<>+0(SB)/8, $0x39500d0139500d01
+DATA const32_9<>+8(SB)/8, $0x39500d0139500d01
+DATA const32_9<>+16(SB)/8, $0x39500d0139500d01
+DATA const32_9<>+24(SB)/8, $0x39500d0139500d01
 GLOBL const32_9<>(SB), RODATA|NOPTR, $32
 
-DATA const32_10<>+0(SB)/8, $0x39500d0139500d01
-DATA const32_10<>+8(SB)/8, $0x39500d0139500d01
-DATA const32_10<>+16(SB)/8, $0x39500d0139500d01
-DATA const32_10<>+24(SB)/8, $0x39500d0139500d01
+DATA const32_10<>+0(SB)/8, $0x3c0888893c088889
+DATA const32_10<>+8(SB)/8, $0x3c0888893c088889
+DATA const32_10<>+16(SB)/8, $0x3c0888893c088889
+DATA const32_10<>+24(SB)/8, $0x3c0888893c088889
 GLOBL const32_10<>(SB), RODATA|NOPTR, $32
 
-DATA const32_11<>+0(SB)/8, $0x3c0888893c088889
-DATA const32_11<>+8(SB)/8, $0x3c0888893c088889
-DATA const32_11<>+16(SB)/8, $0x3c0888893c088889
-DATA const32_11<>+24(SB)/8, $0x3c0888893c088889
+DATA const32_11<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_11<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_11<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const32_11<>+24(SB)/8, $0x3e2aaaab3e2aaaab
 GLOBL const32_11<>(SB), RODATA|NOPTR, $32
 
-DATA const32_12<>+0(SB)/8, $0x3e2aaaab3e2aaaab
-DATA const32_12<>+8(SB)/8, $0x3e2aaaab3e2aaaab
-DATA const32_12<>+16(SB)/8, $0x3e2aaaab3e2aaaab
-DATA const32_12<>+24(SB)/8, $0x3e2aaaab3e2aaaab
-GLOBL const32_12<>(SB), RODATA|NOPTR, $32
-
-// func expm132(dst *float32, x *float32, n int)
+// func expAbove32(dst *float32, x *float32, n int, floor float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·expm132(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x20
-	JL   done56
+TEXT ·expAbove32(SB), NOSPLIT, $0-28
+	MOVQ         dst+0(FP), CX
+	MOVQ         x+8(FP), DX
+	VBROADCASTSS floor+24(FP), Y0
+	MOVQ         n+16(FP), BX
+	XORQ         AX, AX
+	CMPQ         BX, $0x20
+	JL           done56
 
 loop55:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVUPS      const32_13<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_2<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      const32_14<>+0(SB), Y1
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
-	VSUBPS       const32_14<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_7<>+0(SB), Y3
-	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
-	VMOVUPS      const32_10<>+0(SB), Y4
-	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
-	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_9<>+0(SB), Y1, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VADDPS       Y0, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VMOVUPS      const32_13<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_2<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      const32_14<>+0(SB), Y1
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
-	VSUBPS       const32_14<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_7<>+0(SB), Y3
-	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
-	VMOVUPS      const32_10<>+0(SB), Y4
-	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
-	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_9<>+0(SB), Y1, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VADDPS       Y0, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VMOVUPS      const32_13<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_2<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      const32_14<>+0(SB), Y1
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
-	VSUBPS       const32_14<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_7<>+0(SB), Y3
-	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
-	VMOVUPS      const32_10<>+0(SB), Y4
-	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
-	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_9<>+0(SB), Y1, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VADDPS       Y0, Y0, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VMOVUPS      const32_13<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_2<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      const32_14<>+0(SB), Y1
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
-	VSUBPS       const32_14<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_7<>+0(SB), Y3
-	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
-	VMOVUPS      const32_10<>+0(SB), Y4
-	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
-	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_9<>+0(SB), Y1, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VADDPS       Y0, Y0, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
+	VMOVUPS      (DX)(AX*1), Y1
+	VCMPPS       $0x05, Y0, Y1, Y2
+	VMOVUPS      const32_12<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const32_1<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      const32_13<>+0(SB), Y3
+	VFMADD231PS  const32_3<>+0(SB), Y1, Y3
+	VSUBPS       const32_13<>+0(SB), Y3, Y4
+	VFNMADD231PS const32_4<>+0(SB), Y4, Y1
+	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      const32_6<>+0(SB), Y5
+	VFMADD213PS  const32_7<>+0(SB), Y4, Y5
+	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
+	VMOVUPS      const32_9<>+0(SB), Y6
+	VFMADD213PS  const32_10<>+0(SB), Y4, Y6
+	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
+	VFMADD231PS  Y6, Y1, Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VPSLLD       $0x17, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PS  Y2, Y2, Y1
+	VMOVUPS      Y1, (CX)(AX*1)
+	VMOVUPS      32(DX)(AX*1), Y1
+	VCMPPS       $0x05, Y0, Y1, Y2
+	VMOVUPS      const32_12<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const32_1<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      const32_13<>+0(SB), Y3
+	VFMADD231PS  const32_3<>+0(SB), Y1, Y3
+	VSUBPS       const32_13<>+0(SB), Y3, Y4
+	VFNMADD231PS const32_4<>+0(SB), Y4, Y1
+	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      const32_6<>+0(SB), Y5
+	VFMADD213PS  const32_7<>+0(SB), Y4, Y5
+	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
+	VMOVUPS      const32_9<>+0(SB), Y6
+	VFMADD213PS  const32_10<>+0(SB), Y4, Y6
+	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
+	VFMADD231PS  Y6, Y1, Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VPSLLD       $0x17, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PS  Y2, Y2, Y1
+	VMOVUPS      Y1, 32(CX)(AX*1)
+	VMOVUPS      64(DX)(AX*1), Y1
+	VCMPPS       $0x05, Y0, Y1, Y2
+	VMOVUPS      const32_12<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const32_1<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      const32_13<>+0(SB), Y3
+	VFMADD231PS  const32_3<>+0(SB), Y1, Y3
+	VSUBPS       const32_13<>+0(SB), Y3, Y4
+	VFNMADD231PS const32_4<>+0(SB), Y4, Y1
+	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      const32_6<>+0(SB), Y5
+	VFMADD213PS  const32_7<>+0(SB), Y4, Y5
+	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
+	VMOVUPS      const32_9<>+0(SB), Y6
+	VFMADD213PS  const32_10<>+0(SB), Y4, Y6
+	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
+	VFMADD231PS  Y6, Y1, Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VPSLLD       $0x17, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PS  Y2, Y2, Y1
+	VMOVUPS      Y1, 64(CX)(AX*1)
+	VMOVUPS      96(DX)(AX*1), Y1
+	VCMPPS       $0x05, Y0, Y1, Y2
+	VMOVUPS      const32_12<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const32_1<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      const32_13<>+0(SB), Y3
+	VFMADD231PS  const32_3<>+0(SB), Y1, Y3
+	VSUBPS       const32_13<>+0(SB), Y3, Y4
+	VFNMADD231PS const32_4<>+0(SB), Y4, Y1
+	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      const32_6<>+0(SB), Y5
+	VFMADD213PS  const32_7<>+0(SB), Y4, Y5
+	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
+	VMOVUPS      const32_9<>+0(SB), Y6
+	VFMADD213PS  const32_10<>+0(SB), Y4, Y6
+	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
+	VFMADD231PS  Y6, Y1, Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VPSLLD       $0x17, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PS  Y2, Y2, Y1
+	VMOVUPS      Y1, 96(CX)(AX*1)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
@@ -10989,30 +4867,30 @@ done56:
 	JL   done58
 
 loop57:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVUPS      const32_13<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_2<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      const32_14<>+0(SB), Y1
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
-	VSUBPS       const32_14<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_7<>+0(SB), Y3
-	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
-	VMOVUPS      const32_10<>+0(SB), Y4
-	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
-	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_9<>+0(SB), Y1, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VADDPS       Y0, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
+	VMOVUPS      (DX)(AX*1), Y1
+	VCMPPS       $0x05, Y0, Y1, Y2
+	VMOVUPS      const32_12<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMOVUPS      const32_1<>+0(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMOVUPS      const32_13<>+0(SB), Y3
+	VFMADD231PS  const32_3<>+0(SB), Y1, Y3
+	VSUBPS       const32_13<>+0(SB), Y3, Y4
+	VFNMADD231PS const32_4<>+0(SB), Y4, Y1
+	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      const32_6<>+0(SB), Y5
+	VFMADD213PS  const32_7<>+0(SB), Y4, Y5
+	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
+	VMOVUPS      const32_9<>+0(SB), Y6
+	VFMADD213PS  const32_10<>+0(SB), Y4, Y6
+	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
+	VFMADD231PS  Y6, Y1, Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VPSLLD       $0x17, Y3, Y3
+	VANDPS       Y2, Y3, Y2
+	VFMADD213PS  Y2, Y2, Y1
+	VMOVUPS      Y1, (CX)(AX*1)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
@@ -11025,31 +4903,31 @@ done58:
 	MOVQ         BX, DI
 	NEGQ         DI
 	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y0
-	VMOVUPS      const32_13<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      const32_2<>+0(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      const32_14<>+0(SB), Y1
-	VFMADD231PS  const32_4<>+0(SB), Y0, Y1
-	VSUBPS       const32_14<>+0(SB), Y1, Y2
-	VFNMADD231PS const32_5<>+0(SB), Y2, Y0
-	VFNMADD231PS const32_6<>+0(SB), Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	VMOVUPS      const32_7<>+0(SB), Y3
-	VFMADD213PS  const32_8<>+0(SB), Y2, Y3
-	VFMADD213PS  const32_9<>+0(SB), Y2, Y3
-	VMOVUPS      const32_10<>+0(SB), Y4
-	VFMADD213PS  const32_11<>+0(SB), Y2, Y4
-	VFMADD213PS  const32_12<>+0(SB), Y2, Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VPSLLD       $0x17, Y1, Y1
-	VSUBPS       const32_9<>+0(SB), Y1, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VADDPS       Y0, Y0, Y0
-	VMOVUPS      Y0, Y0
+	VMOVUPS      (SI), Y1
+	VMASKMOVPS   (DX)(AX*1), Y1, Y1
+	VCMPPS       $0x05, Y0, Y1, Y0
+	VMOVUPS      const32_12<>+0(SB), Y2
+	VMAXPS       Y1, Y2, Y1
+	VMOVUPS      const32_1<>+0(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VMOVUPS      const32_13<>+0(SB), Y2
+	VFMADD231PS  const32_3<>+0(SB), Y1, Y2
+	VSUBPS       const32_13<>+0(SB), Y2, Y3
+	VFNMADD231PS const32_4<>+0(SB), Y3, Y1
+	VFNMADD231PS const32_5<>+0(SB), Y3, Y1
+	VMULPS       Y1, Y1, Y3
+	VMOVUPS      const32_6<>+0(SB), Y4
+	VFMADD213PS  const32_7<>+0(SB), Y3, Y4
+	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
+	VMOVUPS      const32_9<>+0(SB), Y5
+	VFMADD213PS  const32_10<>+0(SB), Y3, Y5
+	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
+	VFMADD231PS  Y5, Y1, Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VANDPS       Y0, Y2, Y0
+	VFMADD213PS  Y0, Y0, Y1
+	VMOVUPS      Y1, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000004, BX
 	JZ           skip61
@@ -11078,1006 +4956,17 @@ end60:
 	VZEROUPPER
 	RET
 
-DATA const32_13<>+0(SB)/8, $0xc2480000c2480000
-DATA const32_13<>+8(SB)/8, $0xc2480000c2480000
-DATA const32_13<>+16(SB)/8, $0xc2480000c2480000
-DATA const32_13<>+24(SB)/8, $0xc2480000c2480000
+DATA const32_12<>+0(SB)/8, $0xc2ad496bc2ad496b
+DATA const32_12<>+8(SB)/8, $0xc2ad496bc2ad496b
+DATA const32_12<>+16(SB)/8, $0xc2ad496bc2ad496b
+DATA const32_12<>+24(SB)/8, $0xc2ad496bc2ad496b
+GLOBL const32_12<>(SB), RODATA|NOPTR, $32
+
+DATA const32_13<>+0(SB)/8, $0x4b40007f4b40007f
+DATA const32_13<>+8(SB)/8, $0x4b40007f4b40007f
+DATA const32_13<>+16(SB)/8, $0x4b40007f4b40007f
+DATA const32_13<>+24(SB)/8, $0x4b40007f4b40007f
 GLOBL const32_13<>(SB), RODATA|NOPTR, $32
-
-DATA const32_14<>+0(SB)/8, $0x4b40007e4b40007e
-DATA const32_14<>+8(SB)/8, $0x4b40007e4b40007e
-DATA const32_14<>+16(SB)/8, $0x4b40007e4b40007e
-DATA const32_14<>+24(SB)/8, $0x4b40007e4b40007e
-GLOBL const32_14<>(SB), RODATA|NOPTR, $32
-
-// func log32(dst *float32, x *float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·log32(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x20
-	JL   done65
-
-loop64:
-	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y0, Y1
-	VMULPS       const32_17<>+0(SB), Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	VPSUBD       const32_18<>+0(SB), Y2, Y3
-	VPADDD       const32_15<>+0(SB), Y3, Y3
-	VPSRLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       const32_15<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y2, Y2
-	VSUBPS       const32_15<>+0(SB), Y2, Y2
-	VORPS        const32_20<>+0(SB), Y3, Y3
-	VSUBPS       const32_19<>+0(SB), Y3, Y3
-	VANDPS       const32_21<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       const32_22<>+0(SB), Y2, Y3
-	VDIVPS       Y3, Y2, Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      const32_23<>+0(SB), Y5
-	VFMADD213PS  const32_24<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_25<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_26<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_27<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y4, Y6
-	VMULPS       const32_6<>+0(SB), Y1, Y4
-	VFNMADD231PS Y3, Y6, Y4
-	VADDPS       Y2, Y4, Y2
-	VFMADD231PS  const32_5<>+0(SB), Y1, Y2
-	VCMPPS       $0x05, const32_28<>+0(SB), Y0, Y1
-	VBLENDVPS    Y1, Y0, Y2, Y1
-	VCMPPS       $0x00, const32_0<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y1, Y1
-	VCMPPS       $0x01, const32_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y0, Y1
-	VMULPS       const32_17<>+0(SB), Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	VPSUBD       const32_18<>+0(SB), Y2, Y3
-	VPADDD       const32_15<>+0(SB), Y3, Y3
-	VPSRLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       const32_15<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y2, Y2
-	VSUBPS       const32_15<>+0(SB), Y2, Y2
-	VORPS        const32_20<>+0(SB), Y3, Y3
-	VSUBPS       const32_19<>+0(SB), Y3, Y3
-	VANDPS       const32_21<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       const32_22<>+0(SB), Y2, Y3
-	VDIVPS       Y3, Y2, Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      const32_23<>+0(SB), Y5
-	VFMADD213PS  const32_24<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_25<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_26<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_27<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y4, Y6
-	VMULPS       const32_6<>+0(SB), Y1, Y4
-	VFNMADD231PS Y3, Y6, Y4
-	VADDPS       Y2, Y4, Y2
-	VFMADD231PS  const32_5<>+0(SB), Y1, Y2
-	VCMPPS       $0x05, const32_28<>+0(SB), Y0, Y1
-	VBLENDVPS    Y1, Y0, Y2, Y1
-	VCMPPS       $0x00, const32_0<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y1, Y1
-	VCMPPS       $0x01, const32_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y0, Y1
-	VMULPS       const32_17<>+0(SB), Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	VPSUBD       const32_18<>+0(SB), Y2, Y3
-	VPADDD       const32_15<>+0(SB), Y3, Y3
-	VPSRLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       const32_15<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y2, Y2
-	VSUBPS       const32_15<>+0(SB), Y2, Y2
-	VORPS        const32_20<>+0(SB), Y3, Y3
-	VSUBPS       const32_19<>+0(SB), Y3, Y3
-	VANDPS       const32_21<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       const32_22<>+0(SB), Y2, Y3
-	VDIVPS       Y3, Y2, Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      const32_23<>+0(SB), Y5
-	VFMADD213PS  const32_24<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_25<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_26<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_27<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y4, Y6
-	VMULPS       const32_6<>+0(SB), Y1, Y4
-	VFNMADD231PS Y3, Y6, Y4
-	VADDPS       Y2, Y4, Y2
-	VFMADD231PS  const32_5<>+0(SB), Y1, Y2
-	VCMPPS       $0x05, const32_28<>+0(SB), Y0, Y1
-	VBLENDVPS    Y1, Y0, Y2, Y1
-	VCMPPS       $0x00, const32_0<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y1, Y1
-	VCMPPS       $0x01, const32_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y0, Y1
-	VMULPS       const32_17<>+0(SB), Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	VPSUBD       const32_18<>+0(SB), Y2, Y3
-	VPADDD       const32_15<>+0(SB), Y3, Y3
-	VPSRLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       const32_15<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y2, Y2
-	VSUBPS       const32_15<>+0(SB), Y2, Y2
-	VORPS        const32_20<>+0(SB), Y3, Y3
-	VSUBPS       const32_19<>+0(SB), Y3, Y3
-	VANDPS       const32_21<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       const32_22<>+0(SB), Y2, Y3
-	VDIVPS       Y3, Y2, Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      const32_23<>+0(SB), Y5
-	VFMADD213PS  const32_24<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_25<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_26<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_27<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y4, Y6
-	VMULPS       const32_6<>+0(SB), Y1, Y4
-	VFNMADD231PS Y3, Y6, Y4
-	VADDPS       Y2, Y4, Y2
-	VFMADD231PS  const32_5<>+0(SB), Y1, Y2
-	VCMPPS       $0x05, const32_28<>+0(SB), Y0, Y1
-	VBLENDVPS    Y1, Y0, Y2, Y1
-	VCMPPS       $0x00, const32_0<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y1, Y1
-	VCMPPS       $0x01, const32_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x20, BX
-	CMPQ         BX, $0x20
-	JGE          loop64
-
-done65:
-	CMPQ BX, $0x08
-	JL   done67
-
-loop66:
-	VMOVUPS      (DX)(AX*1), Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y0, Y1
-	VMULPS       const32_17<>+0(SB), Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	VPSUBD       const32_18<>+0(SB), Y2, Y3
-	VPADDD       const32_15<>+0(SB), Y3, Y3
-	VPSRLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       const32_15<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y2, Y2
-	VSUBPS       const32_15<>+0(SB), Y2, Y2
-	VORPS        const32_20<>+0(SB), Y3, Y3
-	VSUBPS       const32_19<>+0(SB), Y3, Y3
-	VANDPS       const32_21<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       const32_22<>+0(SB), Y2, Y3
-	VDIVPS       Y3, Y2, Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      const32_23<>+0(SB), Y5
-	VFMADD213PS  const32_24<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_25<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_26<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_27<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y4, Y6
-	VMULPS       const32_6<>+0(SB), Y1, Y4
-	VFNMADD231PS Y3, Y6, Y4
-	VADDPS       Y2, Y4, Y2
-	VFMADD231PS  const32_5<>+0(SB), Y1, Y2
-	VCMPPS       $0x05, const32_28<>+0(SB), Y0, Y1
-	VBLENDVPS    Y1, Y0, Y2, Y1
-	VCMPPS       $0x00, const32_0<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y1, Y1
-	VCMPPS       $0x01, const32_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x08, BX
-	CMPQ         BX, $0x08
-	JGE          loop66
-
-done67:
-	CMPQ         BX, $0x00
-	JLE          else68
-	LEAQ         masks32<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y0, Y1
-	VMULPS       const32_17<>+0(SB), Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	VPSUBD       const32_18<>+0(SB), Y2, Y3
-	VPADDD       const32_15<>+0(SB), Y3, Y3
-	VPSRLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y3, Y4
-	VPSUBD       const32_15<>+0(SB), Y4, Y4
-	VPSUBD       Y4, Y2, Y2
-	VSUBPS       const32_15<>+0(SB), Y2, Y2
-	VORPS        const32_20<>+0(SB), Y3, Y3
-	VSUBPS       const32_19<>+0(SB), Y3, Y3
-	VANDPS       const32_21<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       const32_22<>+0(SB), Y2, Y3
-	VDIVPS       Y3, Y2, Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      const32_23<>+0(SB), Y5
-	VFMADD213PS  const32_24<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_25<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_26<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_27<>+0(SB), Y4, Y5
-	VMOVUPS      Y2, Y6
-	VFNMADD231PS Y5, Y4, Y6
-	VMULPS       const32_6<>+0(SB), Y1, Y4
-	VFNMADD231PS Y3, Y6, Y4
-	VADDPS       Y2, Y4, Y2
-	VFMADD231PS  const32_5<>+0(SB), Y1, Y2
-	VCMPPS       $0x05, const32_28<>+0(SB), Y0, Y1
-	VBLENDVPS    Y1, Y0, Y2, Y1
-	VCMPPS       $0x00, const32_0<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y1, Y1
-	VCMPPS       $0x01, const32_0<>+0(SB), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip70
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip70:
-	TESTQ     $0x00000002, BX
-	JZ        skip71
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip71:
-	TESTQ  $0x00000001, BX
-	JZ     skip72
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip72:
-	JMP end69
-
-else68:
-end69:
-	VZEROUPPER
-	RET
-
-DATA const32_15<>+0(SB)/8, $0x3f8000003f800000
-DATA const32_15<>+8(SB)/8, $0x3f8000003f800000
-DATA const32_15<>+16(SB)/8, $0x3f8000003f800000
-DATA const32_15<>+24(SB)/8, $0x3f8000003f800000
-GLOBL const32_15<>(SB), RODATA|NOPTR, $32
-
-DATA const32_16<>+0(SB)/8, $0x0080000000800000
-DATA const32_16<>+8(SB)/8, $0x0080000000800000
-DATA const32_16<>+16(SB)/8, $0x0080000000800000
-DATA const32_16<>+24(SB)/8, $0x0080000000800000
-GLOBL const32_16<>(SB), RODATA|NOPTR, $32
-
-DATA const32_17<>+0(SB)/8, $0x4c0000004c000000
-DATA const32_17<>+8(SB)/8, $0x4c0000004c000000
-DATA const32_17<>+16(SB)/8, $0x4c0000004c000000
-DATA const32_17<>+24(SB)/8, $0x4c0000004c000000
-GLOBL const32_17<>(SB), RODATA|NOPTR, $32
-
-DATA const32_18<>+0(SB)/8, $0x3f3504f33f3504f3
-DATA const32_18<>+8(SB)/8, $0x3f3504f33f3504f3
-DATA const32_18<>+16(SB)/8, $0x3f3504f33f3504f3
-DATA const32_18<>+24(SB)/8, $0x3f3504f33f3504f3
-GLOBL const32_18<>(SB), RODATA|NOPTR, $32
-
-DATA const32_19<>+0(SB)/8, $0x4b00007f4b00007f
-DATA const32_19<>+8(SB)/8, $0x4b00007f4b00007f
-DATA const32_19<>+16(SB)/8, $0x4b00007f4b00007f
-DATA const32_19<>+24(SB)/8, $0x4b00007f4b00007f
-GLOBL const32_19<>(SB), RODATA|NOPTR, $32
-
-DATA const32_20<>+0(SB)/8, $0x4b0000004b000000
-DATA const32_20<>+8(SB)/8, $0x4b0000004b000000
-DATA const32_20<>+16(SB)/8, $0x4b0000004b000000
-DATA const32_20<>+24(SB)/8, $0x4b0000004b000000
-GLOBL const32_20<>(SB), RODATA|NOPTR, $32
-
-DATA const32_21<>+0(SB)/8, $0x41c8000041c80000
-DATA const32_21<>+8(SB)/8, $0x41c8000041c80000
-DATA const32_21<>+16(SB)/8, $0x41c8000041c80000
-DATA const32_21<>+24(SB)/8, $0x41c8000041c80000
-GLOBL const32_21<>(SB), RODATA|NOPTR, $32
-
-DATA const32_22<>+0(SB)/8, $0x4000000040000000
-DATA const32_22<>+8(SB)/8, $0x4000000040000000
-DATA const32_22<>+16(SB)/8, $0x4000000040000000
-DATA const32_22<>+24(SB)/8, $0x4000000040000000
-GLOBL const32_22<>(SB), RODATA|NOPTR, $32
-
-DATA const32_23<>+0(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA const32_23<>+8(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA const32_23<>+16(SB)/8, $0x3e3a2e8c3e3a2e8c
-DATA const32_23<>+24(SB)/8, $0x3e3a2e8c3e3a2e8c
-GLOBL const32_23<>(SB), RODATA|NOPTR, $32
-
-DATA const32_24<>+0(SB)/8, $0x3e638e393e638e39
-DATA const32_24<>+8(SB)/8, $0x3e638e393e638e39
-DATA const32_24<>+16(SB)/8, $0x3e638e393e638e39
-DATA const32_24<>+24(SB)/8, $0x3e638e393e638e39
-GLOBL const32_24<>(SB), RODATA|NOPTR, $32
-
-DATA const32_25<>+0(SB)/8, $0x3e9249253e924925
-DATA const32_25<>+8(SB)/8, $0x3e9249253e924925
-DATA const32_25<>+16(SB)/8, $0x3e9249253e924925
-DATA const32_25<>+24(SB)/8, $0x3e9249253e924925
-GLOBL const32_25<>(SB), RODATA|NOPTR, $32
-
-DATA const32_26<>+0(SB)/8, $0x3ecccccd3ecccccd
-DATA const32_26<>+8(SB)/8, $0x3ecccccd3ecccccd
-DATA const32_26<>+16(SB)/8, $0x3ecccccd3ecccccd
-DATA const32_26<>+24(SB)/8, $0x3ecccccd3ecccccd
-GLOBL const32_26<>(SB), RODATA|NOPTR, $32
-
-DATA const32_27<>+0(SB)/8, $0x3f2aaaab3f2aaaab
-DATA const32_27<>+8(SB)/8, $0x3f2aaaab3f2aaaab
-DATA const32_27<>+16(SB)/8, $0x3f2aaaab3f2aaaab
-DATA const32_27<>+24(SB)/8, $0x3f2aaaab3f2aaaab
-GLOBL const32_27<>(SB), RODATA|NOPTR, $32
-
-DATA const32_28<>+0(SB)/8, $0x7f8000007f800000
-DATA const32_28<>+8(SB)/8, $0x7f8000007f800000
-DATA const32_28<>+16(SB)/8, $0x7f8000007f800000
-DATA const32_28<>+24(SB)/8, $0x7f8000007f800000
-GLOBL const32_28<>(SB), RODATA|NOPTR, $32
-
-DATA const32_29<>+0(SB)/8, $0xff800000ff800000
-DATA const32_29<>+8(SB)/8, $0xff800000ff800000
-DATA const32_29<>+16(SB)/8, $0xff800000ff800000
-DATA const32_29<>+24(SB)/8, $0xff800000ff800000
-GLOBL const32_29<>(SB), RODATA|NOPTR, $32
-
-// func log1p32(dst *float32, x *float32, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·log1p32(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ n+16(FP), BX
-	XORQ AX, AX
-	CMPQ BX, $0x20
-	JL   done74
-
-loop73:
-	VMOVUPS      (DX)(AX*1), Y0
-	VADDPS       const32_15<>+0(SB), Y0, Y1
-	VSUBPS       const32_15<>+0(SB), Y1, Y2
-	VSUBPS       Y2, Y0, Y0
-	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y1, Y2
-	VMULPS       const32_17<>+0(SB), Y1, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y3
-	VPSUBD       const32_18<>+0(SB), Y3, Y4
-	VPADDD       const32_15<>+0(SB), Y4, Y4
-	VPSRLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       const32_15<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y3, Y3
-	VSUBPS       const32_15<>+0(SB), Y3, Y3
-	VORPS        const32_20<>+0(SB), Y4, Y4
-	VSUBPS       const32_19<>+0(SB), Y4, Y4
-	VANDPS       const32_21<>+0(SB), Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       const32_22<>+0(SB), Y3, Y4
-	VDIVPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y5
-	VMOVUPS      const32_23<>+0(SB), Y6
-	VFMADD213PS  const32_24<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_25<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_26<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_27<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PS Y6, Y5, Y7
-	VMULPS       const32_6<>+0(SB), Y2, Y5
-	VADDPS       Y0, Y5, Y5
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y3, Y5, Y0
-	VFMADD231PS  const32_5<>+0(SB), Y2, Y0
-	VCMPPS       $0x05, const32_28<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VCMPPS       $0x00, const32_0<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y0, Y0
-	VCMPPS       $0x01, const32_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VADDPS       const32_15<>+0(SB), Y0, Y1
-	VSUBPS       const32_15<>+0(SB), Y1, Y2
-	VSUBPS       Y2, Y0, Y0
-	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y1, Y2
-	VMULPS       const32_17<>+0(SB), Y1, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y3
-	VPSUBD       const32_18<>+0(SB), Y3, Y4
-	VPADDD       const32_15<>+0(SB), Y4, Y4
-	VPSRLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       const32_15<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y3, Y3
-	VSUBPS       const32_15<>+0(SB), Y3, Y3
-	VORPS        const32_20<>+0(SB), Y4, Y4
-	VSUBPS       const32_19<>+0(SB), Y4, Y4
-	VANDPS       const32_21<>+0(SB), Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       const32_22<>+0(SB), Y3, Y4
-	VDIVPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y5
-	VMOVUPS      const32_23<>+0(SB), Y6
-	VFMADD213PS  const32_24<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_25<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_26<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_27<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PS Y6, Y5, Y7
-	VMULPS       const32_6<>+0(SB), Y2, Y5
-	VADDPS       Y0, Y5, Y5
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y3, Y5, Y0
-	VFMADD231PS  const32_5<>+0(SB), Y2, Y0
-	VCMPPS       $0x05, const32_28<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VCMPPS       $0x00, const32_0<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y0, Y0
-	VCMPPS       $0x01, const32_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VADDPS       const32_15<>+0(SB), Y0, Y1
-	VSUBPS       const32_15<>+0(SB), Y1, Y2
-	VSUBPS       Y2, Y0, Y0
-	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y1, Y2
-	VMULPS       const32_17<>+0(SB), Y1, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y3
-	VPSUBD       const32_18<>+0(SB), Y3, Y4
-	VPADDD       const32_15<>+0(SB), Y4, Y4
-	VPSRLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       const32_15<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y3, Y3
-	VSUBPS       const32_15<>+0(SB), Y3, Y3
-	VORPS        const32_20<>+0(SB), Y4, Y4
-	VSUBPS       const32_19<>+0(SB), Y4, Y4
-	VANDPS       const32_21<>+0(SB), Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       const32_22<>+0(SB), Y3, Y4
-	VDIVPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y5
-	VMOVUPS      const32_23<>+0(SB), Y6
-	VFMADD213PS  const32_24<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_25<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_26<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_27<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PS Y6, Y5, Y7
-	VMULPS       const32_6<>+0(SB), Y2, Y5
-	VADDPS       Y0, Y5, Y5
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y3, Y5, Y0
-	VFMADD231PS  const32_5<>+0(SB), Y2, Y0
-	VCMPPS       $0x05, const32_28<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VCMPPS       $0x00, const32_0<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y0, Y0
-	VCMPPS       $0x01, const32_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VADDPS       const32_15<>+0(SB), Y0, Y1
-	VSUBPS       const32_15<>+0(SB), Y1, Y2
-	VSUBPS       Y2, Y0, Y0
-	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y1, Y2
-	VMULPS       const32_17<>+0(SB), Y1, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y3
-	VPSUBD       const32_18<>+0(SB), Y3, Y4
-	VPADDD       const32_15<>+0(SB), Y4, Y4
-	VPSRLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       const32_15<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y3, Y3
-	VSUBPS       const32_15<>+0(SB), Y3, Y3
-	VORPS        const32_20<>+0(SB), Y4, Y4
-	VSUBPS       const32_19<>+0(SB), Y4, Y4
-	VANDPS       const32_21<>+0(SB), Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       const32_22<>+0(SB), Y3, Y4
-	VDIVPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y5
-	VMOVUPS      const32_23<>+0(SB), Y6
-	VFMADD213PS  const32_24<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_25<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_26<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_27<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PS Y6, Y5, Y7
-	VMULPS       const32_6<>+0(SB), Y2, Y5
-	VADDPS       Y0, Y5, Y5
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y3, Y5, Y0
-	VFMADD231PS  const32_5<>+0(SB), Y2, Y0
-	VCMPPS       $0x05, const32_28<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VCMPPS       $0x00, const32_0<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y0, Y0
-	VCMPPS       $0x01, const32_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x20, BX
-	CMPQ         BX, $0x20
-	JGE          loop73
-
-done74:
-	CMPQ BX, $0x08
-	JL   done76
-
-loop75:
-	VMOVUPS      (DX)(AX*1), Y0
-	VADDPS       const32_15<>+0(SB), Y0, Y1
-	VSUBPS       const32_15<>+0(SB), Y1, Y2
-	VSUBPS       Y2, Y0, Y0
-	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y1, Y2
-	VMULPS       const32_17<>+0(SB), Y1, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y3
-	VPSUBD       const32_18<>+0(SB), Y3, Y4
-	VPADDD       const32_15<>+0(SB), Y4, Y4
-	VPSRLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       const32_15<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y3, Y3
-	VSUBPS       const32_15<>+0(SB), Y3, Y3
-	VORPS        const32_20<>+0(SB), Y4, Y4
-	VSUBPS       const32_19<>+0(SB), Y4, Y4
-	VANDPS       const32_21<>+0(SB), Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       const32_22<>+0(SB), Y3, Y4
-	VDIVPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y5
-	VMOVUPS      const32_23<>+0(SB), Y6
-	VFMADD213PS  const32_24<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_25<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_26<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_27<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PS Y6, Y5, Y7
-	VMULPS       const32_6<>+0(SB), Y2, Y5
-	VADDPS       Y0, Y5, Y5
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y3, Y5, Y0
-	VFMADD231PS  const32_5<>+0(SB), Y2, Y0
-	VCMPPS       $0x05, const32_28<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VCMPPS       $0x00, const32_0<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y0, Y0
-	VCMPPS       $0x01, const32_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x08, BX
-	CMPQ         BX, $0x08
-	JGE          loop75
-
-done76:
-	CMPQ         BX, $0x00
-	JLE          else77
-	LEAQ         masks32<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y0
-	VADDPS       const32_15<>+0(SB), Y0, Y1
-	VSUBPS       const32_15<>+0(SB), Y1, Y2
-	VSUBPS       Y2, Y0, Y0
-	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x01, const32_16<>+0(SB), Y1, Y2
-	VMULPS       const32_17<>+0(SB), Y1, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y3
-	VPSUBD       const32_18<>+0(SB), Y3, Y4
-	VPADDD       const32_15<>+0(SB), Y4, Y4
-	VPSRLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y4, Y5
-	VPSUBD       const32_15<>+0(SB), Y5, Y5
-	VPSUBD       Y5, Y3, Y3
-	VSUBPS       const32_15<>+0(SB), Y3, Y3
-	VORPS        const32_20<>+0(SB), Y4, Y4
-	VSUBPS       const32_19<>+0(SB), Y4, Y4
-	VANDPS       const32_21<>+0(SB), Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       const32_22<>+0(SB), Y3, Y4
-	VDIVPS       Y4, Y3, Y4
-	VMULPS       Y4, Y4, Y5
-	VMOVUPS      const32_23<>+0(SB), Y6
-	VFMADD213PS  const32_24<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_25<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_26<>+0(SB), Y5, Y6
-	VFMADD213PS  const32_27<>+0(SB), Y5, Y6
-	VMOVUPS      Y3, Y7
-	VFNMADD231PS Y6, Y5, Y7
-	VMULPS       const32_6<>+0(SB), Y2, Y5
-	VADDPS       Y0, Y5, Y5
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y3, Y5, Y0
-	VFMADD231PS  const32_5<>+0(SB), Y2, Y0
-	VCMPPS       $0x05, const32_28<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VCMPPS       $0x00, const32_0<>+0(SB), Y1, Y2
-	VBLENDVPS    Y2, const32_29<>+0(SB), Y0, Y0
-	VCMPPS       $0x01, const32_0<>+0(SB), Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip79
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip79:
-	TESTQ     $0x00000002, BX
-	JZ        skip80
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip80:
-	TESTQ  $0x00000001, BX
-	JZ     skip81
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip81:
-	JMP end78
-
-else77:
-end78:
-	VZEROUPPER
-	RET
-
-// func expAbove32(dst *float32, x *float32, n int, floor float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·expAbove32(SB), NOSPLIT, $0-28
-	MOVQ         dst+0(FP), CX
-	MOVQ         x+8(FP), DX
-	VBROADCASTSS floor+24(FP), Y0
-	MOVQ         n+16(FP), BX
-	XORQ         AX, AX
-	CMPQ         BX, $0x20
-	JL           done83
-
-loop82:
-	VMOVUPS      (DX)(AX*1), Y1
-	VCMPPS       $0x05, Y0, Y1, Y2
-	VMOVUPS      const32_30<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      const32_2<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMOVUPS      const32_31<>+0(SB), Y3
-	VFMADD231PS  const32_4<>+0(SB), Y1, Y3
-	VSUBPS       const32_31<>+0(SB), Y3, Y4
-	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
-	VFNMADD231PS const32_6<>+0(SB), Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VMOVUPS      const32_7<>+0(SB), Y5
-	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_9<>+0(SB), Y4, Y5
-	VMOVUPS      const32_10<>+0(SB), Y6
-	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
-	VFMADD213PS  const32_12<>+0(SB), Y4, Y6
-	VFMADD231PS  Y6, Y1, Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VPSLLD       $0x17, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PS  Y2, Y2, Y1
-	VMOVUPS      Y1, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y1
-	VCMPPS       $0x05, Y0, Y1, Y2
-	VMOVUPS      const32_30<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      const32_2<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMOVUPS      const32_31<>+0(SB), Y3
-	VFMADD231PS  const32_4<>+0(SB), Y1, Y3
-	VSUBPS       const32_31<>+0(SB), Y3, Y4
-	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
-	VFNMADD231PS const32_6<>+0(SB), Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VMOVUPS      const32_7<>+0(SB), Y5
-	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_9<>+0(SB), Y4, Y5
-	VMOVUPS      const32_10<>+0(SB), Y6
-	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
-	VFMADD213PS  const32_12<>+0(SB), Y4, Y6
-	VFMADD231PS  Y6, Y1, Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VPSLLD       $0x17, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PS  Y2, Y2, Y1
-	VMOVUPS      Y1, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y1
-	VCMPPS       $0x05, Y0, Y1, Y2
-	VMOVUPS      const32_30<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      const32_2<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMOVUPS      const32_31<>+0(SB), Y3
-	VFMADD231PS  const32_4<>+0(SB), Y1, Y3
-	VSUBPS       const32_31<>+0(SB), Y3, Y4
-	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
-	VFNMADD231PS const32_6<>+0(SB), Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VMOVUPS      const32_7<>+0(SB), Y5
-	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_9<>+0(SB), Y4, Y5
-	VMOVUPS      const32_10<>+0(SB), Y6
-	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
-	VFMADD213PS  const32_12<>+0(SB), Y4, Y6
-	VFMADD231PS  Y6, Y1, Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VPSLLD       $0x17, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PS  Y2, Y2, Y1
-	VMOVUPS      Y1, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y1
-	VCMPPS       $0x05, Y0, Y1, Y2
-	VMOVUPS      const32_30<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      const32_2<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMOVUPS      const32_31<>+0(SB), Y3
-	VFMADD231PS  const32_4<>+0(SB), Y1, Y3
-	VSUBPS       const32_31<>+0(SB), Y3, Y4
-	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
-	VFNMADD231PS const32_6<>+0(SB), Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VMOVUPS      const32_7<>+0(SB), Y5
-	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_9<>+0(SB), Y4, Y5
-	VMOVUPS      const32_10<>+0(SB), Y6
-	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
-	VFMADD213PS  const32_12<>+0(SB), Y4, Y6
-	VFMADD231PS  Y6, Y1, Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VPSLLD       $0x17, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PS  Y2, Y2, Y1
-	VMOVUPS      Y1, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x20, BX
-	CMPQ         BX, $0x20
-	JGE          loop82
-
-done83:
-	CMPQ BX, $0x08
-	JL   done85
-
-loop84:
-	VMOVUPS      (DX)(AX*1), Y1
-	VCMPPS       $0x05, Y0, Y1, Y2
-	VMOVUPS      const32_30<>+0(SB), Y3
-	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      const32_2<>+0(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMOVUPS      const32_31<>+0(SB), Y3
-	VFMADD231PS  const32_4<>+0(SB), Y1, Y3
-	VSUBPS       const32_31<>+0(SB), Y3, Y4
-	VFNMADD231PS const32_5<>+0(SB), Y4, Y1
-	VFNMADD231PS const32_6<>+0(SB), Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VMOVUPS      const32_7<>+0(SB), Y5
-	VFMADD213PS  const32_8<>+0(SB), Y4, Y5
-	VFMADD213PS  const32_9<>+0(SB), Y4, Y5
-	VMOVUPS      const32_10<>+0(SB), Y6
-	VFMADD213PS  const32_11<>+0(SB), Y4, Y6
-	VFMADD213PS  const32_12<>+0(SB), Y4, Y6
-	VFMADD231PS  Y6, Y1, Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VPSLLD       $0x17, Y3, Y3
-	VANDPS       Y2, Y3, Y2
-	VFMADD213PS  Y2, Y2, Y1
-	VMOVUPS      Y1, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x08, BX
-	CMPQ         BX, $0x08
-	JGE          loop84
-
-done85:
-	CMPQ         BX, $0x00
-	JLE          else86
-	LEAQ         masks32<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y1
-	VMASKMOVPS   (DX)(AX*1), Y1, Y1
-	VCMPPS       $0x05, Y0, Y1, Y0
-	VMOVUPS      const32_30<>+0(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      const32_2<>+0(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VMOVUPS      const32_31<>+0(SB), Y2
-	VFMADD231PS  const32_4<>+0(SB), Y1, Y2
-	VSUBPS       const32_31<>+0(SB), Y2, Y3
-	VFNMADD231PS const32_5<>+0(SB), Y3, Y1
-	VFNMADD231PS const32_6<>+0(SB), Y3, Y1
-	VMULPS       Y1, Y1, Y3
-	VMOVUPS      const32_7<>+0(SB), Y4
-	VFMADD213PS  const32_8<>+0(SB), Y3, Y4
-	VFMADD213PS  const32_9<>+0(SB), Y3, Y4
-	VMOVUPS      const32_10<>+0(SB), Y5
-	VFMADD213PS  const32_11<>+0(SB), Y3, Y5
-	VFMADD213PS  const32_12<>+0(SB), Y3, Y5
-	VFMADD231PS  Y5, Y1, Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VANDPS       Y0, Y2, Y0
-	VFMADD213PS  Y0, Y0, Y1
-	VMOVUPS      Y1, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip88
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip88:
-	TESTQ     $0x00000002, BX
-	JZ        skip89
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip89:
-	TESTQ  $0x00000001, BX
-	JZ     skip90
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip90:
-	JMP end87
-
-else86:
-end87:
-	VZEROUPPER
-	RET
-
-DATA const32_30<>+0(SB)/8, $0xc2ad496bc2ad496b
-DATA const32_30<>+8(SB)/8, $0xc2ad496bc2ad496b
-DATA const32_30<>+16(SB)/8, $0xc2ad496bc2ad496b
-DATA const32_30<>+24(SB)/8, $0xc2ad496bc2ad496b
-GLOBL const32_30<>(SB), RODATA|NOPTR, $32
-
-DATA const32_31<>+0(SB)/8, $0x4b40007f4b40007f
-DATA const32_31<>+8(SB)/8, $0x4b40007f4b40007f
-DATA const32_31<>+16(SB)/8, $0x4b40007f4b40007f
-DATA const32_31<>+24(SB)/8, $0x4b40007f4b40007f
-GLOBL const32_31<>(SB), RODATA|NOPTR, $32
-
-// func squares32(dst *float32, x *float32, n int, centre float32, weight float32)
-// Requires: AVX
-TEXT ·squares32(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), CX
-	MOVQ         x+8(FP), DX
-	VBROADCASTSS centre+24(FP), Y0
-	VBROADCASTSS weight+28(FP), Y1
-	MOVQ         n+16(FP), BX
-	XORQ         AX, AX
-	CMPQ         BX, $0x20
-	JL           done92
-
-loop91:
-	VMOVUPS (DX)(AX*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMOVUPS Y2, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMOVUPS Y2, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMOVUPS Y2, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, BX
-	CMPQ    BX, $0x20
-	JGE     loop91
-
-done92:
-	CMPQ BX, $0x08
-	JL   done94
-
-loop93:
-	VMOVUPS (DX)(AX*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, BX
-	CMPQ    BX, $0x08
-	JGE     loop93
-
-done94:
-	CMPQ         BX, $0x00
-	JLE          else95
-	LEAQ         masks32<>+32(SB), SI
-	MOVQ         BX, DI
-	NEGQ         DI
-	LEAQ         (SI)(DI*4), SI
-	VMOVUPS      (SI), Y2
-	VMASKMOVPS   (DX)(AX*1), Y2, Y2
-	VSUBPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y0
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip97
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip97:
-	TESTQ     $0x00000002, BX
-	JZ        skip98
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip98:
-	TESTQ  $0x00000001, BX
-	JZ     skip99
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip99:
-	JMP end96
-
-else95:
-end96:
-	VZEROUPPER
-	RET
 
 // func adam32(w *float32, m *float32, v *float32, grad *float32, n int, beta1 float32, rest1 float32, beta2 float32, rest2 float32, unbias float32, epsilon float32, rate float32, keep float32)
 // Requires: AVX, FMA3
@@ -12097,9 +4986,9 @@ TEXT ·adam32(SB), NOSPLIT, $0-72
 	MOVQ         n+32(FP), DI
 	XORQ         AX, AX
 	CMPQ         DI, $0x20
-	JL           done101
+	JL           done65
 
-loop100:
+loop64:
 	VMOVUPS      (SI)(AX*1), Y8
 	VMOVUPS      (DX)(AX*1), Y9
 	VMULPS       Y0, Y9, Y9
@@ -12171,13 +5060,13 @@ loop100:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x20, DI
 	CMPQ         DI, $0x20
-	JGE          loop100
+	JGE          loop64
 
-done101:
+done65:
 	CMPQ DI, $0x08
-	JL   done103
+	JL   done67
 
-loop102:
+loop66:
 	VMOVUPS      (SI)(AX*1), Y8
 	VMOVUPS      (DX)(AX*1), Y9
 	VMULPS       Y0, Y9, Y9
@@ -12198,11 +5087,11 @@ loop102:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x08, DI
 	CMPQ         DI, $0x08
-	JGE          loop102
+	JGE          loop66
 
-done103:
+done67:
 	CMPQ         DI, $0x00
-	JLE          else104
+	JLE          else68
 	LEAQ         masks32<>+32(SB), R8
 	MOVQ         DI, R9
 	NEGQ         R9
@@ -12219,47 +5108,47 @@ done103:
 	VMOVUPS      Y0, Y2
 	LEAQ         (DX)(AX*1), DX
 	TESTQ        $0x00000004, DI
-	JZ           skip106
+	JZ           skip70
 	VMOVUPS      X2, (DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, DX
 
-skip106:
+skip70:
 	TESTQ     $0x00000002, DI
-	JZ        skip107
+	JZ        skip71
 	VMOVSD    X2, (DX)
 	VPERMILPS $0x0e, X2, X2
 	ADDQ      $0x08, DX
 
-skip107:
+skip71:
 	TESTQ  $0x00000001, DI
-	JZ     skip108
+	JZ     skip72
 	VMOVSS X2, (DX)
 	ADDQ   $0x04, DX
 
-skip108:
+skip72:
 	VMOVUPS      Y1, Y2
 	LEAQ         (BX)(AX*1), DX
 	TESTQ        $0x00000004, DI
-	JZ           skip109
+	JZ           skip73
 	VMOVUPS      X2, (DX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, DX
 
-skip109:
+skip73:
 	TESTQ     $0x00000002, DI
-	JZ        skip110
+	JZ        skip74
 	VMOVSD    X2, (DX)
 	VPERMILPS $0x0e, X2, X2
 	ADDQ      $0x08, DX
 
-skip110:
+skip74:
 	TESTQ  $0x00000001, DI
-	JZ     skip111
+	JZ     skip75
 	VMOVSS X2, (DX)
 	ADDQ   $0x04, DX
 
-skip111:
+skip75:
 	VSQRTPS      Y1, Y1
 	VFMADD213PS  Y5, Y4, Y1
 	VMASKMOVPS   (CX)(AX*1), Y8, Y2
@@ -12269,1111 +5158,46 @@ skip111:
 	VMOVUPS      Y2, Y0
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000004, DI
-	JZ           skip112
+	JZ           skip76
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, AX
 
-skip112:
+skip76:
 	TESTQ     $0x00000002, DI
-	JZ        skip113
+	JZ        skip77
 	VMOVSD    X0, (AX)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, AX
 
-skip113:
+skip77:
 	TESTQ  $0x00000001, DI
-	JZ     skip114
+	JZ     skip78
 	VMOVSS X0, (AX)
 	ADDQ   $0x04, AX
 
-skip114:
-	JMP end105
-
-else104:
-end105:
-	VZEROUPPER
-	RET
-
-// func add32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·add32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done116
-
-loop115:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop115
-
-done116:
-	CMPQ SI, $0x08
-	JL   done118
-
-loop117:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop117
-
-done118:
-	CMPQ         SI, $0x00
-	JLE          else119
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip121
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip121:
-	TESTQ     $0x00000002, SI
-	JZ        skip122
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip122:
-	TESTQ  $0x00000001, SI
-	JZ     skip123
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip123:
-	JMP end120
-
-else119:
-end120:
-	VZEROUPPER
-	RET
-
-// func sub32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·sub32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done125
-
-loop124:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop124
-
-done125:
-	CMPQ SI, $0x08
-	JL   done127
-
-loop126:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop126
-
-done127:
-	CMPQ         SI, $0x00
-	JLE          else128
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip130
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip130:
-	TESTQ     $0x00000002, SI
-	JZ        skip131
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip131:
-	TESTQ  $0x00000001, SI
-	JZ     skip132
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip132:
-	JMP end129
-
-else128:
-end129:
-	VZEROUPPER
-	RET
-
-// func mul32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·mul32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done134
-
-loop133:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop133
-
-done134:
-	CMPQ SI, $0x08
-	JL   done136
-
-loop135:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop135
-
-done136:
-	CMPQ         SI, $0x00
-	JLE          else137
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VMULPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip139
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip139:
-	TESTQ     $0x00000002, SI
-	JZ        skip140
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip140:
-	TESTQ  $0x00000001, SI
-	JZ     skip141
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip141:
-	JMP end138
-
-else137:
-end138:
-	VZEROUPPER
-	RET
-
-// func div32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·div32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done143
-
-loop142:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop142
-
-done143:
-	CMPQ SI, $0x08
-	JL   done145
-
-loop144:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop144
-
-done145:
-	CMPQ         SI, $0x00
-	JLE          else146
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VDIVPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip148
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip148:
-	TESTQ     $0x00000002, SI
-	JZ        skip149
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip149:
-	TESTQ  $0x00000001, SI
-	JZ     skip150
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip150:
-	JMP end147
-
-else146:
-end147:
-	VZEROUPPER
-	RET
-
-// func min32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·min32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done152
-
-loop151:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop151
-
-done152:
-	CMPQ SI, $0x08
-	JL   done154
-
-loop153:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop153
-
-done154:
-	CMPQ         SI, $0x00
-	JLE          else155
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VMINPS       Y0, Y1, Y0
-	VCMPPS       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip157
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip157:
-	TESTQ     $0x00000002, SI
-	JZ        skip158
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip158:
-	TESTQ  $0x00000001, SI
-	JZ     skip159
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip159:
-	JMP end156
-
-else155:
-end156:
-	VZEROUPPER
-	RET
-
-// func max32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·max32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done161
-
-loop160:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop160
-
-done161:
-	CMPQ SI, $0x08
-	JL   done163
-
-loop162:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop162
-
-done163:
-	CMPQ         SI, $0x00
-	JLE          else164
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VCMPPS       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip166
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip166:
-	TESTQ     $0x00000002, SI
-	JZ        skip167
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip167:
-	TESTQ  $0x00000001, SI
-	JZ     skip168
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip168:
-	JMP end165
-
-else164:
-end165:
-	VZEROUPPER
-	RET
-
-// func greater32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·greater32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done170
-
-loop169:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop169
-
-done170:
-	CMPQ SI, $0x08
-	JL   done172
-
-loop171:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop171
-
-done172:
-	CMPQ         SI, $0x00
-	JLE          else173
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VCMPPS       $0x01, Y1, Y0, Y0
-	VANDPS       const32_15<>+0(SB), Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip175
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip175:
-	TESTQ     $0x00000002, SI
-	JZ        skip176
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip176:
-	TESTQ  $0x00000001, SI
-	JZ     skip177
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip177:
-	JMP end174
-
-else173:
-end174:
-	VZEROUPPER
-	RET
-
-// func copyWhere32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·copyWhere32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done179
-
-loop178:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	VMOVUPS   32(DX)(AX*1), Y0
-	VMOVUPS   32(BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   32(CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 32(CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Y0
-	VMOVUPS   64(BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   64(CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 64(CX)(AX*1)
-	VMOVUPS   96(DX)(AX*1), Y0
-	VMOVUPS   96(BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   96(CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 96(CX)(AX*1)
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x20, SI
-	CMPQ      SI, $0x20
-	JGE       loop178
-
-done179:
-	CMPQ SI, $0x08
-	JL   done181
-
-loop180:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x08, SI
-	CMPQ      SI, $0x08
-	JGE       loop180
-
-done181:
-	CMPQ         SI, $0x00
-	JLE          else182
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VCMPPS       $0x04, const32_0<>+0(SB), Y2, Y2
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip184
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip184:
-	TESTQ     $0x00000002, SI
-	JZ        skip185
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip185:
-	TESTQ  $0x00000001, SI
-	JZ     skip186
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip186:
-	JMP end183
-
-else182:
-end183:
-	VZEROUPPER
-	RET
-
-// func addProduct32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX, FMA3
-TEXT ·addProduct32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done188
-
-loop187:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	VMOVUPS     32(DX)(AX*1), Y0
-	VMOVUPS     32(BX)(AX*1), Y1
-	VMOVUPS     32(CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, 32(CX)(AX*1)
-	VMOVUPS     64(DX)(AX*1), Y0
-	VMOVUPS     64(BX)(AX*1), Y1
-	VMOVUPS     64(CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, 64(CX)(AX*1)
-	VMOVUPS     96(DX)(AX*1), Y0
-	VMOVUPS     96(BX)(AX*1), Y1
-	VMOVUPS     96(CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, 96(CX)(AX*1)
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x20, SI
-	CMPQ        SI, $0x20
-	JGE         loop187
-
-done188:
-	CMPQ SI, $0x08
-	JL   done190
-
-loop189:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x08, SI
-	CMPQ        SI, $0x08
-	JGE         loop189
-
-done190:
-	CMPQ         SI, $0x00
-	JLE          else191
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip193
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip193:
-	TESTQ     $0x00000002, SI
-	JZ        skip194
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip194:
-	TESTQ  $0x00000001, SI
-	JZ     skip195
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip195:
-	JMP end192
-
-else191:
-end192:
-	VZEROUPPER
-	RET
-
-// func addChain32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·addChain32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done197
-
-loop196:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop196
-
-done197:
-	CMPQ SI, $0x08
-	JL   done199
-
-loop198:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop198
-
-done199:
-	CMPQ         SI, $0x00
-	JLE          else200
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VCMPPS       $0x04, const32_0<>+0(SB), Y1, Y3
-	VCMPPS       $0x04, const32_0<>+0(SB), Y2, Y4
-	VANDPS       Y3, Y4, Y3
-	VMULPS       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip202
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip202:
-	TESTQ     $0x00000002, SI
-	JZ        skip203
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip203:
-	TESTQ  $0x00000001, SI
-	JZ     skip204
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip204:
-	JMP end201
-
-else200:
-end201:
-	VZEROUPPER
-	RET
-
-// func addQuotient32(dst *float32, x *float32, y *float32, n int)
-// Requires: AVX
-TEXT ·addQuotient32(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ n+24(FP), SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JL   done206
-
-loop205:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JGE     loop205
-
-done206:
-	CMPQ SI, $0x08
-	JL   done208
-
-loop207:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JGE     loop207
-
-done208:
-	CMPQ         SI, $0x00
-	JLE          else209
-	LEAQ         masks32<>+32(SB), DI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         (DI)(R8*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VCMPPS       $0x04, const32_0<>+0(SB), Y1, Y3
-	VDIVPS       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, SI
-	JZ           skip211
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip211:
-	TESTQ     $0x00000002, SI
-	JZ        skip212
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip212:
-	TESTQ  $0x00000001, SI
-	JZ     skip213
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip213:
-	JMP end210
-
-else209:
-end210:
+skip78:
+	JMP end69
+
+else68:
+end69:
 	VZEROUPPER
 	RET
 
 // func sum32(x *float32, n int) (total float32)
 // Requires: AVX
 TEXT ·sum32(SB), NOSPLIT, $0-20
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
+	VMOVUPS const32_14<>+0(SB), Y0
+	VMOVUPS const32_14<>+0(SB), Y1
+	VMOVUPS const32_14<>+0(SB), Y2
+	VMOVUPS const32_14<>+0(SB), Y3
 	MOVQ    x+0(FP), CX
 	MOVQ    n+8(FP), DX
 	XORQ    AX, AX
 	CMPQ    DX, $0x20
-	JL      done215
+	JL      done80
 
-loop214:
+loop79:
 	VMOVUPS (CX)(AX*1), Y4
 	VADDPS  Y4, Y0, Y0
 	VMOVUPS 32(CX)(AX*1), Y4
@@ -13385,33 +5209,33 @@ loop214:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, DX
 	CMPQ    DX, $0x20
-	JGE     loop214
+	JGE     loop79
 
-done215:
+done80:
 	CMPQ DX, $0x08
-	JL   done217
+	JL   done82
 
-loop216:
+loop81:
 	VMOVUPS (CX)(AX*1), Y4
 	VADDPS  Y4, Y0, Y0
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop216
+	JGE     loop81
 
-done217:
+done82:
 	CMPQ       DX, $0x00
-	JLE        else218
+	JLE        else83
 	LEAQ       masks32<>+32(SB), BX
 	NEGQ       DX
 	LEAQ       (BX)(DX*4), BX
 	VMOVUPS    (BX), Y4
 	VMASKMOVPS (CX)(AX*1), Y4, Y4
 	VADDPS     Y4, Y0, Y0
-	JMP        end219
+	JMP        end84
 
-else218:
-end219:
+else83:
+end84:
 	VADDPS     Y0, Y1, Y0
 	VADDPS     Y2, Y3, Y1
 	VADDPS     Y0, Y1, Y0
@@ -13425,96 +5249,30 @@ end219:
 	VZEROUPPER
 	RET
 
-// func dot32(x *float32, y *float32, n int) (total float32)
-// Requires: AVX, FMA3
-TEXT ·dot32(SB), NOSPLIT, $0-28
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
-	MOVQ    x+0(FP), CX
-	MOVQ    y+8(FP), DX
-	MOVQ    n+16(FP), BX
-	XORQ    AX, AX
-	CMPQ    BX, $0x20
-	JL      done221
-
-loop220:
-	VMOVUPS     (CX)(AX*1), Y4
-	VMOVUPS     (DX)(AX*1), Y5
-	VFMADD231PS Y4, Y5, Y0
-	VMOVUPS     32(CX)(AX*1), Y4
-	VMOVUPS     32(DX)(AX*1), Y5
-	VFMADD231PS Y4, Y5, Y1
-	VMOVUPS     64(CX)(AX*1), Y4
-	VMOVUPS     64(DX)(AX*1), Y5
-	VFMADD231PS Y4, Y5, Y2
-	VMOVUPS     96(CX)(AX*1), Y4
-	VMOVUPS     96(DX)(AX*1), Y5
-	VFMADD231PS Y4, Y5, Y3
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x20, BX
-	CMPQ        BX, $0x20
-	JGE         loop220
-
-done221:
-	CMPQ BX, $0x08
-	JL   done223
-
-loop222:
-	VMOVUPS     (CX)(AX*1), Y4
-	VMOVUPS     (DX)(AX*1), Y5
-	VFMADD231PS Y4, Y5, Y0
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x08, BX
-	CMPQ        BX, $0x08
-	JGE         loop222
-
-done223:
-	CMPQ        BX, $0x00
-	JLE         else224
-	LEAQ        masks32<>+32(SB), SI
-	NEGQ        BX
-	LEAQ        (SI)(BX*4), SI
-	VMOVUPS     (SI), Y4
-	VMASKMOVPS  (CX)(AX*1), Y4, Y5
-	VMASKMOVPS  (DX)(AX*1), Y4, Y4
-	VFMADD231PS Y5, Y4, Y0
-	JMP         end225
-
-else224:
-end225:
-	VADDPS     Y0, Y1, Y0
-	VADDPS     Y2, Y3, Y1
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERMILPS  $0xb1, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     X0, total+24(FP)
-	VZEROUPPER
-	RET
+DATA const32_14<>+0(SB)/8, $0x0000000000000000
+DATA const32_14<>+8(SB)/8, $0x0000000000000000
+DATA const32_14<>+16(SB)/8, $0x0000000000000000
+DATA const32_14<>+24(SB)/8, $0x0000000000000000
+GLOBL const32_14<>(SB), RODATA|NOPTR, $32
 
 // func minMax32(x *float32, n int) (lo float32, hi float32)
 // Requires: AVX
 TEXT ·minMax32(SB), NOSPLIT, $0-24
-	VMOVUPS const32_28<>+0(SB), Y0
-	VMOVUPS const32_28<>+0(SB), Y1
-	VMOVUPS const32_28<>+0(SB), Y2
-	VMOVUPS const32_28<>+0(SB), Y3
-	VMOVUPS const32_29<>+0(SB), Y4
-	VMOVUPS const32_29<>+0(SB), Y5
-	VMOVUPS const32_29<>+0(SB), Y6
-	VMOVUPS const32_29<>+0(SB), Y7
+	VMOVUPS const32_15<>+0(SB), Y0
+	VMOVUPS const32_15<>+0(SB), Y1
+	VMOVUPS const32_15<>+0(SB), Y2
+	VMOVUPS const32_15<>+0(SB), Y3
+	VMOVUPS const32_16<>+0(SB), Y4
+	VMOVUPS const32_16<>+0(SB), Y5
+	VMOVUPS const32_16<>+0(SB), Y6
+	VMOVUPS const32_16<>+0(SB), Y7
 	MOVQ    x+0(FP), CX
 	MOVQ    n+8(FP), DX
 	XORQ    AX, AX
 	CMPQ    DX, $0x20
-	JL      done227
+	JL      done86
 
-loop226:
+loop85:
 	VMOVUPS (CX)(AX*1), Y8
 	VMINPS  Y0, Y8, Y0
 	VMAXPS  Y4, Y8, Y4
@@ -13530,39 +5288,39 @@ loop226:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, DX
 	CMPQ    DX, $0x20
-	JGE     loop226
+	JGE     loop85
 
-done227:
+done86:
 	CMPQ DX, $0x08
-	JL   done229
+	JL   done88
 
-loop228:
+loop87:
 	VMOVUPS (CX)(AX*1), Y8
 	VMINPS  Y0, Y8, Y0
 	VMAXPS  Y4, Y8, Y4
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop228
+	JGE     loop87
 
-done229:
+done88:
 	CMPQ       DX, $0x00
-	JLE        else230
+	JLE        else89
 	LEAQ       masks32<>+32(SB), BX
 	NEGQ       DX
 	LEAQ       (BX)(DX*4), BX
 	VMOVUPS    (BX), Y8
 	VMASKMOVPS (CX)(AX*1), Y8, Y9
-	VMOVUPS    const32_28<>+0(SB), Y10
+	VMOVUPS    const32_15<>+0(SB), Y10
 	VBLENDVPS  Y8, Y9, Y10, Y10
 	VMINPS     Y0, Y10, Y0
-	VMOVUPS    const32_29<>+0(SB), Y10
+	VMOVUPS    const32_16<>+0(SB), Y10
 	VBLENDVPS  Y8, Y9, Y10, Y8
 	VMAXPS     Y4, Y8, Y4
-	JMP        end231
+	JMP        end90
 
-else230:
-end231:
+else89:
+end90:
 	VMINPS     Y0, Y1, Y0
 	VMINPS     Y2, Y3, Y1
 	VMINPS     Y0, Y1, Y0
@@ -13586,17 +5344,29 @@ end231:
 	VZEROUPPER
 	RET
 
+DATA const32_15<>+0(SB)/8, $0x7f8000007f800000
+DATA const32_15<>+8(SB)/8, $0x7f8000007f800000
+DATA const32_15<>+16(SB)/8, $0x7f8000007f800000
+DATA const32_15<>+24(SB)/8, $0x7f8000007f800000
+GLOBL const32_15<>(SB), RODATA|NOPTR, $32
+
+DATA const32_16<>+0(SB)/8, $0xff800000ff800000
+DATA const32_16<>+8(SB)/8, $0xff800000ff800000
+DATA const32_16<>+16(SB)/8, $0xff800000ff800000
+DATA const32_16<>+24(SB)/8, $0xff800000ff800000
+GLOBL const32_16<>(SB), RODATA|NOPTR, $32
+
 // func squaresRange32(dst *float32, x *float32, centre *float32, weight *float32, n int) (lo float32, hi float32)
 // Requires: AVX
 TEXT ·squaresRange32(SB), NOSPLIT, $0-48
-	VMOVUPS const32_28<>+0(SB), Y0
-	VMOVUPS const32_28<>+0(SB), Y1
-	VMOVUPS const32_28<>+0(SB), Y2
-	VMOVUPS const32_28<>+0(SB), Y3
-	VMOVUPS const32_29<>+0(SB), Y4
-	VMOVUPS const32_29<>+0(SB), Y5
-	VMOVUPS const32_29<>+0(SB), Y6
-	VMOVUPS const32_29<>+0(SB), Y7
+	VMOVUPS const32_15<>+0(SB), Y0
+	VMOVUPS const32_15<>+0(SB), Y1
+	VMOVUPS const32_15<>+0(SB), Y2
+	VMOVUPS const32_15<>+0(SB), Y3
+	VMOVUPS const32_16<>+0(SB), Y4
+	VMOVUPS const32_16<>+0(SB), Y5
+	VMOVUPS const32_16<>+0(SB), Y6
+	VMOVUPS const32_16<>+0(SB), Y7
 	MOVQ    dst+0(FP), CX
 	MOVQ    x+8(FP), DX
 	MOVQ    centre+16(FP), BX
@@ -13604,9 +5374,9 @@ TEXT ·squaresRange32(SB), NOSPLIT, $0-48
 	MOVQ    n+32(FP), DI
 	XORQ    AX, AX
 	CMPQ    DI, $0x20
-	JL      done233
+	JL      done92
 
-loop232:
+loop91:
 	VMOVUPS (DX)(AX*1), Y8
 	VMOVUPS (BX)(AX*1), Y9
 	VMOVUPS (SI)(AX*1), Y10
@@ -13646,13 +5416,13 @@ loop232:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, DI
 	CMPQ    DI, $0x20
-	JGE     loop232
+	JGE     loop91
 
-done233:
+done92:
 	CMPQ DI, $0x08
-	JL   done235
+	JL   done94
 
-loop234:
+loop93:
 	VMOVUPS (DX)(AX*1), Y8
 	VMOVUPS (BX)(AX*1), Y9
 	VMOVUPS (SI)(AX*1), Y10
@@ -13665,11 +5435,11 @@ loop234:
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x08, DI
 	CMPQ    DI, $0x08
-	JGE     loop234
+	JGE     loop93
 
-done235:
+done94:
 	CMPQ         DI, $0x00
-	JLE          else236
+	JLE          else95
 	LEAQ         masks32<>+32(SB), R8
 	MOVQ         DI, R9
 	NEGQ         R9
@@ -13684,35 +5454,35 @@ done235:
 	VMOVUPS      Y9, Y10
 	LEAQ         (CX)(AX*1), AX
 	TESTQ        $0x00000004, DI
-	JZ           skip238
+	JZ           skip97
 	VMOVUPS      X10, (AX)
 	VEXTRACTF128 $0x01, Y10, X10
 	ADDQ         $0x10, AX
 
-skip238:
+skip97:
 	TESTQ     $0x00000002, DI
-	JZ        skip239
+	JZ        skip98
 	VMOVSD    X10, (AX)
 	VPERMILPS $0x0e, X10, X10
 	ADDQ      $0x08, AX
 
-skip239:
+skip98:
 	TESTQ  $0x00000001, DI
-	JZ     skip240
+	JZ     skip99
 	VMOVSS X10, (AX)
 	ADDQ   $0x04, AX
 
-skip240:
-	VMOVUPS   const32_28<>+0(SB), Y10
+skip99:
+	VMOVUPS   const32_15<>+0(SB), Y10
 	VBLENDVPS Y8, Y9, Y10, Y10
 	VMINPS    Y0, Y10, Y0
-	VMOVUPS   const32_29<>+0(SB), Y10
+	VMOVUPS   const32_16<>+0(SB), Y10
 	VBLENDVPS Y8, Y9, Y10, Y8
 	VMAXPS    Y4, Y8, Y4
-	JMP       end237
+	JMP       end96
 
-else236:
-end237:
+else95:
+end96:
 	VMINPS     Y0, Y1, Y0
 	VMINPS     Y2, Y3, Y1
 	VMINPS     Y0, Y1, Y0
@@ -13736,111 +5506,6 @@ end237:
 	VZEROUPPER
 	RET
 
-// func moments32(x *float32, weight *float32, n int, centre float32) (m1 float32, m2 float32)
-// Requires: AVX, FMA3
-TEXT ·moments32(SB), NOSPLIT, $0-40
-	VMOVUPS      const32_0<>+0(SB), Y0
-	VMOVUPS      const32_0<>+0(SB), Y1
-	VMOVUPS      const32_0<>+0(SB), Y2
-	VMOVUPS      const32_0<>+0(SB), Y3
-	VMOVUPS      const32_0<>+0(SB), Y4
-	VMOVUPS      const32_0<>+0(SB), Y5
-	VMOVUPS      const32_0<>+0(SB), Y6
-	VMOVUPS      const32_0<>+0(SB), Y7
-	MOVQ         x+0(FP), CX
-	MOVQ         weight+8(FP), DX
-	VBROADCASTSS centre+24(FP), Y8
-	MOVQ         n+16(FP), BX
-	XORQ         AX, AX
-	CMPQ         BX, $0x20
-	JL           done242
-
-loop241:
-	VMOVUPS     (CX)(AX*1), Y9
-	VSUBPS      Y8, Y9, Y9
-	VMOVUPS     (DX)(AX*1), Y10
-	VMULPS      Y9, Y10, Y10
-	VADDPS      Y10, Y0, Y0
-	VFMADD231PS Y10, Y9, Y4
-	VMOVUPS     32(CX)(AX*1), Y9
-	VSUBPS      Y8, Y9, Y9
-	VMOVUPS     32(DX)(AX*1), Y10
-	VMULPS      Y9, Y10, Y10
-	VADDPS      Y10, Y1, Y1
-	VFMADD231PS Y10, Y9, Y5
-	VMOVUPS     64(CX)(AX*1), Y9
-	VSUBPS      Y8, Y9, Y9
-	VMOVUPS     64(DX)(AX*1), Y10
-	VMULPS      Y9, Y10, Y10
-	VADDPS      Y10, Y2, Y2
-	VFMADD231PS Y10, Y9, Y6
-	VMOVUPS     96(CX)(AX*1), Y9
-	VSUBPS      Y8, Y9, Y9
-	VMOVUPS     96(DX)(AX*1), Y10
-	VMULPS      Y9, Y10, Y10
-	VADDPS      Y10, Y3, Y3
-	VFMADD231PS Y10, Y9, Y7
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x20, BX
-	CMPQ        BX, $0x20
-	JGE         loop241
-
-done242:
-	CMPQ BX, $0x08
-	JL   done244
-
-loop243:
-	VMOVUPS     (CX)(AX*1), Y9
-	VSUBPS      Y8, Y9, Y9
-	VMOVUPS     (DX)(AX*1), Y10
-	VMULPS      Y9, Y10, Y10
-	VADDPS      Y10, Y0, Y0
-	VFMADD231PS Y10, Y9, Y4
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x08, BX
-	CMPQ        BX, $0x08
-	JGE         loop243
-
-done244:
-	CMPQ        BX, $0x00
-	JLE         else245
-	LEAQ        masks32<>+32(SB), SI
-	NEGQ        BX
-	LEAQ        (SI)(BX*4), SI
-	VMOVUPS     (SI), Y9
-	VMASKMOVPS  (CX)(AX*1), Y9, Y10
-	VSUBPS      Y8, Y10, Y8
-	VMASKMOVPS  (DX)(AX*1), Y9, Y9
-	VMULPS      Y8, Y9, Y9
-	VADDPS      Y9, Y0, Y0
-	VFMADD231PS Y9, Y8, Y4
-	JMP         end246
-
-else245:
-end246:
-	VADDPS     Y0, Y1, Y0
-	VADDPS     Y2, Y3, Y1
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERMILPS  $0xb1, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     X0, m1+32(FP)
-	VADDPS     Y4, Y5, Y0
-	VADDPS     Y6, Y7, Y1
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VPERMILPS  $0xb1, Y0, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     X0, m2+36(FP)
-	VZEROUPPER
-	RET
-
 // func mark32(x *float32, bits *uint64, n int, level float32)
 // Requires: AVX
 TEXT ·mark32(SB), NOSPLIT, $0-28
@@ -13849,9 +5514,9 @@ TEXT ·mark32(SB), NOSPLIT, $0-28
 	VBROADCASTSS level+24(FP), Y0
 	MOVQ         n+16(FP), DX
 	CMPQ         DX, $0x40
-	JL           done248
+	JL           done101
 
-loop247:
+loop100:
 	XORQ      BX, BX
 	VCMPPS    $0x05, (AX), Y0, Y1
 	VMOVMSKPS Y1, SI
@@ -13890,1217 +5555,9 @@ loop247:
 	ADDQ      $0x00000100, AX
 	SUBQ      $0x40, DX
 	CMPQ      DX, $0x40
-	JGE       loop247
+	JGE       loop100
 
-done248:
-	VZEROUPPER
-	RET
-
-// func addRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·addRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done250
-
-loop249:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done252
-
-loop251:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop251
-
-done252:
-	CMPQ DI, $0x08
-	JL   done254
-
-loop253:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop253
-
-done254:
-	CMPQ         DI, $0x00
-	JLE          else255
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip257
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip257:
-	TESTQ     $0x00000002, DI
-	JZ        skip258
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip258:
-	TESTQ  $0x00000001, DI
-	JZ     skip259
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip259:
-	JMP end256
-
-else255:
-end256:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop249
-
-done250:
-	VZEROUPPER
-	RET
-
-// func subRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·subRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done261
-
-loop260:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done263
-
-loop262:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop262
-
-done263:
-	CMPQ DI, $0x08
-	JL   done265
-
-loop264:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop264
-
-done265:
-	CMPQ         DI, $0x00
-	JLE          else266
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip268
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip268:
-	TESTQ     $0x00000002, DI
-	JZ        skip269
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip269:
-	TESTQ  $0x00000001, DI
-	JZ     skip270
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip270:
-	JMP end267
-
-else266:
-end267:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop260
-
-done261:
-	VZEROUPPER
-	RET
-
-// func mulRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·mulRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done272
-
-loop271:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done274
-
-loop273:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop273
-
-done274:
-	CMPQ DI, $0x08
-	JL   done276
-
-loop275:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop275
-
-done276:
-	CMPQ         DI, $0x00
-	JLE          else277
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VMULPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip279
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip279:
-	TESTQ     $0x00000002, DI
-	JZ        skip280
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip280:
-	TESTQ  $0x00000001, DI
-	JZ     skip281
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip281:
-	JMP end278
-
-else277:
-end278:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop271
-
-done272:
-	VZEROUPPER
-	RET
-
-// func divRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·divRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done283
-
-loop282:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done285
-
-loop284:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop284
-
-done285:
-	CMPQ DI, $0x08
-	JL   done287
-
-loop286:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop286
-
-done287:
-	CMPQ         DI, $0x00
-	JLE          else288
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VDIVPS       Y0, Y1, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip290
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip290:
-	TESTQ     $0x00000002, DI
-	JZ        skip291
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip291:
-	TESTQ  $0x00000001, DI
-	JZ     skip292
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip292:
-	JMP end289
-
-else288:
-end289:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop282
-
-done283:
-	VZEROUPPER
-	RET
-
-// func minRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·minRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done294
-
-loop293:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done296
-
-loop295:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop295
-
-done296:
-	CMPQ DI, $0x08
-	JL   done298
-
-loop297:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop297
-
-done298:
-	CMPQ         DI, $0x00
-	JLE          else299
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VMINPS       Y0, Y1, Y0
-	VCMPPS       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip301
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip301:
-	TESTQ     $0x00000002, DI
-	JZ        skip302
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip302:
-	TESTQ  $0x00000001, DI
-	JZ     skip303
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip303:
-	JMP end300
-
-else299:
-end300:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop293
-
-done294:
-	VZEROUPPER
-	RET
-
-// func maxRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·maxRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done305
-
-loop304:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done307
-
-loop306:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop306
-
-done307:
-	CMPQ DI, $0x08
-	JL   done309
-
-loop308:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPS  Y1, Y0, Y1
-	VCMPPS  $0x04, Y0, Y0, Y0
-	VORPS   Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop308
-
-done309:
-	CMPQ         DI, $0x00
-	JLE          else310
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VCMPPS       $0x04, Y1, Y1, Y1
-	VORPS        Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip312
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip312:
-	TESTQ     $0x00000002, DI
-	JZ        skip313
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip313:
-	TESTQ  $0x00000001, DI
-	JZ     skip314
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip314:
-	JMP end311
-
-else310:
-end311:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop304
-
-done305:
-	VZEROUPPER
-	RET
-
-// func greaterRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·greaterRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done316
-
-loop315:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done318
-
-loop317:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop317
-
-done318:
-	CMPQ DI, $0x08
-	JL   done320
-
-loop319:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x01, Y0, Y1, Y0
-	VANDPS  const32_15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop319
-
-done320:
-	CMPQ         DI, $0x00
-	JLE          else321
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y0
-	VCMPPS       $0x01, Y1, Y0, Y0
-	VANDPS       const32_15<>+0(SB), Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip323
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip323:
-	TESTQ     $0x00000002, DI
-	JZ        skip324
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip324:
-	TESTQ  $0x00000001, DI
-	JZ     skip325
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip325:
-	JMP end322
-
-else321:
-end322:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop315
-
-done316:
-	VZEROUPPER
-	RET
-
-// func copyWhereRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·copyWhereRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done327
-
-loop326:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done329
-
-loop328:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	VMOVUPS   32(DX)(AX*1), Y0
-	VMOVUPS   32(BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   32(CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 32(CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Y0
-	VMOVUPS   64(BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   64(CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 64(CX)(AX*1)
-	VMOVUPS   96(DX)(AX*1), Y0
-	VMOVUPS   96(BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   96(CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 96(CX)(AX*1)
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x20, DI
-	CMPQ      DI, $0x20
-	JGE       loop328
-
-done329:
-	CMPQ DI, $0x08
-	JL   done331
-
-loop330:
-	VMOVUPS   (DX)(AX*1), Y0
-	VMOVUPS   (BX)(AX*1), Y1
-	VCMPPS    $0x04, const32_0<>+0(SB), Y1, Y1
-	VMOVUPS   (CX)(AX*1), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, (CX)(AX*1)
-	ADDQ      $0x00000020, AX
-	SUBQ      $0x08, DI
-	CMPQ      DI, $0x08
-	JGE       loop330
-
-done331:
-	CMPQ         DI, $0x00
-	JLE          else332
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VCMPPS       $0x04, const32_0<>+0(SB), Y2, Y2
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip334
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip334:
-	TESTQ     $0x00000002, DI
-	JZ        skip335
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip335:
-	TESTQ  $0x00000001, DI
-	JZ     skip336
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip336:
-	JMP end333
-
-else332:
-end333:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop326
-
-done327:
-	VZEROUPPER
-	RET
-
-// func addProductRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX, FMA3
-TEXT ·addProductRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done338
-
-loop337:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done340
-
-loop339:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	VMOVUPS     32(DX)(AX*1), Y0
-	VMOVUPS     32(BX)(AX*1), Y1
-	VMOVUPS     32(CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, 32(CX)(AX*1)
-	VMOVUPS     64(DX)(AX*1), Y0
-	VMOVUPS     64(BX)(AX*1), Y1
-	VMOVUPS     64(CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, 64(CX)(AX*1)
-	VMOVUPS     96(DX)(AX*1), Y0
-	VMOVUPS     96(BX)(AX*1), Y1
-	VMOVUPS     96(CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, 96(CX)(AX*1)
-	ADDQ        $0x00000080, AX
-	SUBQ        $0x20, DI
-	CMPQ        DI, $0x20
-	JGE         loop339
-
-done340:
-	CMPQ DI, $0x08
-	JL   done342
-
-loop341:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMOVUPS     (BX)(AX*1), Y1
-	VMOVUPS     (CX)(AX*1), Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, (CX)(AX*1)
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x08, DI
-	CMPQ        DI, $0x08
-	JGE         loop341
-
-done342:
-	CMPQ         DI, $0x00
-	JLE          else343
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VFMADD231PS  Y1, Y2, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip345
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip345:
-	TESTQ     $0x00000002, DI
-	JZ        skip346
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip346:
-	TESTQ  $0x00000001, DI
-	JZ     skip347
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip347:
-	JMP end344
-
-else343:
-end344:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop337
-
-done338:
-	VZEROUPPER
-	RET
-
-// func addChainRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·addChainRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done349
-
-loop348:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done351
-
-loop350:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop350
-
-done351:
-	CMPQ DI, $0x08
-	JL   done353
-
-loop352:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VCMPPS  $0x04, const32_0<>+0(SB), Y1, Y3
-	VANDPS  Y2, Y3, Y2
-	VMULPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop352
-
-done353:
-	CMPQ         DI, $0x00
-	JLE          else354
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VCMPPS       $0x04, const32_0<>+0(SB), Y1, Y3
-	VCMPPS       $0x04, const32_0<>+0(SB), Y2, Y4
-	VANDPS       Y3, Y4, Y3
-	VMULPS       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip356
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip356:
-	TESTQ     $0x00000002, DI
-	JZ        skip357
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip357:
-	TESTQ  $0x00000001, DI
-	JZ     skip358
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip358:
-	JMP end355
-
-else354:
-end355:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop348
-
-done349:
-	VZEROUPPER
-	RET
-
-// func addQuotientRows32(dst *float32, x *float32, y *float32, rows int, n int, dstRow int, xRow int, yRow int)
-// Requires: AVX
-TEXT ·addQuotientRows32(SB), NOSPLIT, $0-64
-	MOVQ dst+0(FP), CX
-	MOVQ x+8(FP), DX
-	MOVQ y+16(FP), BX
-	MOVQ rows+24(FP), SI
-	CMPQ SI, $0x01
-	JL   done360
-
-loop359:
-	MOVQ n+32(FP), DI
-	XORQ AX, AX
-	CMPQ DI, $0x20
-	JL   done362
-
-loop361:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 32(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 64(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS 96(CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, DI
-	CMPQ    DI, $0x20
-	JGE     loop361
-
-done362:
-	CMPQ DI, $0x08
-	JL   done364
-
-loop363:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x04, const32_0<>+0(SB), Y0, Y2
-	VDIVPS  Y1, Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VMOVUPS (CX)(AX*1), Y1
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, DI
-	CMPQ    DI, $0x08
-	JGE     loop363
-
-done364:
-	CMPQ         DI, $0x00
-	JLE          else365
-	LEAQ         masks32<>+32(SB), R8
-	MOVQ         DI, R9
-	NEGQ         R9
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      (R8), Y0
-	VMASKMOVPS   (DX)(AX*1), Y0, Y1
-	VMASKMOVPS   (BX)(AX*1), Y0, Y2
-	VCMPPS       $0x04, const32_0<>+0(SB), Y1, Y3
-	VDIVPS       Y2, Y1, Y1
-	VANDPS       Y3, Y1, Y1
-	VMASKMOVPS   (CX)(AX*1), Y0, Y0
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, Y0
-	LEAQ         (CX)(AX*1), AX
-	TESTQ        $0x00000004, DI
-	JZ           skip367
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
-
-skip367:
-	TESTQ     $0x00000002, DI
-	JZ        skip368
-	VMOVSD    X0, (AX)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, AX
-
-skip368:
-	TESTQ  $0x00000001, DI
-	JZ     skip369
-	VMOVSS X0, (AX)
-	ADDQ   $0x04, AX
-
-skip369:
-	JMP end366
-
-else365:
-end366:
-	ADDQ dstRow+40(FP), CX
-	ADDQ xRow+48(FP), DX
-	ADDQ yRow+56(FP), BX
-	SUBQ $0x01, SI
-	CMPQ SI, $0x01
-	JGE  loop359
-
-done360:
+done101:
 	VZEROUPPER
 	RET
 
@@ -15108,18 +5565,18 @@ done360:
 // Requires: AVX, FMA3
 TEXT ·productPanel32(SB), NOSPLIT, $0-72
 	CMPQ width+40(FP), $0x10
-	JLE  else370
+	JLE  else102
 	CMPQ width+40(FP), $0x17
-	JLE  else372
+	JLE  else104
 	MOVQ stride+48(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+56(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x04
-	JL   done375
+	JL   done107
 
-loop374:
+loop106:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -15144,9 +5601,9 @@ loop374:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done377
+	JL      done109
 
-loop376:
+loop108:
 	VMOVUPS      (DI), Y12
 	VMOVUPS      32(DI), Y13
 	VMOVUPS      64(DI), Y14
@@ -15171,9 +5628,9 @@ loop376:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop376
+	JGE          loop108
 
-done377:
+done109:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -15193,13 +5650,13 @@ done377:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop374
+	JGE     loop106
 
-done375:
+done107:
 	CMPQ SI, $0x02
-	JL   done379
+	JL   done111
 
-loop378:
+loop110:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -15216,9 +5673,9 @@ loop378:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done381
+	JL      done113
 
-loop380:
+loop112:
 	VMOVUPS      (DI), Y6
 	VMOVUPS      32(DI), Y7
 	VMOVUPS      64(DI), Y8
@@ -15235,9 +5692,9 @@ loop380:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop380
+	JGE          loop112
 
-done381:
+done113:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -15249,13 +5706,13 @@ done381:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop378
+	JGE     loop110
 
-done379:
+done111:
 	CMPQ SI, $0x01
-	JL   done383
+	JL   done115
 
-loop382:
+loop114:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -15268,9 +5725,9 @@ loop382:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done385
+	JL      done117
 
-loop384:
+loop116:
 	VMOVUPS      (DI), Y3
 	VMOVUPS      32(DI), Y4
 	VMOVUPS      64(DI), Y5
@@ -15283,9 +5740,9 @@ loop384:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop384
+	JGE          loop116
 
-done385:
+done117:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -15293,12 +5750,12 @@ done385:
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop382
+	JGE     loop114
 
-done383:
-	JMP end373
+done115:
+	JMP end105
 
-else372:
+else104:
 	MOVQ width+40(FP), AX
 	SUBQ $0x10, AX
 	LEAQ masks32<>+32(SB), CX
@@ -15310,9 +5767,9 @@ else372:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done387
+	JL   done119
 
-loop386:
+loop118:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -15341,9 +5798,9 @@ loop386:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done389
+	JL         done121
 
-loop388:
+loop120:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VMOVUPS      (CX), Y14
@@ -15369,119 +5826,119 @@ loop388:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop388
+	JGE          loop120
 
-done389:
+done121:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip390
+	JZ           skip122
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip390:
+skip122:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip391
+	JZ        skip123
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip391:
+skip123:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip392
+	JZ     skip124
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip392:
+skip124:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y4, 32(SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip393
+	JZ           skip125
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip393:
+skip125:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip394
+	JZ        skip126
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip394:
+skip126:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip395
+	JZ     skip127
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip395:
+skip127:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, 32(SI)
 	VMOVUPS      Y8, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip396
+	JZ           skip128
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip396:
+skip128:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip397
+	JZ        skip129
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip397:
+skip129:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip398
+	JZ     skip130
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip398:
+skip130:
 	ADDQ         AX, SI
 	VMOVUPS      Y9, (SI)
 	VMOVUPS      Y10, 32(SI)
 	VMOVUPS      Y11, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip399
+	JZ           skip131
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip399:
+skip131:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip400
+	JZ        skip132
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip400:
+skip132:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip401
+	JZ     skip133
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip401:
+skip133:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop386
+	JGE  loop118
 
-done387:
+done119:
 	CMPQ DI, $0x02
-	JL   done403
+	JL   done135
 
-loop402:
+loop134:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -15500,9 +5957,9 @@ loop402:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done405
+	JL         done137
 
-loop404:
+loop136:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      (CX), Y8
@@ -15520,69 +5977,69 @@ loop404:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop404
+	JGE          loop136
 
-done405:
+done137:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip406
+	JZ           skip138
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip406:
+skip138:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip407
+	JZ        skip139
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip407:
+skip139:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip408
+	JZ     skip140
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip408:
+skip140:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, (SI)
 	VMOVUPS      Y4, 32(SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip409
+	JZ           skip141
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip409:
+skip141:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip410
+	JZ        skip142
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip410:
+skip142:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip411
+	JZ     skip143
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip411:
+skip143:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop402
+	JGE  loop134
 
-done403:
+done135:
 	CMPQ DI, $0x01
-	JL   done413
+	JL   done145
 
-loop412:
+loop144:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    32(R8), Y1
@@ -15596,9 +6053,9 @@ loop412:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done415
+	JL         done147
 
-loop414:
+loop146:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (CX), Y5
@@ -15612,57 +6069,57 @@ loop414:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop414
+	JGE          loop146
 
-done415:
+done147:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, Y0
 	LEAQ         64(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip416
+	JZ           skip148
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip416:
+skip148:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip417
+	JZ        skip149
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip417:
+skip149:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip418
+	JZ     skip150
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip418:
+skip150:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop412
+	JGE  loop144
 
-done413:
-end373:
-	JMP end371
+done145:
+end105:
+	JMP end103
 
-else370:
+else102:
 	CMPQ width+40(FP), $0x08
-	JLE  else419
+	JLE  else151
 	CMPQ width+40(FP), $0x0f
-	JLE  else421
+	JLE  else153
 	MOVQ stride+48(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+56(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x04
-	JL   done424
+	JL   done156
 
-loop423:
+loop155:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -15683,9 +6140,9 @@ loop423:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done426
+	JL      done158
 
-loop425:
+loop157:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	ADDQ         AX, DI
@@ -15705,9 +6162,9 @@ loop425:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop425
+	JGE          loop157
 
-done426:
+done158:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -15723,13 +6180,13 @@ done426:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop423
+	JGE     loop155
 
-done424:
+done156:
 	CMPQ SI, $0x02
-	JL   done428
+	JL   done160
 
-loop427:
+loop159:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -15744,9 +6201,9 @@ loop427:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done430
+	JL      done162
 
-loop429:
+loop161:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	ADDQ         AX, DI
@@ -15760,9 +6217,9 @@ loop429:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop429
+	JGE          loop161
 
-done430:
+done162:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -15772,13 +6229,13 @@ done430:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop427
+	JGE     loop159
 
-done428:
+done160:
 	CMPQ SI, $0x01
-	JL   done432
+	JL   done164
 
-loop431:
+loop163:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -15790,9 +6247,9 @@ loop431:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done434
+	JL      done166
 
-loop433:
+loop165:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	ADDQ         AX, DI
@@ -15803,21 +6260,21 @@ loop433:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop433
+	JGE          loop165
 
-done434:
+done166:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop431
+	JGE     loop163
 
-done432:
-	JMP end422
+done164:
+	JMP end154
 
-else421:
+else153:
 	MOVQ width+40(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks32<>+32(SB), CX
@@ -15829,9 +6286,9 @@ else421:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done436
+	JL   done168
 
-loop435:
+loop167:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -15856,9 +6313,9 @@ loop435:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done438
+	JL         done170
 
-loop437:
+loop169:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPS   32(R8), Y9, Y9
@@ -15879,115 +6336,115 @@ loop437:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop437
+	JGE          loop169
 
-done438:
+done170:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip439
+	JZ           skip171
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip439:
+skip171:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip440
+	JZ        skip172
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip440:
+skip172:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip441
+	JZ     skip173
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip441:
+skip173:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip442
+	JZ           skip174
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip442:
+skip174:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip443
+	JZ        skip175
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip443:
+skip175:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip444
+	JZ     skip176
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip444:
+skip176:
 	ADDQ         AX, SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip445
+	JZ           skip177
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip445:
+skip177:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip446
+	JZ        skip178
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip446:
+skip178:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip447
+	JZ     skip179
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip447:
+skip179:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip448
+	JZ           skip180
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip448:
+skip180:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip449
+	JZ        skip181
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip449:
+skip181:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip450
+	JZ     skip182
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip450:
+skip182:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop435
+	JGE  loop167
 
-done436:
+done168:
 	CMPQ DI, $0x02
-	JL   done452
+	JL   done184
 
-loop451:
+loop183:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -16004,9 +6461,9 @@ loop451:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done454
+	JL         done186
 
-loop453:
+loop185:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (CX), Y5
 	VMASKMOVPS   32(R8), Y5, Y5
@@ -16021,67 +6478,67 @@ loop453:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop453
+	JGE          loop185
 
-done454:
+done186:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip455
+	JZ           skip187
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip455:
+skip187:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip456
+	JZ        skip188
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip456:
+skip188:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip457
+	JZ     skip189
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip457:
+skip189:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip458
+	JZ           skip190
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip458:
+skip190:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip459
+	JZ        skip191
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip459:
+skip191:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip460
+	JZ     skip192
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip460:
+skip192:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop451
+	JGE  loop183
 
-done452:
+done184:
 	CMPQ DI, $0x01
-	JL   done462
+	JL   done194
 
-loop461:
+loop193:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -16094,9 +6551,9 @@ loop461:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done464
+	JL         done196
 
-loop463:
+loop195:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPS   32(R8), Y3, Y3
@@ -16108,54 +6565,54 @@ loop463:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop463
+	JGE          loop195
 
-done464:
+done196:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip465
+	JZ           skip197
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip465:
+skip197:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip466
+	JZ        skip198
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip466:
+skip198:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip467
+	JZ     skip199
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip467:
+skip199:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop461
+	JGE  loop193
 
-done462:
-end422:
-	JMP end420
+done194:
+end154:
+	JMP end152
 
-else419:
+else151:
 	CMPQ width+40(FP), $0x07
-	JLE  else468
+	JLE  else200
 	MOVQ stride+48(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+56(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+24(FP), SI
 	CMPQ SI, $0x04
-	JL   done471
+	JL   done203
 
-loop470:
+loop202:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -16172,9 +6629,9 @@ loop470:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done473
+	JL      done205
 
-loop472:
+loop204:
 	VMOVUPS      (DI), Y4
 	ADDQ         AX, DI
 	VBROADCASTSS (R8), Y5
@@ -16189,9 +6646,9 @@ loop472:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop472
+	JGE          loop204
 
-done473:
+done205:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -16203,13 +6660,13 @@ done473:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop470
+	JGE     loop202
 
-done471:
+done203:
 	CMPQ SI, $0x02
-	JL   done475
+	JL   done207
 
-loop474:
+loop206:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -16222,9 +6679,9 @@ loop474:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done477
+	JL      done209
 
-loop476:
+loop208:
 	VMOVUPS      (DI), Y2
 	ADDQ         AX, DI
 	VBROADCASTSS (R8), Y3
@@ -16235,9 +6692,9 @@ loop476:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop476
+	JGE          loop208
 
-done477:
+done209:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -16245,13 +6702,13 @@ done477:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop474
+	JGE     loop206
 
-done475:
+done207:
 	CMPQ SI, $0x01
-	JL   done479
+	JL   done211
 
-loop478:
+loop210:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -16262,9 +6719,9 @@ loop478:
 	MOVQ    xStep+64(FP), R11
 	ADDQ    DX, R9
 	CMPQ    R10, $0x01
-	JL      done481
+	JL      done213
 
-loop480:
+loop212:
 	VMOVUPS      (DI), Y1
 	ADDQ         AX, DI
 	VBROADCASTSS (R8), Y2
@@ -16273,20 +6730,20 @@ loop480:
 	ADDQ         R11, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop480
+	JGE          loop212
 
-done481:
+done213:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop478
+	JGE     loop210
 
-done479:
-	JMP end469
+done211:
+	JMP end201
 
-else468:
+else200:
 	MOVQ width+40(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks32<>+32(SB), CX
@@ -16298,9 +6755,9 @@ else468:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+24(FP), DI
 	CMPQ DI, $0x04
-	JL   done483
+	JL   done215
 
-loop482:
+loop214:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -16321,9 +6778,9 @@ loop482:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done485
+	JL         done217
 
-loop484:
+loop216:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPS   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -16339,111 +6796,111 @@ loop484:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop484
+	JGE          loop216
 
-done485:
+done217:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip486
+	JZ           skip218
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip486:
+skip218:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip487
+	JZ        skip219
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip487:
+skip219:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip488
+	JZ     skip220
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip488:
+skip220:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip489
+	JZ           skip221
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip489:
+skip221:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip490
+	JZ        skip222
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip490:
+skip222:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip491
+	JZ     skip223
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip491:
+skip223:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip492
+	JZ           skip224
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip492:
+skip224:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip493
+	JZ        skip225
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip493:
+skip225:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip494
+	JZ     skip226
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip494:
+skip226:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip495
+	JZ           skip227
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip495:
+skip227:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip496
+	JZ        skip228
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip496:
+skip228:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip497
+	JZ     skip229
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip497:
+skip229:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop482
+	JGE  loop214
 
-done483:
+done215:
 	CMPQ DI, $0x02
-	JL   done499
+	JL   done231
 
-loop498:
+loop230:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -16458,9 +6915,9 @@ loop498:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done501
+	JL         done233
 
-loop500:
+loop232:
 	VMOVUPS      (CX), Y2
 	VMASKMOVPS   (R8), Y2, Y2
 	ADDQ         AX, R8
@@ -16472,65 +6929,65 @@ loop500:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop500
+	JGE          loop232
 
-done501:
+done233:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip502
+	JZ           skip234
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip502:
+skip234:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip503
+	JZ        skip235
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip503:
+skip235:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip504
+	JZ     skip236
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip504:
+skip236:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip505
+	JZ           skip237
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip505:
+skip237:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip506
+	JZ        skip238
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip506:
+skip238:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip507
+	JZ     skip239
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip507:
+skip239:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop498
+	JGE  loop230
 
-done499:
+done231:
 	CMPQ DI, $0x01
-	JL   done509
+	JL   done241
 
-loop508:
+loop240:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -16542,9 +6999,9 @@ loop508:
 	MOVQ       xStep+64(FP), R12
 	ADDQ       BX, R10
 	CMPQ       R11, $0x01
-	JL         done511
+	JL         done243
 
-loop510:
+loop242:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPS   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -16554,2255 +7011,41 @@ loop510:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop510
+	JGE          loop242
 
-done511:
+done243:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+40(FP)
-	JZ           skip512
+	JZ           skip244
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip512:
+skip244:
 	TESTQ     $0x00000002, width+40(FP)
-	JZ        skip513
+	JZ        skip245
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip513:
+skip245:
 	TESTQ  $0x00000001, width+40(FP)
-	JZ     skip514
+	JZ     skip246
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip514:
+skip246:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop508
-
-done509:
-end469:
-end420:
-end371:
-	VZEROUPPER
-	RET
-
-// func affinePanel32(dst *float32, x *float32, y *float32, start *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
-// Requires: AVX, FMA3
-TEXT ·affinePanel32(SB), NOSPLIT, $0-80
-	CMPQ width+48(FP), $0x10
-	JLE  else515
-	CMPQ width+48(FP), $0x17
-	JLE  else517
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ xRow+64(FP), DX
-	MOVQ start+24(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+32(FP), DI
-	CMPQ DI, $0x04
-	JL   done520
-
-loop519:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS (BX), Y1
-	VBROADCASTSS (BX), Y2
-	VBROADCASTSS 4(BX), Y3
-	VBROADCASTSS 4(BX), Y4
-	VBROADCASTSS 4(BX), Y5
-	VBROADCASTSS 8(BX), Y6
-	VBROADCASTSS 8(BX), Y7
-	VBROADCASTSS 8(BX), Y8
-	VBROADCASTSS 12(BX), Y9
-	VBROADCASTSS 12(BX), Y10
-	VBROADCASTSS 12(BX), Y11
-	ADDQ         $0x10, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done522
-
-loop521:
-	VMOVUPS      (R8), Y12
-	VMOVUPS      32(R8), Y13
-	VMOVUPS      64(R8), Y14
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y15
-	VFMADD231PS  Y15, Y12, Y0
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (R10), Y15
-	VFMADD231PS  Y15, Y12, Y3
-	VFMADD231PS  Y15, Y13, Y4
-	VFMADD231PS  Y15, Y14, Y5
-	VBROADCASTSS (R9)(DX*2), Y15
-	VFMADD231PS  Y15, Y12, Y6
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R10)(DX*2), Y15
-	VFMADD231PS  Y15, Y12, Y9
-	VFMADD231PS  Y15, Y13, Y10
-	VFMADD231PS  Y15, Y14, Y11
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop521
-
-done522:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	VMOVUPS Y4, 32(SI)
-	VMOVUPS Y5, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	VMOVUPS Y8, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y9, (SI)
-	VMOVUPS Y10, 32(SI)
-	VMOVUPS Y11, 64(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop519
-
-done520:
-	CMPQ DI, $0x02
-	JL   done524
-
-loop523:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS (BX), Y1
-	VBROADCASTSS (BX), Y2
-	VBROADCASTSS 4(BX), Y3
-	VBROADCASTSS 4(BX), Y4
-	VBROADCASTSS 4(BX), Y5
-	ADDQ         $0x08, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done526
-
-loop525:
-	VMOVUPS      (R8), Y6
-	VMOVUPS      32(R8), Y7
-	VMOVUPS      64(R8), Y8
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y9
-	VFMADD231PS  Y9, Y6, Y0
-	VFMADD231PS  Y9, Y7, Y1
-	VFMADD231PS  Y9, Y8, Y2
-	VBROADCASTSS (R10), Y9
-	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  Y9, Y7, Y4
-	VFMADD231PS  Y9, Y8, Y5
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop525
-
-done526:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	VMOVUPS Y4, 32(SI)
-	VMOVUPS Y5, 64(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JGE     loop523
-
-done524:
-	CMPQ DI, $0x01
-	JL   done528
-
-loop527:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS (BX), Y1
-	VBROADCASTSS (BX), Y2
-	ADDQ         $0x04, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done530
-
-loop529:
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VMOVUPS      64(R8), Y5
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y6
-	VFMADD231PS  Y6, Y3, Y0
-	VFMADD231PS  Y6, Y4, Y1
-	VFMADD231PS  Y6, Y5, Y2
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop529
-
-done530:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop527
-
-done528:
-	JMP end518
-
-else517:
-	MOVQ width+48(FP), AX
-	SUBQ $0x10, AX
-	LEAQ masks32<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*4), CX
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+64(FP), BX
-	MOVQ start+24(FP), SI
-	MOVQ dst+0(FP), DI
-	MOVQ rows+32(FP), R8
-	CMPQ R8, $0x04
-	JL   done532
-
-loop531:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS (SI), Y1
-	VBROADCASTSS (SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	VBROADCASTSS 4(SI), Y4
-	VBROADCASTSS 4(SI), Y5
-	VBROADCASTSS 8(SI), Y6
-	VBROADCASTSS 8(SI), Y7
-	VBROADCASTSS 8(SI), Y8
-	VBROADCASTSS 12(SI), Y9
-	VBROADCASTSS 12(SI), Y10
-	VBROADCASTSS 12(SI), Y11
-	ADDQ         $0x10, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done534
-
-loop533:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VMOVUPS      (CX), Y14
-	VMASKMOVPS   64(R9), Y14, Y14
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y15
-	VFMADD231PS  Y15, Y12, Y0
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (R11), Y15
-	VFMADD231PS  Y15, Y12, Y3
-	VFMADD231PS  Y15, Y13, Y4
-	VFMADD231PS  Y15, Y14, Y5
-	VBROADCASTSS (R10)(BX*2), Y15
-	VFMADD231PS  Y15, Y12, Y6
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R11)(BX*2), Y15
-	VFMADD231PS  Y15, Y12, Y9
-	VFMADD231PS  Y15, Y13, Y10
-	VFMADD231PS  Y15, Y14, Y11
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop533
-
-done534:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip535
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip535:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip536
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip536:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip537
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip537:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, (DI)
-	VMOVUPS      Y4, 32(DI)
-	VMOVUPS      Y5, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip538
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip538:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip539
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip539:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip540
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip540:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	VMOVUPS      Y8, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip541
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip541:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip542
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip542:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip543
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip543:
-	ADDQ         AX, DI
-	VMOVUPS      Y9, (DI)
-	VMOVUPS      Y10, 32(DI)
-	VMOVUPS      Y11, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip544
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip544:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip545
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip545:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip546
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip546:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop531
-
-done532:
-	CMPQ R8, $0x02
-	JL   done548
-
-loop547:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS (SI), Y1
-	VBROADCASTSS (SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	VBROADCASTSS 4(SI), Y4
-	VBROADCASTSS 4(SI), Y5
-	ADDQ         $0x08, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done550
-
-loop549:
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VMOVUPS      (CX), Y8
-	VMASKMOVPS   64(R9), Y8, Y8
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y9
-	VFMADD231PS  Y9, Y6, Y0
-	VFMADD231PS  Y9, Y7, Y1
-	VFMADD231PS  Y9, Y8, Y2
-	VBROADCASTSS (R11), Y9
-	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  Y9, Y7, Y4
-	VFMADD231PS  Y9, Y8, Y5
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop549
-
-done550:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip551
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip551:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip552
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip552:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip553
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip553:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, (DI)
-	VMOVUPS      Y4, 32(DI)
-	VMOVUPS      Y5, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip554
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip554:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip555
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip555:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip556
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip556:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R8
-	CMPQ R8, $0x02
-	JGE  loop547
-
-done548:
-	CMPQ R8, $0x01
-	JL   done558
-
-loop557:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS (SI), Y1
-	VBROADCASTSS (SI), Y2
-	ADDQ         $0x04, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done560
-
-loop559:
-	VMOVUPS      (R9), Y3
-	VMOVUPS      32(R9), Y4
-	VMOVUPS      (CX), Y5
-	VMASKMOVPS   64(R9), Y5, Y5
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y6
-	VFMADD231PS  Y6, Y3, Y0
-	VFMADD231PS  Y6, Y4, Y1
-	VFMADD231PS  Y6, Y5, Y2
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop559
-
-done560:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	VMOVUPS      Y2, Y0
-	LEAQ         64(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip561
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip561:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip562
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip562:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip563
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip563:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
-	JGE  loop557
-
-done558:
-end518:
-	JMP end516
-
-else515:
-	CMPQ width+48(FP), $0x08
-	JLE  else564
-	CMPQ width+48(FP), $0x0f
-	JLE  else566
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ xRow+64(FP), DX
-	MOVQ start+24(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+32(FP), DI
-	CMPQ DI, $0x04
-	JL   done569
-
-loop568:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS (BX), Y1
-	VBROADCASTSS 4(BX), Y2
-	VBROADCASTSS 4(BX), Y3
-	VBROADCASTSS 8(BX), Y4
-	VBROADCASTSS 8(BX), Y5
-	VBROADCASTSS 12(BX), Y6
-	VBROADCASTSS 12(BX), Y7
-	ADDQ         $0x10, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done571
-
-loop570:
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (R10), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (R9)(DX*2), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (R10)(DX*2), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop570
-
-done571:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop568
-
-done569:
-	CMPQ DI, $0x02
-	JL   done573
-
-loop572:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS (BX), Y1
-	VBROADCASTSS 4(BX), Y2
-	VBROADCASTSS 4(BX), Y3
-	ADDQ         $0x08, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done575
-
-loop574:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (R10), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop574
-
-done575:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JGE     loop572
-
-done573:
-	CMPQ DI, $0x01
-	JL   done577
-
-loop576:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS (BX), Y1
-	ADDQ         $0x04, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done579
-
-loop578:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop578
-
-done579:
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop576
-
-done577:
-	JMP end567
-
-else566:
-	MOVQ width+48(FP), AX
-	SUBQ $0x08, AX
-	LEAQ masks32<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*4), CX
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+64(FP), BX
-	MOVQ start+24(FP), SI
-	MOVQ dst+0(FP), DI
-	MOVQ rows+32(FP), R8
-	CMPQ R8, $0x04
-	JL   done581
-
-loop580:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS (SI), Y1
-	VBROADCASTSS 4(SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	VBROADCASTSS 8(SI), Y4
-	VBROADCASTSS 8(SI), Y5
-	VBROADCASTSS 12(SI), Y6
-	VBROADCASTSS 12(SI), Y7
-	ADDQ         $0x10, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done583
-
-loop582:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      (CX), Y9
-	VMASKMOVPS   32(R9), Y9, Y9
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (R11), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (R10)(BX*2), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (R11)(BX*2), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop582
-
-done583:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip584
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip584:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip585
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip585:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip586
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip586:
-	ADDQ         AX, DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip587
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip587:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip588
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip588:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip589
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip589:
-	ADDQ         AX, DI
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip590
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip590:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip591
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip591:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip592
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip592:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip593
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip593:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip594
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip594:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip595
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip595:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop580
-
-done581:
-	CMPQ R8, $0x02
-	JL   done597
-
-loop596:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS (SI), Y1
-	VBROADCASTSS 4(SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	ADDQ         $0x08, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done599
-
-loop598:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      (CX), Y5
-	VMASKMOVPS   32(R9), Y5, Y5
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (R11), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop598
-
-done599:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip600
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip600:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip601
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip601:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip602
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip602:
-	ADDQ         AX, DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip603
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip603:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip604
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip604:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip605
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip605:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R8
-	CMPQ R8, $0x02
-	JGE  loop596
-
-done597:
-	CMPQ R8, $0x01
-	JL   done607
-
-loop606:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS (SI), Y1
-	ADDQ         $0x04, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done609
-
-loop608:
-	VMOVUPS      (R9), Y2
-	VMOVUPS      (CX), Y3
-	VMASKMOVPS   32(R9), Y3, Y3
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop608
-
-done609:
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, Y0
-	LEAQ         32(DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip610
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip610:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip611
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip611:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip612
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip612:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
-	JGE  loop606
-
-done607:
-end567:
-	JMP end565
-
-else564:
-	CMPQ width+48(FP), $0x07
-	JLE  else613
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ xRow+64(FP), DX
-	MOVQ start+24(FP), BX
-	MOVQ dst+0(FP), SI
-	MOVQ rows+32(FP), DI
-	CMPQ DI, $0x04
-	JL   done616
-
-loop615:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS 4(BX), Y1
-	VBROADCASTSS 8(BX), Y2
-	VBROADCASTSS 12(BX), Y3
-	ADDQ         $0x10, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done618
-
-loop617:
-	VMOVUPS      (R8), Y4
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y5
-	VFMADD231PS  Y5, Y4, Y0
-	VBROADCASTSS (R10), Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS (R9)(DX*2), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS (R10)(DX*2), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop617
-
-done618:
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, DI
-	CMPQ    DI, $0x04
-	JGE     loop615
-
-done616:
-	CMPQ DI, $0x02
-	JL   done620
-
-loop619:
-	VBROADCASTSS (BX), Y0
-	VBROADCASTSS 4(BX), Y1
-	ADDQ         $0x08, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done622
-
-loop621:
-	VMOVUPS      (R8), Y2
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VBROADCASTSS (R10), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop621
-
-done622:
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, DI
-	CMPQ    DI, $0x02
-	JGE     loop619
-
-done620:
-	CMPQ DI, $0x01
-	JL   done624
-
-loop623:
-	VBROADCASTSS (BX), Y0
-	ADDQ         $0x04, BX
-	MOVQ         y+16(FP), R8
-	MOVQ         CX, R9
-	MOVQ         CX, R10
-	MOVQ         depth+40(FP), R11
-	MOVQ         xStep+72(FP), R12
-	ADDQ         DX, R10
-	CMPQ         R11, $0x01
-	JL           done626
-
-loop625:
-	VMOVUPS      (R8), Y1
-	ADDQ         AX, R8
-	VBROADCASTSS (R9), Y2
-	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         R12, R9
-	ADDQ         R12, R10
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop625
-
-done626:
-	VMOVUPS Y0, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop623
-
-done624:
-	JMP end614
-
-else613:
-	MOVQ width+48(FP), AX
-	SUBQ $0x00, AX
-	LEAQ masks32<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*4), CX
-	MOVQ stride+56(FP), AX
-	MOVQ x+8(FP), DX
-	MOVQ xRow+64(FP), BX
-	MOVQ start+24(FP), SI
-	MOVQ dst+0(FP), DI
-	MOVQ rows+32(FP), R8
-	CMPQ R8, $0x04
-	JL   done628
-
-loop627:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS 4(SI), Y1
-	VBROADCASTSS 8(SI), Y2
-	VBROADCASTSS 12(SI), Y3
-	ADDQ         $0x10, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done630
-
-loop629:
-	VMOVUPS      (CX), Y4
-	VMASKMOVPS   (R9), Y4, Y4
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y5
-	VFMADD231PS  Y5, Y4, Y0
-	VBROADCASTSS (R11), Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VBROADCASTSS (R10)(BX*2), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS (R11)(BX*2), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop629
-
-done630:
-	VMOVUPS      Y0, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip631
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip631:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip632
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip632:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip633
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip633:
-	ADDQ         AX, DI
-	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip634
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip634:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip635
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip635:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip636
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip636:
-	ADDQ         AX, DI
-	VMOVUPS      Y2, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip637
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip637:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip638
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip638:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip639
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip639:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip640
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip640:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip641
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip641:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip642
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip642:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R8
-	CMPQ R8, $0x04
-	JGE  loop627
-
-done628:
-	CMPQ R8, $0x02
-	JL   done644
-
-loop643:
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS 4(SI), Y1
-	ADDQ         $0x08, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done646
-
-loop645:
-	VMOVUPS      (CX), Y2
-	VMASKMOVPS   (R9), Y2, Y2
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VBROADCASTSS (R11), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop645
-
-done646:
-	VMOVUPS      Y0, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip647
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip647:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip648
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip648:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip649
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip649:
-	ADDQ         AX, DI
-	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip650
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip650:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip651
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip651:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip652
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip652:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R8
-	CMPQ R8, $0x02
-	JGE  loop643
-
-done644:
-	CMPQ R8, $0x01
-	JL   done654
-
-loop653:
-	VBROADCASTSS (SI), Y0
-	ADDQ         $0x04, SI
-	MOVQ         y+16(FP), R9
-	MOVQ         DX, R10
-	MOVQ         DX, R11
-	MOVQ         depth+40(FP), R12
-	MOVQ         xStep+72(FP), R13
-	ADDQ         BX, R11
-	CMPQ         R12, $0x01
-	JL           done656
-
-loop655:
-	VMOVUPS      (CX), Y1
-	VMASKMOVPS   (R9), Y1, Y1
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y2
-	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop655
-
-done656:
-	VMOVUPS      Y0, Y0
-	LEAQ         (DI), R9
-	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip657
-	VMOVUPS      X0, (R9)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R9
-
-skip657:
-	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip658
-	VMOVSD    X0, (R9)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R9
-
-skip658:
-	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip659
-	VMOVSS X0, (R9)
-	ADDQ   $0x04, R9
-
-skip659:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R8
-	CMPQ R8, $0x01
-	JGE  loop653
-
-done654:
-end614:
-end565:
-end516:
-	VZEROUPPER
-	RET
-
-// func dotPanel32(dst *float32, x *float32, y *float32, rows int, depth int, width int, stride int, xRow int)
-// Requires: AVX, FMA3
-TEXT ·dotPanel32(SB), NOSPLIT, $0-64
-	CMPQ rows+24(FP), $0x02
-	JLE  else660
-	MOVQ dst+0(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ xRow+56(FP), DX
-	MOVQ width+40(FP), BX
-	CMPQ BX, $0x04
-	JL   done663
-
-loop662:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
-	VMOVUPS const32_0<>+0(SB), Y4
-	VMOVUPS const32_0<>+0(SB), Y5
-	VMOVUPS const32_0<>+0(SB), Y6
-	VMOVUPS const32_0<>+0(SB), Y7
-	VMOVUPS const32_0<>+0(SB), Y8
-	VMOVUPS const32_0<>+0(SB), Y9
-	VMOVUPS const32_0<>+0(SB), Y10
-	VMOVUPS const32_0<>+0(SB), Y11
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done665
-
-loop664:
-	VMOVUPS     (SI), Y12
-	VMOVUPS     (SI)(DX*1), Y13
-	VMOVUPS     (SI)(DX*2), Y14
-	VMOVUPS     (DI), Y15
-	VFMADD231PS Y12, Y15, Y0
-	VFMADD231PS Y13, Y15, Y4
-	VFMADD231PS Y14, Y15, Y8
-	VMOVUPS     (R8), Y15
-	VFMADD231PS Y12, Y15, Y1
-	VFMADD231PS Y13, Y15, Y5
-	VFMADD231PS Y14, Y15, Y9
-	VMOVUPS     (DI)(DX*2), Y15
-	VFMADD231PS Y12, Y15, Y2
-	VFMADD231PS Y13, Y15, Y6
-	VFMADD231PS Y14, Y15, Y10
-	VMOVUPS     (R8)(DX*2), Y15
-	VFMADD231PS Y12, Y15, Y3
-	VFMADD231PS Y13, Y15, Y7
-	VFMADD231PS Y14, Y15, Y11
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop664
-
-done665:
-	CMPQ        R9, $0x00
-	JLE         else666
-	LEAQ        masks32<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*4), R10
-	VMOVUPS     (R10), Y12
-	VMASKMOVPS  (SI), Y12, Y12
-	VMOVUPS     (R10), Y13
-	VMASKMOVPS  (SI)(DX*1), Y13, Y13
-	VMOVUPS     (R10), Y14
-	VMASKMOVPS  (SI)(DX*2), Y14, Y14
-	VMOVUPS     (R10), Y15
-	VMASKMOVPS  (DI), Y15, Y15
-	VFMADD231PS Y12, Y15, Y0
-	VFMADD231PS Y13, Y15, Y4
-	VFMADD231PS Y14, Y15, Y8
-	VMOVUPS     (R10), Y15
-	VMASKMOVPS  (R8), Y15, Y15
-	VFMADD231PS Y12, Y15, Y1
-	VFMADD231PS Y13, Y15, Y5
-	VFMADD231PS Y14, Y15, Y9
-	VMOVUPS     (R10), Y15
-	VMASKMOVPS  (DI)(DX*2), Y15, Y15
-	VFMADD231PS Y12, Y15, Y2
-	VFMADD231PS Y13, Y15, Y6
-	VFMADD231PS Y14, Y15, Y10
-	VMOVUPS     (R10), Y15
-	VMASKMOVPS  (R8)(DX*2), Y15, Y15
-	VFMADD231PS Y12, Y15, Y3
-	VFMADD231PS Y13, Y15, Y7
-	VFMADD231PS Y14, Y15, Y11
-	JMP         end667
-
-else666:
-end667:
-	MOVQ       AX, SI
-	VHADDPS    Y1, Y0, Y0
-	VHADDPS    Y3, Y2, Y1
-	VHADDPS    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y5, Y4, Y0
-	VHADDPS    Y7, Y6, Y1
-	VHADDPS    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y9, Y8, Y0
-	VHADDPS    Y11, Y10, Y1
-	VHADDPS    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x10, AX
-	LEAQ       (CX)(DX*4), CX
-	SUBQ       $0x04, BX
-	CMPQ       BX, $0x04
-	JGE        loop662
-
-done663:
-	CMPQ BX, $0x02
-	JL   done669
-
-loop668:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
-	VMOVUPS const32_0<>+0(SB), Y4
-	VMOVUPS const32_0<>+0(SB), Y5
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done671
-
-loop670:
-	VMOVUPS     (SI), Y6
-	VMOVUPS     (SI)(DX*1), Y7
-	VMOVUPS     (SI)(DX*2), Y8
-	VMOVUPS     (DI), Y9
-	VFMADD231PS Y6, Y9, Y0
-	VFMADD231PS Y7, Y9, Y2
-	VFMADD231PS Y8, Y9, Y4
-	VMOVUPS     (R8), Y9
-	VFMADD231PS Y6, Y9, Y1
-	VFMADD231PS Y7, Y9, Y3
-	VFMADD231PS Y8, Y9, Y5
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop670
-
-done671:
-	CMPQ        R9, $0x00
-	JLE         else672
-	LEAQ        masks32<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*4), R10
-	VMOVUPS     (R10), Y6
-	VMASKMOVPS  (SI), Y6, Y6
-	VMOVUPS     (R10), Y7
-	VMASKMOVPS  (SI)(DX*1), Y7, Y7
-	VMOVUPS     (R10), Y8
-	VMASKMOVPS  (SI)(DX*2), Y8, Y8
-	VMOVUPS     (R10), Y9
-	VMASKMOVPS  (DI), Y9, Y9
-	VFMADD231PS Y6, Y9, Y0
-	VFMADD231PS Y7, Y9, Y2
-	VFMADD231PS Y8, Y9, Y4
-	VMOVUPS     (R10), Y9
-	VMASKMOVPS  (R8), Y9, Y9
-	VFMADD231PS Y6, Y9, Y1
-	VFMADD231PS Y7, Y9, Y3
-	VFMADD231PS Y8, Y9, Y5
-	JMP         end673
-
-else672:
-end673:
-	MOVQ       AX, SI
-	VHADDPS    Y1, Y0, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y3, Y2, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y5, Y4, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x08, AX
-	LEAQ       (CX)(DX*2), CX
-	SUBQ       $0x02, BX
-	CMPQ       BX, $0x02
-	JGE        loop668
-
-done669:
-	CMPQ BX, $0x01
-	JL   done675
-
-loop674:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done677
-
-loop676:
-	VMOVUPS     (SI), Y3
-	VMOVUPS     (SI)(DX*1), Y4
-	VMOVUPS     (SI)(DX*2), Y5
-	VMOVUPS     (DI), Y6
-	VFMADD231PS Y3, Y6, Y0
-	VFMADD231PS Y4, Y6, Y1
-	VFMADD231PS Y5, Y6, Y2
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop676
-
-done677:
-	CMPQ        R9, $0x00
-	JLE         else678
-	LEAQ        masks32<>+32(SB), R8
-	NEGQ        R9
-	LEAQ        (R8)(R9*4), R8
-	VMOVUPS     (R8), Y3
-	VMASKMOVPS  (SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMASKMOVPS  (SI)(DX*1), Y4, Y4
-	VMOVUPS     (R8), Y5
-	VMASKMOVPS  (SI)(DX*2), Y5, Y5
-	VMOVUPS     (R8), Y6
-	VMASKMOVPS  (DI), Y6, Y6
-	VFMADD231PS Y3, Y6, Y0
-	VFMADD231PS Y4, Y6, Y1
-	VFMADD231PS Y5, Y6, Y2
-	JMP         end679
-
-else678:
-end679:
-	MOVQ       AX, SI
-	VHADDPS    Y0, Y0, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y3
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y3, Y0, Y0
-	VMOVSS     (SI), X3
-	VADDPS     X3, X0, X0
-	VMOVSS     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y1, Y1, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSS     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y2, Y2, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSS     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x04, AX
-	LEAQ       (CX)(DX*1), CX
-	SUBQ       $0x01, BX
-	CMPQ       BX, $0x01
-	JGE        loop674
-
-done675:
-	JMP end661
-
-else660:
-	CMPQ rows+24(FP), $0x01
-	JLE  else680
-	MOVQ dst+0(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ xRow+56(FP), DX
-	MOVQ width+40(FP), BX
-	CMPQ BX, $0x04
-	JL   done683
-
-loop682:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
-	VMOVUPS const32_0<>+0(SB), Y4
-	VMOVUPS const32_0<>+0(SB), Y5
-	VMOVUPS const32_0<>+0(SB), Y6
-	VMOVUPS const32_0<>+0(SB), Y7
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done685
-
-loop684:
-	VMOVUPS     (SI), Y8
-	VMOVUPS     (SI)(DX*1), Y9
-	VMOVUPS     (DI), Y10
-	VFMADD231PS Y8, Y10, Y0
-	VFMADD231PS Y9, Y10, Y4
-	VMOVUPS     (R8), Y10
-	VFMADD231PS Y8, Y10, Y1
-	VFMADD231PS Y9, Y10, Y5
-	VMOVUPS     (DI)(DX*2), Y10
-	VFMADD231PS Y8, Y10, Y2
-	VFMADD231PS Y9, Y10, Y6
-	VMOVUPS     (R8)(DX*2), Y10
-	VFMADD231PS Y8, Y10, Y3
-	VFMADD231PS Y9, Y10, Y7
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop684
-
-done685:
-	CMPQ        R9, $0x00
-	JLE         else686
-	LEAQ        masks32<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*4), R10
-	VMOVUPS     (R10), Y8
-	VMASKMOVPS  (SI), Y8, Y8
-	VMOVUPS     (R10), Y9
-	VMASKMOVPS  (SI)(DX*1), Y9, Y9
-	VMOVUPS     (R10), Y10
-	VMASKMOVPS  (DI), Y10, Y10
-	VFMADD231PS Y8, Y10, Y0
-	VFMADD231PS Y9, Y10, Y4
-	VMOVUPS     (R10), Y10
-	VMASKMOVPS  (R8), Y10, Y10
-	VFMADD231PS Y8, Y10, Y1
-	VFMADD231PS Y9, Y10, Y5
-	VMOVUPS     (R10), Y10
-	VMASKMOVPS  (DI)(DX*2), Y10, Y10
-	VFMADD231PS Y8, Y10, Y2
-	VFMADD231PS Y9, Y10, Y6
-	VMOVUPS     (R10), Y10
-	VMASKMOVPS  (R8)(DX*2), Y10, Y10
-	VFMADD231PS Y8, Y10, Y3
-	VFMADD231PS Y9, Y10, Y7
-	JMP         end687
-
-else686:
-end687:
-	MOVQ       AX, SI
-	VHADDPS    Y1, Y0, Y0
-	VHADDPS    Y3, Y2, Y1
-	VHADDPS    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y5, Y4, Y0
-	VHADDPS    Y7, Y6, Y1
-	VHADDPS    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x10, AX
-	LEAQ       (CX)(DX*4), CX
-	SUBQ       $0x04, BX
-	CMPQ       BX, $0x04
-	JGE        loop682
-
-done683:
-	CMPQ BX, $0x02
-	JL   done689
-
-loop688:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done691
-
-loop690:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     (SI)(DX*1), Y5
-	VMOVUPS     (DI), Y6
-	VFMADD231PS Y4, Y6, Y0
-	VFMADD231PS Y5, Y6, Y2
-	VMOVUPS     (R8), Y6
-	VFMADD231PS Y4, Y6, Y1
-	VFMADD231PS Y5, Y6, Y3
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop690
-
-done691:
-	CMPQ        R9, $0x00
-	JLE         else692
-	LEAQ        masks32<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*4), R10
-	VMOVUPS     (R10), Y4
-	VMASKMOVPS  (SI), Y4, Y4
-	VMOVUPS     (R10), Y5
-	VMASKMOVPS  (SI)(DX*1), Y5, Y5
-	VMOVUPS     (R10), Y6
-	VMASKMOVPS  (DI), Y6, Y6
-	VFMADD231PS Y4, Y6, Y0
-	VFMADD231PS Y5, Y6, Y2
-	VMOVUPS     (R10), Y6
-	VMASKMOVPS  (R8), Y6, Y6
-	VFMADD231PS Y4, Y6, Y1
-	VFMADD231PS Y5, Y6, Y3
-	JMP         end693
-
-else692:
-end693:
-	MOVQ       AX, SI
-	VHADDPS    Y1, Y0, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y3, Y2, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x08, AX
-	LEAQ       (CX)(DX*2), CX
-	SUBQ       $0x02, BX
-	CMPQ       BX, $0x02
-	JGE        loop688
-
-done689:
-	CMPQ BX, $0x01
-	JL   done695
-
-loop694:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done697
-
-loop696:
-	VMOVUPS     (SI), Y2
-	VMOVUPS     (SI)(DX*1), Y3
-	VMOVUPS     (DI), Y4
-	VFMADD231PS Y2, Y4, Y0
-	VFMADD231PS Y3, Y4, Y1
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop696
-
-done697:
-	CMPQ        R9, $0x00
-	JLE         else698
-	LEAQ        masks32<>+32(SB), R8
-	NEGQ        R9
-	LEAQ        (R8)(R9*4), R8
-	VMOVUPS     (R8), Y2
-	VMASKMOVPS  (SI), Y2, Y2
-	VMOVUPS     (R8), Y3
-	VMASKMOVPS  (SI)(DX*1), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMASKMOVPS  (DI), Y4, Y4
-	VFMADD231PS Y2, Y4, Y0
-	VFMADD231PS Y3, Y4, Y1
-	JMP         end699
-
-else698:
-end699:
-	MOVQ       AX, SI
-	VHADDPS    Y0, Y0, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y2
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y2, Y0, Y0
-	VMOVSS     (SI), X2
-	VADDPS     X2, X0, X0
-	VMOVSS     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	VHADDPS    Y1, Y1, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSS     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x04, AX
-	LEAQ       (CX)(DX*1), CX
-	SUBQ       $0x01, BX
-	CMPQ       BX, $0x01
-	JGE        loop694
-
-done695:
-	JMP end681
-
-else680:
-	MOVQ dst+0(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ xRow+56(FP), DX
-	MOVQ width+40(FP), BX
-	CMPQ BX, $0x04
-	JL   done701
-
-loop700:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	VMOVUPS const32_0<>+0(SB), Y2
-	VMOVUPS const32_0<>+0(SB), Y3
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done703
-
-loop702:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     (DI), Y5
-	VFMADD231PS Y4, Y5, Y0
-	VMOVUPS     (R8), Y5
-	VFMADD231PS Y4, Y5, Y1
-	VMOVUPS     (DI)(DX*2), Y5
-	VFMADD231PS Y4, Y5, Y2
-	VMOVUPS     (R8)(DX*2), Y5
-	VFMADD231PS Y4, Y5, Y3
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop702
-
-done703:
-	CMPQ        R9, $0x00
-	JLE         else704
-	LEAQ        masks32<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*4), R10
-	VMOVUPS     (R10), Y4
-	VMASKMOVPS  (SI), Y4, Y4
-	VMOVUPS     (R10), Y5
-	VMASKMOVPS  (DI), Y5, Y5
-	VFMADD231PS Y4, Y5, Y0
-	VMOVUPS     (R10), Y5
-	VMASKMOVPS  (R8), Y5, Y5
-	VFMADD231PS Y4, Y5, Y1
-	VMOVUPS     (R10), Y5
-	VMASKMOVPS  (DI)(DX*2), Y5, Y5
-	VFMADD231PS Y4, Y5, Y2
-	VMOVUPS     (R10), Y5
-	VMASKMOVPS  (R8)(DX*2), Y5, Y5
-	VFMADD231PS Y4, Y5, Y3
-	JMP         end705
-
-else704:
-end705:
-	MOVQ       AX, SI
-	VHADDPS    Y1, Y0, Y0
-	VHADDPS    Y3, Y2, Y1
-	VHADDPS    Y1, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVUPS    X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x10, AX
-	LEAQ       (CX)(DX*4), CX
-	SUBQ       $0x04, BX
-	CMPQ       BX, $0x04
-	JGE        loop700
-
-done701:
-	CMPQ BX, $0x02
-	JL   done707
-
-loop706:
-	VMOVUPS const32_0<>+0(SB), Y0
-	VMOVUPS const32_0<>+0(SB), Y1
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done709
-
-loop708:
-	VMOVUPS     (SI), Y2
-	VMOVUPS     (DI), Y3
-	VFMADD231PS Y2, Y3, Y0
-	VMOVUPS     (R8), Y3
-	VFMADD231PS Y2, Y3, Y1
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop708
-
-done709:
-	CMPQ        R9, $0x00
-	JLE         else710
-	LEAQ        masks32<>+32(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*4), R10
-	VMOVUPS     (R10), Y2
-	VMASKMOVPS  (SI), Y2, Y2
-	VMOVUPS     (R10), Y3
-	VMASKMOVPS  (DI), Y3, Y3
-	VFMADD231PS Y2, Y3, Y0
-	VMOVUPS     (R10), Y3
-	VMASKMOVPS  (R8), Y3, Y3
-	VFMADD231PS Y2, Y3, Y1
-	JMP         end711
-
-else710:
-end711:
-	MOVQ       AX, SI
-	VHADDPS    Y1, Y0, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSD     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSD     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x08, AX
-	LEAQ       (CX)(DX*2), CX
-	SUBQ       $0x02, BX
-	CMPQ       BX, $0x02
-	JGE        loop706
-
-done707:
-	CMPQ BX, $0x01
-	JL   done713
-
-loop712:
-	VMOVUPS const32_0<>+0(SB), Y0
-	MOVQ    x+8(FP), SI
-	MOVQ    CX, DI
-	MOVQ    CX, R8
-	MOVQ    depth+32(FP), R9
-	ADDQ    DX, R8
-	CMPQ    R9, $0x08
-	JL      done715
-
-loop714:
-	VMOVUPS     (SI), Y1
-	VMOVUPS     (DI), Y2
-	VFMADD231PS Y1, Y2, Y0
-	ADDQ        $0x20, SI
-	ADDQ        $0x20, DI
-	ADDQ        $0x20, R8
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop714
-
-done715:
-	CMPQ        R9, $0x00
-	JLE         else716
-	LEAQ        masks32<>+32(SB), R8
-	NEGQ        R9
-	LEAQ        (R8)(R9*4), R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPS  (SI), Y1, Y1
-	VMOVUPS     (R8), Y2
-	VMASKMOVPS  (DI), Y2, Y2
-	VFMADD231PS Y1, Y2, Y0
-	JMP         end717
-
-else716:
-end717:
-	MOVQ       AX, SI
-	VHADDPS    Y0, Y0, Y0
-	VHADDPS    Y0, Y0, Y0
-	VPERM2F128 $0x21, Y0, Y0, Y1
-	VBLENDPD   $0x0c, Y0, Y0, Y0
-	VADDPS     Y1, Y0, Y0
-	VMOVSS     (SI), X1
-	VADDPS     X1, X0, X0
-	VMOVSS     X0, (SI)
-	ADDQ       stride+48(FP), SI
-	ADDQ       $0x04, AX
-	LEAQ       (CX)(DX*1), CX
-	SUBQ       $0x01, BX
-	CMPQ       BX, $0x01
-	JGE        loop712
-
-done713:
-end681:
-end661:
+	JGE  loop240
+
+done241:
+end201:
+end152:
+end103:
 	VZEROUPPER
 	RET
 
@@ -18815,7 +7058,7 @@ TEXT ·transpose32(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	SUBQ $0x08, BX
 
-piece718:
+piece247:
 	MOVQ  DX, SI
 	MOVQ  dst+0(FP), DI
 	IMULQ AX, SI
@@ -18825,7 +7068,7 @@ piece718:
 	XORQ  R8, R8
 	SUBQ  $0x04, R9
 
-piece720:
+piece249:
 	MOVQ        R8, R11
 	LEAQ        (SI)(R8*4), R10
 	IMULQ       CX, R11
@@ -18859,21 +7102,21 @@ piece720:
 	VMOVUPS     Y5, (R11)
 	ADDQ        CX, R11
 	CMPQ        R8, R9
-	JEQ         done721
+	JEQ         done250
 	ADDQ        $0x04, R8
 	CMPQ        R8, R9
 	CMOVQGT     R9, R8
-	JMP         piece720
+	JMP         piece249
 
-done721:
+done250:
 	CMPQ    DX, BX
-	JEQ     done719
+	JEQ     done248
 	ADDQ    $0x08, DX
 	CMPQ    DX, BX
 	CMOVQGT BX, DX
-	JMP     piece718
+	JMP     piece247
 
-done719:
+done248:
 	VZEROUPPER
 	RET
 
@@ -18881,18 +7124,18 @@ done719:
 // Requires: AVX, FMA3
 TEXT ·distancePanel32(SB), NOSPLIT, $0-80
 	CMPQ width+48(FP), $0x08
-	JLE  else722
+	JLE  else251
 	CMPQ width+48(FP), $0x0f
-	JLE  else724
+	JLE  else253
 	MOVQ stride+56(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+64(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+32(FP), SI
 	CMPQ SI, $0x04
-	JL   done727
+	JL   done256
 
-loop726:
+loop255:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -18914,9 +7157,9 @@ loop726:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done729
+	JL      done258
 
-loop728:
+loop257:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
 	ADDQ         AX, DI
@@ -18955,9 +7198,9 @@ loop728:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop728
+	JGE          loop257
 
-done729:
+done258:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -18973,13 +7216,13 @@ done729:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop726
+	JGE     loop255
 
-done727:
+done256:
 	CMPQ SI, $0x02
-	JL   done731
+	JL   done260
 
-loop730:
+loop259:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -18995,9 +7238,9 @@ loop730:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done733
+	JL      done262
 
-loop732:
+loop261:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	ADDQ         AX, DI
@@ -19022,9 +7265,9 @@ loop732:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop732
+	JGE          loop261
 
-done733:
+done262:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
@@ -19034,13 +7277,13 @@ done733:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop730
+	JGE     loop259
 
-done731:
+done260:
 	CMPQ SI, $0x01
-	JL   done735
+	JL   done264
 
-loop734:
+loop263:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
@@ -19053,9 +7296,9 @@ loop734:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done737
+	JL      done266
 
-loop736:
+loop265:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	ADDQ         AX, DI
@@ -19073,21 +7316,21 @@ loop736:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop736
+	JGE          loop265
 
-done737:
+done266:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop734
+	JGE     loop263
 
-done735:
-	JMP end725
+done264:
+	JMP end254
 
-else724:
+else253:
 	MOVQ width+48(FP), AX
 	SUBQ $0x08, AX
 	LEAQ masks32<>+32(SB), CX
@@ -19099,9 +7342,9 @@ else724:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done739
+	JL   done268
 
-loop738:
+loop267:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -19127,9 +7370,9 @@ loop738:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done741
+	JL         done270
 
-loop740:
+loop269:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      (CX), Y9
 	VMASKMOVPS   32(R8), Y9, Y9
@@ -19170,115 +7413,115 @@ loop740:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop740
+	JGE          loop269
 
-done741:
+done270:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip742
+	JZ           skip271
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip742:
+skip271:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip743
+	JZ        skip272
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip743:
+skip272:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip744
+	JZ     skip273
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip744:
+skip273:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip745
+	JZ           skip274
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip745:
+skip274:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip746
+	JZ        skip275
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip746:
+skip275:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip747
+	JZ     skip276
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip747:
+skip276:
 	ADDQ         AX, SI
 	VMOVUPS      Y4, (SI)
 	VMOVUPS      Y5, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip748
+	JZ           skip277
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip748:
+skip277:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip749
+	JZ        skip278
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip749:
+skip278:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip750
+	JZ     skip279
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip750:
+skip279:
 	ADDQ         AX, SI
 	VMOVUPS      Y6, (SI)
 	VMOVUPS      Y7, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip751
+	JZ           skip280
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip751:
+skip280:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip752
+	JZ        skip281
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip752:
+skip281:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip753
+	JZ     skip282
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip753:
+skip282:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop738
+	JGE  loop267
 
-done739:
+done268:
 	CMPQ DI, $0x02
-	JL   done755
+	JL   done284
 
-loop754:
+loop283:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -19296,9 +7539,9 @@ loop754:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done757
+	JL         done286
 
-loop756:
+loop285:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (CX), Y5
 	VMASKMOVPS   32(R8), Y5, Y5
@@ -19325,67 +7568,67 @@ loop756:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop756
+	JGE          loop285
 
-done757:
+done286:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip758
+	JZ           skip287
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip758:
+skip287:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip759
+	JZ        skip288
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip759:
+skip288:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip760
+	JZ     skip289
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip760:
+skip289:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, (SI)
 	VMOVUPS      Y3, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip761
+	JZ           skip290
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip761:
+skip290:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip762
+	JZ        skip291
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip762:
+skip291:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip763
+	JZ     skip292
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip763:
+skip292:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop754
+	JGE  loop283
 
-done755:
+done284:
 	CMPQ DI, $0x01
-	JL   done765
+	JL   done294
 
-loop764:
+loop293:
 	MOVQ       SI, R8
 	VMOVUPS    (R8), Y0
 	VMOVUPS    (CX), Y1
@@ -19399,9 +7642,9 @@ loop764:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done767
+	JL         done296
 
-loop766:
+loop295:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (CX), Y3
 	VMASKMOVPS   32(R8), Y3, Y3
@@ -19421,54 +7664,54 @@ loop766:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop766
+	JGE          loop295
 
-done767:
+done296:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, Y0
 	LEAQ         32(SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip768
+	JZ           skip297
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip768:
+skip297:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip769
+	JZ        skip298
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip769:
+skip298:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip770
+	JZ     skip299
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip770:
+skip299:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop764
+	JGE  loop293
 
-done765:
-end725:
-	JMP end723
+done294:
+end254:
+	JMP end252
 
-else722:
+else251:
 	CMPQ width+48(FP), $0x07
-	JLE  else771
+	JLE  else300
 	MOVQ stride+56(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ xRow+64(FP), DX
 	MOVQ dst+0(FP), BX
 	MOVQ rows+32(FP), SI
 	CMPQ SI, $0x04
-	JL   done774
+	JL   done303
 
-loop773:
+loop302:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -19486,9 +7729,9 @@ loop773:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done776
+	JL      done305
 
-loop775:
+loop304:
 	VMOVUPS      (DI), Y4
 	ADDQ         AX, DI
 	VMOVUPS      (R8), Y5
@@ -19513,9 +7756,9 @@ loop775:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop775
+	JGE          loop304
 
-done776:
+done305:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -19527,13 +7770,13 @@ done776:
 	LEAQ    (CX)(DX*4), CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop773
+	JGE     loop302
 
-done774:
+done303:
 	CMPQ SI, $0x02
-	JL   done778
+	JL   done307
 
-loop777:
+loop306:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -19547,9 +7790,9 @@ loop777:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done780
+	JL      done309
 
-loop779:
+loop308:
 	VMOVUPS      (DI), Y2
 	ADDQ         AX, DI
 	VMOVUPS      (R8), Y3
@@ -19566,9 +7809,9 @@ loop779:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop779
+	JGE          loop308
 
-done780:
+done309:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	VMOVUPS Y1, (BX)
@@ -19576,13 +7819,13 @@ done780:
 	LEAQ    (CX)(DX*2), CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop777
+	JGE     loop306
 
-done778:
+done307:
 	CMPQ SI, $0x01
-	JL   done782
+	JL   done311
 
-loop781:
+loop310:
 	MOVQ    BX, DI
 	VMOVUPS (DI), Y0
 	ADDQ    AX, DI
@@ -19594,9 +7837,9 @@ loop781:
 	MOVQ    xStep+72(FP), R12
 	ADDQ    DX, R10
 	CMPQ    R11, $0x01
-	JL      done784
+	JL      done313
 
-loop783:
+loop312:
 	VMOVUPS      (DI), Y1
 	ADDQ         AX, DI
 	VMOVUPS      (R8), Y2
@@ -19609,20 +7852,20 @@ loop783:
 	ADDQ         R12, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop783
+	JGE          loop312
 
-done784:
+done313:
 	VMOVUPS Y0, (BX)
 	ADDQ    AX, BX
 	LEAQ    (CX)(DX*1), CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop781
+	JGE     loop310
 
-done782:
-	JMP end772
+done311:
+	JMP end301
 
-else771:
+else300:
 	MOVQ width+48(FP), AX
 	SUBQ $0x00, AX
 	LEAQ masks32<>+32(SB), CX
@@ -19634,9 +7877,9 @@ else771:
 	MOVQ dst+0(FP), SI
 	MOVQ rows+32(FP), DI
 	CMPQ DI, $0x04
-	JL   done786
+	JL   done315
 
-loop785:
+loop314:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -19658,9 +7901,9 @@ loop785:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done788
+	JL         done317
 
-loop787:
+loop316:
 	VMOVUPS      (CX), Y4
 	VMASKMOVPS   (R8), Y4, Y4
 	ADDQ         AX, R8
@@ -19687,111 +7930,111 @@ loop787:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop787
+	JGE          loop316
 
-done788:
+done317:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip789
+	JZ           skip318
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip789:
+skip318:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip790
+	JZ        skip319
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip790:
+skip319:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip791
+	JZ     skip320
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip791:
+skip320:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip792
+	JZ           skip321
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip792:
+skip321:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip793
+	JZ        skip322
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip793:
+skip322:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip794
+	JZ     skip323
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip794:
+skip323:
 	ADDQ         AX, SI
 	VMOVUPS      Y2, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip795
+	JZ           skip324
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip795:
+skip324:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip796
+	JZ        skip325
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip796:
+skip325:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip797
+	JZ     skip326
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip797:
+skip326:
 	ADDQ         AX, SI
 	VMOVUPS      Y3, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip798
+	JZ           skip327
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip798:
+skip327:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip799
+	JZ        skip328
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip799:
+skip328:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip800
+	JZ     skip329
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip800:
+skip329:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*4), DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  loop785
+	JGE  loop314
 
-done786:
+done315:
 	CMPQ DI, $0x02
-	JL   done802
+	JL   done331
 
-loop801:
+loop330:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -19807,9 +8050,9 @@ loop801:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done804
+	JL         done333
 
-loop803:
+loop332:
 	VMOVUPS      (CX), Y2
 	VMASKMOVPS   (R8), Y2, Y2
 	ADDQ         AX, R8
@@ -19828,65 +8071,65 @@ loop803:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop803
+	JGE          loop332
 
-done804:
+done333:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip805
+	JZ           skip334
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip805:
+skip334:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip806
+	JZ        skip335
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip806:
+skip335:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip807
+	JZ     skip336
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip807:
+skip336:
 	ADDQ         AX, SI
 	VMOVUPS      Y1, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip808
+	JZ           skip337
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip808:
+skip337:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip809
+	JZ        skip338
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip809:
+skip338:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip810
+	JZ     skip339
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip810:
+skip339:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*2), DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  loop801
+	JGE  loop330
 
-done802:
+done331:
 	CMPQ DI, $0x01
-	JL   done812
+	JL   done341
 
-loop811:
+loop340:
 	MOVQ       SI, R8
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS (R8), Y0, Y0
@@ -19899,9 +8142,9 @@ loop811:
 	MOVQ       xStep+72(FP), R13
 	ADDQ       BX, R11
 	CMPQ       R12, $0x01
-	JL         done814
+	JL         done343
 
-loop813:
+loop342:
 	VMOVUPS      (CX), Y1
 	VMASKMOVPS   (R8), Y1, Y1
 	ADDQ         AX, R8
@@ -19916,785 +8159,40 @@ loop813:
 	ADDQ         R13, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop813
+	JGE          loop342
 
-done814:
+done343:
 	VMOVUPS      Y0, Y0
 	LEAQ         (SI), R8
 	TESTQ        $0x00000004, width+48(FP)
-	JZ           skip815
+	JZ           skip344
 	VMOVUPS      X0, (R8)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R8
 
-skip815:
+skip344:
 	TESTQ     $0x00000002, width+48(FP)
-	JZ        skip816
+	JZ        skip345
 	VMOVSD    X0, (R8)
 	VPERMILPS $0x0e, X0, X0
 	ADDQ      $0x08, R8
 
-skip816:
+skip345:
 	TESTQ  $0x00000001, width+48(FP)
-	JZ     skip817
+	JZ     skip346
 	VMOVSS X0, (R8)
 	ADDQ   $0x04, R8
 
-skip817:
+skip346:
 	ADDQ AX, SI
 	LEAQ (DX)(BX*1), DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  loop811
-
-done812:
-end772:
-end723:
-	VZEROUPPER
-	RET
-
-// func momentPanel32(m1 *float32, m2 *float32, x *float32, centre *float32, weight *float32, rows int, depth int, width int, stride int, xRow int, xStep int)
-// Requires: AVX, FMA3
-TEXT ·momentPanel32(SB), NOSPLIT, $0-88
-	CMPQ width+56(FP), $0x07
-	JLE  else818
-	MOVQ stride+64(FP), AX
-	MOVQ x+16(FP), CX
-	MOVQ xRow+72(FP), DX
-	MOVQ m1+0(FP), BX
-	MOVQ m2+8(FP), SI
-	MOVQ centre+24(FP), DI
-	MOVQ rows+40(FP), R8
-	CMPQ R8, $0x04
-	JL   done821
-
-loop820:
-	MOVQ    BX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y2
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    AX, R9
-	MOVQ    SI, R9
-	VMOVUPS (R9), Y4
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y5
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y6
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y7
-	ADDQ    AX, R9
-	VMOVUPS (DI), Y8
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y9
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y10
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y11
-	ADDQ    AX, DI
-	MOVQ    weight+32(FP), R9
-	MOVQ    CX, R10
-	MOVQ    CX, R11
-	MOVQ    depth+48(FP), R12
-	MOVQ    xStep+80(FP), R13
-	ADDQ    DX, R11
-	CMPQ    R12, $0x01
-	JL      done823
-
-loop822:
-	VMOVUPS      (R9), Y12
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y13
-	VSUBPS       Y8, Y13, Y13
-	VMULPS       Y13, Y12, Y14
-	VADDPS       Y14, Y0, Y0
-	VFMADD231PS  Y14, Y13, Y4
-	VBROADCASTSS (R11), Y13
-	VSUBPS       Y9, Y13, Y13
-	VMULPS       Y13, Y12, Y14
-	VADDPS       Y14, Y1, Y1
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R10)(DX*2), Y13
-	VSUBPS       Y10, Y13, Y13
-	VMULPS       Y13, Y12, Y14
-	VADDPS       Y14, Y2, Y2
-	VFMADD231PS  Y14, Y13, Y6
-	VBROADCASTSS (R11)(DX*2), Y13
-	VSUBPS       Y11, Y13, Y13
-	VMULPS       Y13, Y12, Y12
-	VADDPS       Y12, Y3, Y3
-	VFMADD231PS  Y12, Y13, Y7
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop822
-
-done823:
-	VMOVUPS Y0, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y1, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y2, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y3, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y4, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y5, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y6, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y7, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*4), CX
-	SUBQ    $0x04, R8
-	CMPQ    R8, $0x04
-	JGE     loop820
-
-done821:
-	CMPQ R8, $0x02
-	JL   done825
-
-loop824:
-	MOVQ    BX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y1
-	ADDQ    AX, R9
-	MOVQ    SI, R9
-	VMOVUPS (R9), Y2
-	ADDQ    AX, R9
-	VMOVUPS (R9), Y3
-	ADDQ    AX, R9
-	VMOVUPS (DI), Y4
-	ADDQ    AX, DI
-	VMOVUPS (DI), Y5
-	ADDQ    AX, DI
-	MOVQ    weight+32(FP), R9
-	MOVQ    CX, R10
-	MOVQ    CX, R11
-	MOVQ    depth+48(FP), R12
-	MOVQ    xStep+80(FP), R13
-	ADDQ    DX, R11
-	CMPQ    R12, $0x01
-	JL      done827
-
-loop826:
-	VMOVUPS      (R9), Y6
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y7
-	VSUBPS       Y4, Y7, Y7
-	VMULPS       Y7, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (R11), Y7
-	VSUBPS       Y5, Y7, Y7
-	VMULPS       Y7, Y6, Y6
-	VADDPS       Y6, Y1, Y1
-	VFMADD231PS  Y6, Y7, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop826
-
-done827:
-	VMOVUPS Y0, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y1, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y2, (SI)
-	ADDQ    AX, SI
-	VMOVUPS Y3, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*2), CX
-	SUBQ    $0x02, R8
-	CMPQ    R8, $0x02
-	JGE     loop824
-
-done825:
-	CMPQ R8, $0x01
-	JL   done829
-
-loop828:
-	MOVQ    BX, R9
-	VMOVUPS (R9), Y0
-	ADDQ    AX, R9
-	MOVQ    SI, R9
-	VMOVUPS (R9), Y1
-	ADDQ    AX, R9
-	VMOVUPS (DI), Y2
-	ADDQ    AX, DI
-	MOVQ    weight+32(FP), R9
-	MOVQ    CX, R10
-	MOVQ    CX, R11
-	MOVQ    depth+48(FP), R12
-	MOVQ    xStep+80(FP), R13
-	ADDQ    DX, R11
-	CMPQ    R12, $0x01
-	JL      done831
-
-loop830:
-	VMOVUPS      (R9), Y3
-	ADDQ         AX, R9
-	VBROADCASTSS (R10), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y0, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop830
-
-done831:
-	VMOVUPS Y0, (BX)
-	ADDQ    AX, BX
-	VMOVUPS Y1, (SI)
-	ADDQ    AX, SI
-	LEAQ    (CX)(DX*1), CX
-	SUBQ    $0x01, R8
-	CMPQ    R8, $0x01
-	JGE     loop828
-
-done829:
-	JMP end819
-
-else818:
-	MOVQ width+56(FP), AX
-	SUBQ $0x00, AX
-	LEAQ masks32<>+32(SB), CX
-	NEGQ AX
-	LEAQ (CX)(AX*4), CX
-	MOVQ stride+64(FP), AX
-	MOVQ x+16(FP), DX
-	MOVQ xRow+72(FP), BX
-	MOVQ m1+0(FP), SI
-	MOVQ m2+8(FP), DI
-	MOVQ centre+24(FP), R8
-	MOVQ rows+40(FP), R9
-	CMPQ R9, $0x04
-	JL   done833
-
-loop832:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS (R10), Y0, Y0
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS (R10), Y1, Y1
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPS (R10), Y2, Y2
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y3
-	VMASKMOVPS (R10), Y3, Y3
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y4
-	VMASKMOVPS (R10), Y4, Y4
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y5
-	VMASKMOVPS (R10), Y5, Y5
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y6
-	VMASKMOVPS (R10), Y6, Y6
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y7
-	VMASKMOVPS (R10), Y7, Y7
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y8
-	VMASKMOVPS (R8), Y8, Y8
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y9
-	VMASKMOVPS (R8), Y9, Y9
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y10
-	VMASKMOVPS (R8), Y10, Y10
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y11
-	VMASKMOVPS (R8), Y11, Y11
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	MOVQ       xStep+80(FP), R14
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done835
-
-loop834:
-	VMOVUPS      (CX), Y12
-	VMASKMOVPS   (R10), Y12, Y12
-	ADDQ         AX, R10
-	VBROADCASTSS (R11), Y13
-	VSUBPS       Y8, Y13, Y13
-	VMULPS       Y13, Y12, Y14
-	VADDPS       Y14, Y0, Y0
-	VFMADD231PS  Y14, Y13, Y4
-	VBROADCASTSS (R12), Y13
-	VSUBPS       Y9, Y13, Y13
-	VMULPS       Y13, Y12, Y14
-	VADDPS       Y14, Y1, Y1
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R11)(BX*2), Y13
-	VSUBPS       Y10, Y13, Y13
-	VMULPS       Y13, Y12, Y14
-	VADDPS       Y14, Y2, Y2
-	VFMADD231PS  Y14, Y13, Y6
-	VBROADCASTSS (R12)(BX*2), Y13
-	VSUBPS       Y11, Y13, Y13
-	VMULPS       Y13, Y12, Y12
-	VADDPS       Y12, Y3, Y3
-	VFMADD231PS  Y12, Y13, Y7
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop834
-
-done835:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip836
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip836:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip837
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip837:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip838
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip838:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip839
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip839:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip840
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip840:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip841
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip841:
-	ADDQ         AX, SI
-	VMOVUPS      Y2, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip842
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip842:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip843
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip843:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip844
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip844:
-	ADDQ         AX, SI
-	VMOVUPS      Y3, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip845
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip845:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip846
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip846:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip847
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip847:
-	ADDQ         AX, SI
-	VMOVUPS      Y4, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip848
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip848:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip849
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip849:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip850
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip850:
-	ADDQ         AX, DI
-	VMOVUPS      Y5, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip851
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip851:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip852
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip852:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip853
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip853:
-	ADDQ         AX, DI
-	VMOVUPS      Y6, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip854
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip854:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip855
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip855:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip856
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip856:
-	ADDQ         AX, DI
-	VMOVUPS      Y7, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip857
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip857:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip858
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip858:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip859
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip859:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*4), DX
-	SUBQ $0x04, R9
-	CMPQ R9, $0x04
-	JGE  loop832
-
-done833:
-	CMPQ R9, $0x02
-	JL   done861
-
-loop860:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS (R10), Y0, Y0
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS (R10), Y1, Y1
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPS (R10), Y2, Y2
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y3
-	VMASKMOVPS (R10), Y3, Y3
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y4
-	VMASKMOVPS (R8), Y4, Y4
-	ADDQ       AX, R8
-	VMOVUPS    (CX), Y5
-	VMASKMOVPS (R8), Y5, Y5
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	MOVQ       xStep+80(FP), R14
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done863
-
-loop862:
-	VMOVUPS      (CX), Y6
-	VMASKMOVPS   (R10), Y6, Y6
-	ADDQ         AX, R10
-	VBROADCASTSS (R11), Y7
-	VSUBPS       Y4, Y7, Y7
-	VMULPS       Y7, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (R12), Y7
-	VSUBPS       Y5, Y7, Y7
-	VMULPS       Y7, Y6, Y6
-	VADDPS       Y6, Y1, Y1
-	VFMADD231PS  Y6, Y7, Y3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop862
-
-done863:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip864
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip864:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip865
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip865:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip866
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip866:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip867
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip867:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip868
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip868:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip869
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip869:
-	ADDQ         AX, SI
-	VMOVUPS      Y2, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip870
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip870:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip871
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip871:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip872
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip872:
-	ADDQ         AX, DI
-	VMOVUPS      Y3, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip873
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip873:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip874
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip874:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip875
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip875:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*2), DX
-	SUBQ $0x02, R9
-	CMPQ R9, $0x02
-	JGE  loop860
-
-done861:
-	CMPQ R9, $0x01
-	JL   done877
-
-loop876:
-	MOVQ       SI, R10
-	VMOVUPS    (CX), Y0
-	VMASKMOVPS (R10), Y0, Y0
-	ADDQ       AX, R10
-	MOVQ       DI, R10
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS (R10), Y1, Y1
-	ADDQ       AX, R10
-	VMOVUPS    (CX), Y2
-	VMASKMOVPS (R8), Y2, Y2
-	ADDQ       AX, R8
-	MOVQ       weight+32(FP), R10
-	MOVQ       DX, R11
-	MOVQ       DX, R12
-	MOVQ       depth+48(FP), R13
-	MOVQ       xStep+80(FP), R14
-	ADDQ       BX, R12
-	CMPQ       R13, $0x01
-	JL         done879
-
-loop878:
-	VMOVUPS      (CX), Y3
-	VMASKMOVPS   (R10), Y3, Y3
-	ADDQ         AX, R10
-	VBROADCASTSS (R11), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y0, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	SUBQ         $0x01, R13
-	CMPQ         R13, $0x01
-	JGE          loop878
-
-done879:
-	VMOVUPS      Y0, Y0
-	LEAQ         (SI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip880
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip880:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip881
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip881:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip882
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip882:
-	ADDQ         AX, SI
-	VMOVUPS      Y1, Y0
-	LEAQ         (DI), R10
-	TESTQ        $0x00000004, width+56(FP)
-	JZ           skip883
-	VMOVUPS      X0, (R10)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, R10
-
-skip883:
-	TESTQ     $0x00000002, width+56(FP)
-	JZ        skip884
-	VMOVSD    X0, (R10)
-	VPERMILPS $0x0e, X0, X0
-	ADDQ      $0x08, R10
-
-skip884:
-	TESTQ  $0x00000001, width+56(FP)
-	JZ     skip885
-	VMOVSS X0, (R10)
-	ADDQ   $0x04, R10
-
-skip885:
-	ADDQ AX, DI
-	LEAQ (DX)(BX*1), DX
-	SUBQ $0x01, R9
-	CMPQ R9, $0x01
-	JGE  loop876
-
-done877:
-end819:
+	JGE  loop340
+
+done341:
+end301:
+end252:
 	VZEROUPPER
 	RET
 

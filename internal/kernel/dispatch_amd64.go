@@ -6,11 +6,33 @@ package kernel
 
 import "unsafe"
 
-func fillAVX2[T Float](dst []T, v T) {
+func addAVX2[T Float](dst []T, x []T, y []T) {
+	_ = x[:len(dst)]
+	_ = y[:len(dst)]
 	if unsafe.Sizeof(T(0)) == 8 {
-		fill64(first[float64](dst), len(dst), float64(v))
+		add64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
 	} else {
-		fill32(first[float32](dst), len(dst), float32(v))
+		add32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
+	}
+}
+
+func mulAVX2[T Float](dst []T, x []T, y []T) {
+	_ = x[:len(dst)]
+	_ = y[:len(dst)]
+	if unsafe.Sizeof(T(0)) == 8 {
+		mul64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
+	} else {
+		mul32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
+	}
+}
+
+func addProductAVX2[T Float](dst []T, x []T, y []T) {
+	_ = x[:len(dst)]
+	_ = y[:len(dst)]
+	if unsafe.Sizeof(T(0)) == 8 {
+		addProduct64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
+	} else {
+		addProduct32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
 	}
 }
 
@@ -32,34 +54,6 @@ func shiftScaleAVX2[T Float](dst []T, x []T, shift T, scale T) {
 	}
 }
 
-func gateAVX2[T Float](dst []T, x []T, signal []T) {
-	_ = x[:len(dst)]
-	_ = signal[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		gate64(first[float64](dst), first[float64](x), first[float64](signal), len(dst))
-	} else {
-		gate32(first[float32](dst), first[float32](x), first[float32](signal), len(dst))
-	}
-}
-
-func sqrtAVX2[T Float](dst []T, x []T) {
-	_ = x[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		sqrt64(first[float64](dst), first[float64](x), len(dst))
-	} else {
-		sqrt32(first[float32](dst), first[float32](x), len(dst))
-	}
-}
-
-func expAVX2[T Float](dst []T, x []T) {
-	_ = x[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		exp64(first[float64](dst), first[float64](x), len(dst))
-	} else {
-		exp32(first[float32](dst), first[float32](x), len(dst))
-	}
-}
-
 func expm1AVX2[T Float](dst []T, x []T) {
 	_ = x[:len(dst)]
 	if unsafe.Sizeof(T(0)) == 8 {
@@ -69,39 +63,12 @@ func expm1AVX2[T Float](dst []T, x []T) {
 	}
 }
 
-func logAVX2[T Float](dst []T, x []T) {
-	_ = x[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		log64(first[float64](dst), first[float64](x), len(dst))
-	} else {
-		log32(first[float32](dst), first[float32](x), len(dst))
-	}
-}
-
-func log1pAVX2[T Float](dst []T, x []T) {
-	_ = x[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		log1p64(first[float64](dst), first[float64](x), len(dst))
-	} else {
-		log1p32(first[float32](dst), first[float32](x), len(dst))
-	}
-}
-
 func expAboveAVX2[T Float](dst []T, x []T, floor T) {
 	_ = x[:len(dst)]
 	if unsafe.Sizeof(T(0)) == 8 {
 		expAbove64(first[float64](dst), first[float64](x), len(dst), float64(floor))
 	} else {
 		expAbove32(first[float32](dst), first[float32](x), len(dst), float32(floor))
-	}
-}
-
-func squaresAVX2[T Float](dst []T, x []T, centre T, weight T) {
-	_ = x[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		squares64(first[float64](dst), first[float64](x), len(dst), float64(centre), float64(weight))
-	} else {
-		squares32(first[float32](dst), first[float32](x), len(dst), float32(centre), float32(weight))
 	}
 }
 
@@ -116,133 +83,12 @@ func adamAVX2[T Float](w []T, m []T, v []T, grad []T, beta1 T, rest1 T, beta2 T,
 	}
 }
 
-func addAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		add64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		add32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func subAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		sub64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		sub32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func mulAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		mul64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		mul32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func divAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		div64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		div32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func minAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		min64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		min32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func maxAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		max64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		max32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func greaterAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		greater64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		greater32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func copyWhereAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		copyWhere64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		copyWhere32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func addProductAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		addProduct64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		addProduct32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func addChainAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		addChain64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		addChain32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
-func addQuotientAVX2[T Float](dst []T, x []T, y []T) {
-	_ = x[:len(dst)]
-	_ = y[:len(dst)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		addQuotient64(first[float64](dst), first[float64](x), first[float64](y), len(dst))
-	} else {
-		addQuotient32(first[float32](dst), first[float32](x), first[float32](y), len(dst))
-	}
-}
-
 func sumAVX2[T Float](x []T) (total T) {
 	if unsafe.Sizeof(T(0)) == 8 {
 		total := sum64(first[float64](x), len(x))
 		return T(total)
 	} else {
 		total := sum32(first[float32](x), len(x))
-		return T(total)
-	}
-}
-
-func dotAVX2[T Float](x []T, y []T) (total T) {
-	_ = y[:len(x)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		total := dot64(first[float64](x), first[float64](y), len(x))
-		return T(total)
-	} else {
-		total := dot32(first[float32](x), first[float32](y), len(x))
 		return T(total)
 	}
 }
@@ -270,17 +116,6 @@ func squaresRangeAVX2[T Float](dst []T, x []T, centre []T, weight []T) (lo T, hi
 	}
 }
 
-func momentsAVX2[T Float](x []T, weight []T, centre T) (m1 T, m2 T) {
-	_ = weight[:len(x)]
-	if unsafe.Sizeof(T(0)) == 8 {
-		m1, m2 := moments64(first[float64](x), first[float64](weight), len(x), float64(centre))
-		return T(m1), T(m2)
-	} else {
-		m1, m2 := moments32(first[float32](x), first[float32](weight), len(x), float32(centre))
-		return T(m1), T(m2)
-	}
-}
-
 func markAVX2[T Float](x []T, bits []uint64, n int, level T) {
 	if unsafe.Sizeof(T(0)) == 8 {
 		mark64(first[float64](x), &bits[0], n, float64(level))
@@ -289,115 +124,11 @@ func markAVX2[T Float](x []T, bits []uint64, n int, level T) {
 	}
 }
 
-func addRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		addRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		addRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func subRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		subRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		subRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func mulRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		mulRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		mulRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func divRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		divRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		divRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func minRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		minRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		minRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func maxRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		maxRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		maxRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func greaterRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		greaterRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		greaterRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func copyWhereRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		copyWhereRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		copyWhereRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func addProductRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		addProductRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		addProductRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func addChainRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		addChainRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		addChainRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
-func addQuotientRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		addQuotientRows64(first[float64](dst), first[float64](x), first[float64](y), rows, n, dstRow, xRow, yRow)
-	} else {
-		addQuotientRows32(first[float32](dst), first[float32](x), first[float32](y), rows, n, dstRow, xRow, yRow)
-	}
-}
-
 func productPanelAVX2[T Float](dst []T, x []T, y []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
 	if unsafe.Sizeof(T(0)) == 8 {
 		productPanel64(first[float64](dst), first[float64](x), first[float64](y), rows, depth, width, stride, xRow, xStep)
 	} else {
 		productPanel32(first[float32](dst), first[float32](x), first[float32](y), rows, depth, width, stride, xRow, xStep)
-	}
-}
-
-func affinePanelAVX2[T Float](dst []T, x []T, y []T, start []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		affinePanel64(first[float64](dst), first[float64](x), first[float64](y), first[float64](start), rows, depth, width, stride, xRow, xStep)
-	} else {
-		affinePanel32(first[float32](dst), first[float32](x), first[float32](y), first[float32](start), rows, depth, width, stride, xRow, xStep)
-	}
-}
-
-func dotPanelAVX2[T Float](dst []T, x []T, y []T, rows int, depth int, width int, stride int, xRow int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		dotPanel64(first[float64](dst), first[float64](x), first[float64](y), rows, depth, width, stride, xRow)
-	} else {
-		dotPanel32(first[float32](dst), first[float32](x), first[float32](y), rows, depth, width, stride, xRow)
 	}
 }
 
@@ -414,13 +145,5 @@ func distancePanelAVX2[T Float](dst []T, x []T, centre []T, weight []T, rows int
 		distancePanel64(first[float64](dst), first[float64](x), first[float64](centre), first[float64](weight), rows, depth, width, stride, xRow, xStep)
 	} else {
 		distancePanel32(first[float32](dst), first[float32](x), first[float32](centre), first[float32](weight), rows, depth, width, stride, xRow, xStep)
-	}
-}
-
-func momentPanelAVX2[T Float](m1 []T, m2 []T, x []T, centre []T, weight []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
-	if unsafe.Sizeof(T(0)) == 8 {
-		momentPanel64(first[float64](m1), first[float64](m2), first[float64](x), first[float64](centre), first[float64](weight), rows, depth, width, stride, xRow, xStep)
-	} else {
-		momentPanel32(first[float32](m1), first[float32](m2), first[float32](x), first[float32](centre), first[float32](weight), rows, depth, width, stride, xRow, xStep)
 	}
 }

@@ -4,57 +4,25 @@
 
 package kernel
 
-func fillAVX2[T Float](dst []T, v T) { panic("kernel: built without AVX2") }
+func addAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
+
+func mulAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
+
+func addProductAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
 
 func addScaledAVX2[T Float](dst []T, x []T, scale T) { panic("kernel: built without AVX2") }
 
 func shiftScaleAVX2[T Float](dst []T, x []T, shift T, scale T) { panic("kernel: built without AVX2") }
 
-func gateAVX2[T Float](dst []T, x []T, signal []T) { panic("kernel: built without AVX2") }
-
-func sqrtAVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }
-
-func expAVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }
-
 func expm1AVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }
 
-func logAVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }
-
-func log1pAVX2[T Float](dst []T, x []T) { panic("kernel: built without AVX2") }
-
 func expAboveAVX2[T Float](dst []T, x []T, floor T) { panic("kernel: built without AVX2") }
-
-func squaresAVX2[T Float](dst []T, x []T, centre T, weight T) { panic("kernel: built without AVX2") }
 
 func adamAVX2[T Float](w []T, m []T, v []T, grad []T, beta1 T, rest1 T, beta2 T, rest2 T, unbias T, epsilon T, rate T, keep T) {
 	panic("kernel: built without AVX2")
 }
 
-func addAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func subAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func mulAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func divAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func minAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func maxAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func greaterAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func copyWhereAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func addProductAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func addChainAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
-func addQuotientAVX2[T Float](dst []T, x []T, y []T) { panic("kernel: built without AVX2") }
-
 func sumAVX2[T Float](x []T) (total T) { panic("kernel: built without AVX2") }
-
-func dotAVX2[T Float](x []T, y []T) (total T) { panic("kernel: built without AVX2") }
 
 func minMaxAVX2[T Float](x []T) (lo T, hi T) { panic("kernel: built without AVX2") }
 
@@ -62,65 +30,9 @@ func squaresRangeAVX2[T Float](dst []T, x []T, centre []T, weight []T) (lo T, hi
 	panic("kernel: built without AVX2")
 }
 
-func momentsAVX2[T Float](x []T, weight []T, centre T) (m1 T, m2 T) {
-	panic("kernel: built without AVX2")
-}
-
 func markAVX2[T Float](x []T, bits []uint64, n int, level T) { panic("kernel: built without AVX2") }
 
-func addRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func subRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func mulRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func divRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func minRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func maxRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func greaterRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func copyWhereRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func addProductRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func addChainRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
-func addQuotientRowsAVX2[T Float](dst []T, x []T, y []T, rows int, n int, dstRow int, xRow int, yRow int) {
-	panic("kernel: built without AVX2")
-}
-
 func productPanelAVX2[T Float](dst []T, x []T, y []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
-	panic("kernel: built without AVX2")
-}
-
-func affinePanelAVX2[T Float](dst []T, x []T, y []T, start []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
-	panic("kernel: built without AVX2")
-}
-
-func dotPanelAVX2[T Float](dst []T, x []T, y []T, rows int, depth int, width int, stride int, xRow int) {
 	panic("kernel: built without AVX2")
 }
 
@@ -129,10 +41,6 @@ func transposeAVX2[T Float](dst []T, x []T, rows int, columns int, dstRow int, x
 }
 
 func distancePanelAVX2[T Float](dst []T, x []T, centre []T, weight []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
-	panic("kernel: built without AVX2")
-}
-
-func momentPanelAVX2[T Float](m1 []T, m2 []T, x []T, centre []T, weight []T, rows int, depth int, width int, stride int, xRow int, xStep int) {
 	panic("kernel: built without AVX2")
 }
 

@@ -1,4 +1,6 @@
-// Package kernel holds the loops over slices that training spends its time in.
+// Package kernel holds the loops that the compiler of graphs cannot make: those that
+// transpose, convert or pack bits, and those of code that has no graph and no fixed
+// lengths (the optimizers, clustering, ridge regression and the wide soft minimum).
 //
 // Each has a plain Go form, which defines it, and a generated AVX2/FMA form
 // that is used on processors that have both, unless the purego tag is set.
@@ -14,14 +16,6 @@ import "math"
 
 // Float is the set of element types.
 type Float interface{ float32 | float64 }
-
-// Name returns the kernel set in use: "avx2" or "go".
-func Name() string {
-	if vectorised {
-		return "avx2"
-	}
-	return "go"
-}
 
 // AddScaled sets dst += scale * x.
 func AddScaled[T Float](dst, x []T, scale T) {
@@ -42,44 +36,6 @@ func ShiftScale[T Float](dst, x []T, shift, scale T) {
 	}
 	for i := range dst {
 		dst[i] = (x[i] + shift) * scale
-	}
-}
-
-// Gate sets dst = 0 where signal <= 0, and dst = x elsewhere.
-func Gate[T Float](dst, x, signal []T) {
-	if vectorised {
-		gateAVX2(dst, x, signal)
-		return
-	}
-	for i := range dst {
-		if signal[i] <= 0 {
-			dst[i] = 0
-		} else {
-			dst[i] = x[i]
-		}
-	}
-}
-
-// Squares sets dst = weight * (x - centre)².
-func Squares[T Float](dst, x []T, centre, weight T) {
-	if vectorised {
-		squaresAVX2(dst, x, centre, weight)
-		return
-	}
-	for i := range dst {
-		gap := x[i] - centre
-		dst[i] = weight * (gap * gap)
-	}
-}
-
-// Fill sets every element of dst to v.
-func Fill[T Float](dst []T, v T) {
-	if vectorised {
-		fillAVX2(dst, v)
-		return
-	}
-	for i := range dst {
-		dst[i] = v
 	}
 }
 

@@ -17,8 +17,8 @@ func inEveryForm(t *testing.T, double, single func(*testing.T)) {
 	available := vectorised
 	defer func() { vectorised = available }()
 	for _, vectorised = range slices.Compact([]bool{false, available}) {
-		t.Run(Name()+"/float64", double)
-		t.Run(Name()+"/float32", single)
+		t.Run(fmt.Sprint("float64, vectorised ", vectorised), double)
+		t.Run(fmt.Sprint("float32, vectorised ", vectorised), single)
 	}
 }
 
@@ -34,8 +34,7 @@ func ulp[T Float]() float64 {
 func guarded[T Float](t *testing.T, rng *rand.Rand, n int) []T {
 	const guard = -1e30
 	margin := 24 + rng.IntN(8) // so that slices start at every alignment
-	all := make([]T, n+2*margin)
-	Fill(all, guard)
+	all := slices.Repeat([]T{guard}, n+2*margin)
 	for i := range n {
 		all[margin+i] = T(0.5 + rng.Float64())
 	}
@@ -67,27 +66,11 @@ func testStreams[T Float](t *testing.T) {
 		want func(v *values)
 	}{
 		"Add":        {func(s [5][]T) { Add(s[0], s[1], s[2]) }, func(v *values) { v[0] = v[1] + v[2] }},
-		"Sub":        {func(s [5][]T) { Sub(s[0], s[1], s[2]) }, func(v *values) { v[0] = v[1] - v[2] }},
 		"Mul":        {func(s [5][]T) { Mul(s[0], s[0], s[2]) }, func(v *values) { v[0] *= v[2] }},
-		"Div":        {func(s [5][]T) { Div(s[0], s[1], s[2]) }, func(v *values) { v[0] = v[1] / v[2] }},
 		"AddProduct": {func(s [5][]T) { AddProduct(s[0], s[1], s[2]) }, func(v *values) { v[0] += v[1] * v[2] }},
 		"AddScaled":  {func(s [5][]T) { AddScaled(s[0], s[1], 3) }, func(v *values) { v[0] += 3 * v[1] }},
 		"ShiftScale": {func(s [5][]T) { ShiftScale(s[0], s[1], 2, -3) }, func(v *values) { v[0] = -3 * (v[1] + 2) }},
-		"Exp":        {func(s [5][]T) { Exp(s[0], s[1]) }, func(v *values) { v[0] = math.Exp(v[1]) }},
 		"Expm1":      {func(s [5][]T) { Expm1(s[0], s[1]) }, func(v *values) { v[0] = math.Expm1(v[1]) }},
-		"Gate": {
-			func(s [5][]T) { ShiftScale(s[2], s[2], -1, 1); Gate(s[0], s[1], s[2]) },
-			func(v *values) { v[2]--; v[0] = v[1] * math.Ceil(v[2]) },
-		},
-		"Min":         {func(s [5][]T) { Min(s[0], s[1], s[2]) }, func(v *values) { v[0] = math.Min(v[1], v[2]) }},
-		"Max":         {func(s [5][]T) { Max(s[0], s[1], s[2]) }, func(v *values) { v[0] = math.Max(v[1], v[2]) }},
-		"AddChain":    {func(s [5][]T) { AddChain(s[0], s[1], s[2]) }, func(v *values) { v[0] += v[1] * v[2] }},
-		"AddQuotient": {func(s [5][]T) { AddQuotient(s[0], s[1], s[2]) }, func(v *values) { v[0] += v[1] / v[2] }},
-		"Fill":        {func(s [5][]T) { Fill(s[0], 3) }, func(v *values) { v[0] = 3 }},
-		"Sqrt":        {func(s [5][]T) { Sqrt(s[0], s[1]) }, func(v *values) { v[0] = math.Sqrt(v[1]) }},
-		"Log":         {func(s [5][]T) { Log(s[0], s[1]) }, func(v *values) { v[0] = math.Log(v[1]) }},
-		"Log1p":       {func(s [5][]T) { Log1p(s[0], s[1]) }, func(v *values) { v[0] = math.Log1p(v[1]) }},
-		"Squares":     {func(s [5][]T) { Squares(s[0], s[1], 1, -3) }, func(v *values) { v[0] = -3 * (v[1] - 1) * (v[1] - 1) }},
 		"ExpAbove": {
 			func(s [5][]T) { ShiftScale(s[0], s[1], 0, -1); ExpAbove(s[0], s[0], -1) },
 			func(v *values) { v[0] = math.Exp(-v[1]) * (2 - math.Ceil(v[1])) },
@@ -131,17 +114,8 @@ func TestReductions(t *testing.T) { inEveryForm(t, testReductions[float64], test
 func testReductions[T Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for n := 1; n < 75; n++ {
-		x, y := guarded[T](t, rng, n), guarded[T](t, rng, n)
-		u, v := mat.NewVecDense(n, doubles(x)), mat.NewVecDense(n, doubles(y))
-		assert.InEpsilon(t, mat.Sum(u), Sum(x), 16*ulp[T]())
-		assert.InEpsilon(t, mat.Dot(u, v), Dot(x, y), 16*ulp[T]())
-		var first, second float64
-		for i, v := range x {
-			first += float64(y[i]) * float64(v+1)
-			second += float64(y[i]) * float64(v+1) * float64(v+1)
-		}
-		m1, m2 := Moments(x, y, -1)
-		assert.InEpsilonSlice(t, []float64{first, second}, doubles([]T{m1, m2}), 16*ulp[T]())
+		x := guarded[T](t, rng, n)
+		assert.InEpsilon(t, mat.Sum(mat.NewVecDense(n, doubles(x))), Sum(x), 16*ulp[T]())
 		for range 2 { // all positive, then all negative: a padding of zeros would show
 			lo, hi := MinMax(x)
 			assert.Equal(t, []T{slices.Min(x), slices.Max(x)}, []T{lo, hi})
@@ -157,12 +131,10 @@ func testAccuracy[T Float](t *testing.T) {
 	if sizeOf[T]() == 4 {
 		tiniest = math.SmallestNonzeroFloat32
 	}
-	var exponents, positive, aboveMinusOne, negative []T
+	var exponents, negative []T
 	for v := -760.0; v < 720; v += 0.0371 {
 		if v < 709 || v > 709.8 { // math.Exp overflows early on amd64
 			exponents = append(exponents, T(v), T(v/700), T(v*1e-12))
-			positive = append(positive, T(math.Exp(v)), T(1+v/800), T(1+v*1e-7))
-			aboveMinusOne = append(aboveMinusOne, T(math.Exp(v)), T(v/760), T(-math.Exp(-math.Abs(v))))
 			negative = append(negative, T(-math.Abs(v)/10))
 		}
 	}
@@ -171,16 +143,8 @@ func testAccuracy[T Float](t *testing.T) {
 		reference func(float64) float64
 		x         []T
 	}{
-		"Exp":      {Exp[T], math.Exp, exponents},
 		"Expm1":    {Expm1[T], math.Expm1, exponents},
 		"ExpAbove": {func(dst, x []T) { ExpAbove(dst, x, -80) }, math.Exp, negative},
-		"Log1p":    {Log1p[T], math.Log1p, aboveMinusOne},
-		"Log": {Log[T], func(x float64) float64 {
-			if fraction, exponent := math.Frexp(x); exponent < -1000 {
-				return math.Log(fraction) + float64(exponent)*math.Ln2
-			}
-			return math.Log(x)
-		}, positive},
 	} {
 		got := make([]T, len(test.x))
 		test.kernel(got, test.x)
@@ -228,46 +192,16 @@ func testMatrices[T Float](t *testing.T) {
 		want.Add(want, &product)
 		same(want, dst)
 
-		yt, _ := draw(n, k)
-		Transpose(yt, y, k, n, k, n)
-		AddMatMulTrans(dst, x, yt, m, k, n)
-		want.Add(want, &product)
-		same(want, dst)
-
-		start, _ := draw(m, 1)
-		Affine(dst, start, x, y, m, k, n)
-		want.Apply(func(i, _ int, v float64) float64 { return v + float64(start[i]) }, &product)
-		same(want, dst)
-
 		weight, wm := draw(k, n)
 		dst, want = draw(m, n)
-		grad, gm := draw(m, n)
-		m1, want1 := draw(k, n)
-		m2, want2 := draw(k, n)
 		AddDistances(dst, x, y, weight, m, k, n)
-		AddDistanceMoments(m1, m2, x, y, grad, m, k, n)
 		for index := range m * k * n {
 			i, p, j := index/(k*n), index/n%k, index%n
 			gap := xm.At(i, p) - ym.At(p, j)
 			want.Set(i, j, want.At(i, j)+wm.At(p, j)*gap*gap)
-			want1.Set(p, j, want1.At(p, j)+gm.At(i, j)*gap)
-			want2.Set(p, j, want2.At(p, j)+gm.At(i, j)*gap*gap)
 		}
 		same(want, dst)
-		same(want1, m1)
-		same(want2, m2)
 	}
-}
-
-func BenchmarkExp(b *testing.B) {
-	x, dst := make([]float64, 4096), make([]float64, 4096)
-	for i := range x {
-		x[i] = -float64(i) / 3
-	}
-	for b.Loop() {
-		Exp(dst, x)
-	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(x)), "ns/value")
 }
 
 func BenchmarkAddMatMul(b *testing.B) {

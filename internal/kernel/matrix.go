@@ -7,10 +7,9 @@ const (
 	blockDepth = 256
 	blockRows  = 128
 
-	vectorBytes        = 32
-	tooShortForVectors = 8 // a call costs more than a loop below this length
-	productVectors     = 3 // the width of productPanel
-	distanceVectors    = 2 // and of distancePanel
+	vectorBytes     = 32
+	productVectors  = 3 // the width of productPanel
+	distanceVectors = 2 // and of distancePanel
 )
 
 func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
@@ -57,62 +56,6 @@ func addCombination[T Float](dst, x, y []T, k, xStep int) {
 	}
 }
 
-// Affine sets dst [m,n] to x [m,k] times y [k,n], plus start[i] in all of row i.
-// It is meant for a y that fits in cache.
-func Affine[T Float](dst, start, x, y []T, m, k, n int) {
-	dst, start, x, y = dst[:m*n], start[:m], x[:m*k], y[:k*n]
-	if !vectorised {
-		FillRows(dst, start)
-		AddMatMul(dst, x, y, m, k, n)
-		return
-	}
-	size := sizeOf[T]()
-	width := productVectors * vectorBytes / size
-	const rows = 16 // so that dst is written nearly in order
-	for i := 0; i < m; i += rows {
-		for j := 0; j < n; j += width {
-			affinePanelAVX2(dst[i*n+j:], x[i*k:], y[j:], start[i:], min(rows, m-i), k, min(width, n-j), n*size, k*size, size)
-		}
-	}
-}
-
-// FillRows sets all of row i of dst to values[i].
-func FillRows[T Float](dst, values []T) {
-	n := len(dst) / len(values)
-	for i, v := range values {
-		row := dst[i*n:][:n]
-		if n >= tooShortForVectors {
-			Fill(row, v)
-			continue
-		}
-		for j := range row {
-			row[j] = v
-		}
-	}
-}
-
-// AddMatMulTrans adds x [m,k] times the transpose of y [n,k] to dst [m,n].
-func AddMatMulTrans[T Float](dst, x, y []T, m, k, n int) {
-	dst, x, y = dst[:m*n], x[:m*k], y[:n*k]
-	if !vectorised {
-		for i := range m {
-			for j := range n {
-				dst[i*n+j] += Dot(x[i*k:][:k], y[j*k:])
-			}
-		}
-		return
-	}
-	const rows, depth, width = 3, 1024, 16
-	size := sizeOf[T]()
-	for j := 0; j < n; j += width {
-		for p := 0; p < k; p += depth {
-			for i := 0; i < m; i += rows {
-				dotPanelAVX2(dst[i*n+j:], x[i*k+p:], y[j*k+p:], min(rows, m-i), min(depth, k-p), min(width, n-j), n*size, k*size)
-			}
-		}
-	}
-}
-
 // AddDistances adds Σ_p weight[p,j] (x[i,p] - centre[p,j])² to dst[i,j], for
 // x [m,k], centre and weight [k,n], and dst [m,n]. It subtracts before it
 // squares, so nothing cancels and a row on a centre gives exactly zero.
@@ -137,38 +80,6 @@ func AddDistances[T Float](dst, x, centre, weight []T, m, k, n int) {
 			for j := 0; j < n; j += width {
 				distancePanelAVX2(dst[i*n+j:], x[i*k+p:], centre[p*n+j:], weight[p*n+j:],
 					min(blockRows, m-i), min(blockDepth, k-p), min(width, n-j), n*size, k*size, size)
-			}
-		}
-	}
-}
-
-// AddDistanceMoments adds Σ_i weight[i,j] (x[i,p] - centre[p,j]) to m1[p,j], and
-// the same with the square of the difference to m2[p,j], for x [m,k],
-// weight [m,n], and centre, m1 and m2 [k,n].
-func AddDistanceMoments[T Float](m1, m2, x, centre, weight []T, m, k, n int) {
-	m1, m2, x, centre, weight = m1[:k*n], m2[:k*n], x[:m*k], centre[:k*n], weight[:m*n]
-	if !vectorised {
-		for i := range m {
-			row := weight[i*n:][:n]
-			for p, v := range x[i*k:][:k] {
-				c, first, second := centre[p*n:][:n], m1[p*n:][:n], m2[p*n:][:n]
-				for j, w := range row {
-					term := w * (v - c[j])
-					first[j] += term
-					second[j] += term * (v - c[j])
-				}
-			}
-		}
-		return
-	}
-	size := sizeOf[T]()
-	width := vectorBytes / size
-	for i := 0; i < m; i += blockRows {
-		for p := 0; p < k; p += blockDepth {
-			for j := 0; j < n; j += width {
-				at := p*n + j
-				momentPanelAVX2(m1[at:], m2[at:], x[i*k+p:], centre[at:], weight[i*n+j:],
-					min(blockDepth, k-p), min(blockRows, m-i), min(width, n-j), n*size, size, k*size)
 			}
 		}
 	}

@@ -15,17 +15,16 @@ type twin[T Float] func(a, b, c, d []T, n int)
 
 func twins[T Float]() map[string]twin[T] {
 	all := map[string]twin[T]{
+		"Add":          func(a, b, c, _ []T, _ int) { Add(a, b, c) },
+		"Mul":          func(a, b, c, _ []T, _ int) { Mul(a, b, c) },
+		"AddProduct":   func(a, b, c, _ []T, _ int) { AddProduct(a, b, c) },
+		"Expm1":        func(a, b, _, _ []T, _ int) { Expm1(a, b) },
 		"AddScaled":    func(a, b, _, _ []T, _ int) { AddScaled(a, b, 3) },
 		"ShiftScale":   func(a, b, _, _ []T, _ int) { ShiftScale(a, b, 2, -3) },
-		"Gate":         func(a, b, c, _ []T, _ int) { Gate(a, b, c) },
-		"Fill":         func(a, b, _, _ []T, _ int) { Fill(a, b[0]) },
-		"Squares":      func(a, b, _, _ []T, _ int) { Squares(a, b, 1, -3) },
-		"ExpAbove":     func(a, b, _, _ []T, _ int) { Squares(a, b, 0, -40); ExpAbove(a, a, -50.1) },
+		"ExpAbove":     func(a, b, _, _ []T, _ int) { Mul(a, b, b); ShiftScale(a, a, 0, -40); ExpAbove(a, a, -50.1) },
 		"Adam":         func(a, b, c, d []T, _ int) { Adam(a, b, c, d, AdamStep{0.9, 0.99, 2, 0.1, 0.3, 0.8}) },
 		"Sum":          func(a, b, _, _ []T, _ int) { a[0] = Sum(b) },
-		"Dot":          func(a, b, c, _ []T, _ int) { a[0] = Dot(b, c) },
 		"MinMax":       func(a, b, c, _ []T, _ int) { a[0], b[0] = MinMax(c) },
-		"Moments":      func(a, b, c, d []T, _ int) { a[0], b[0] = Moments(c, d, 0.25) },
 		"SquaresRange": func(a, b, c, d []T, _ int) { b[0], c[0] = SquaresRange(a, b, c, d) },
 		"Mark": func(a, b, _, _ []T, n int) {
 			bits := slices.Repeat([]uint64{math.MaxUint64}, (n+63)/64)
@@ -42,9 +41,6 @@ func twins[T Float]() map[string]twin[T] {
 			Convert(b, doubles)
 		},
 	}
-	for name, f := range map[string]func(dst, x []T){"Sqrt": Sqrt[T], "Exp": Exp[T], "Expm1": Expm1[T], "Log": Log[T], "Log1p": Log1p[T]} {
-		all[name] = func(a, b, _, _ []T, _ int) { f(a, b) }
-	}
 	// Each of these reads the slices as matrices.
 	shaped := func(name string, f func(a, b, c, d []T, rows, width int)) {
 		for rows := 1; rows <= 9; rows += 1 + rows/3 {
@@ -55,26 +51,13 @@ func twins[T Float]() map[string]twin[T] {
 			}
 		}
 	}
-	for op, f := range map[Pair]func(dst, x, y []T){
-		OpAdd: Add[T], OpSub: Sub[T], OpMul: Mul[T], OpDiv: Div[T], OpMin: Min[T], OpMax: Max[T],
-		OpGreater: Greater[T], OpCopyWhere: CopyWhere[T], OpAddProduct: AddProduct[T], OpAddChain: AddChain[T], OpAddQuotient: AddQuotient[T],
-	} {
-		name := fmt.Sprint("pair ", op)
-		all[name] = func(a, b, c, _ []T, _ int) { f(a, b, c) }
-		shaped(name, func(a, b, c, d []T, _, w int) { Rows(op, a, b[:w], c, w); Rows(op, d[:w], b, c[:w], w) })
-	}
 	shaped("Transpose", func(a, b, _, _ []T, rows, w int) { Transpose(a, b, rows, w, rows, w) })
-	shaped("SumRows", func(a, b, c, _ []T, rows, _ int) { SumRows(a[:rows], b); FillRows(c, b[:rows]) })
-	shaped("Softmax", func(a, b, c, d []T, rows, _ int) { new(Softmaxer[T]).Do(a, b[:rows], c[:rows], d) })
 	// The matrix kernels take products of [m,m] and [m,w] for the largest m that fits.
 	square := func(name string, f func(a, b, c, d []T, m, w int)) {
 		shaped(name, func(a, b, c, d []T, rows, w int) { f(a, b, c, d, min(rows, int(math.Sqrt(float64(rows*w)))), w) })
 	}
 	square("AddMatMul", func(a, b, c, d []T, m, w int) { AddMatMul(a, b, c, m, m, w); AddTransMatMul(d, b, c, m, m, w) })
-	square("AddMatMulTrans", func(a, b, c, _ []T, m, w int) { AddMatMulTrans(a, b, c, m, w, m) })
-	square("Affine", func(a, b, c, d []T, m, w int) { Affine(a, b, c, d, m, m, w) })
 	square("AddDistances", func(a, b, c, d []T, m, w int) { AddDistances(a, b, c, d, m, m, w) })
-	square("AddDistanceMoments", func(a, b, c, d []T, m, w int) { AddDistanceMoments(a, b, c, d, d, m, m, w) })
 	return all
 }
 

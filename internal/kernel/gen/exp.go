@@ -49,17 +49,6 @@ func (p *precision) powerOfTwo(exponent op) op {
 	return apply(p.shiftLeft, operand.U8(p.exp.mantissa), exponent)
 }
 
-// exponential scales by 2^n in two halves, so that subnormal results are right.
-func (p *precision) exponential(x op) op {
-	// Lanes that underflow are multiplied by zero: underflowing is slow on some processors.
-	inRange := p.where(x, notLess, p.constant(p.exp.lowest))
-	exponent, y := p.reduce(x, p.exp.lowest, 2*p.exp.bias)
-	half := apply(p.shiftRight, operand.U8(1), exponent)
-	first, second := p.powerOfTwo(half), p.powerOfTwo(apply(p.subInt, half, exponent))
-	p.horner(first, first, y)
-	return apply(p.mul, apply(asm.VANDPS, inRange, second), y)
-}
-
 // normalExponential is exponential for x <= 0, but gives 0 below floor, where
 // the result must still be normal. One scaling is then enough.
 func (p *precision) normalExponential(x, floor op) op {

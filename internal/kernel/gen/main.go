@@ -35,7 +35,7 @@ type routine struct {
 
 func main() {
 	asm.ConstraintExpr("amd64,!purego")
-	routines := slices.Concat(streams(), reductions(), rowwise(), tiles())
+	routines := slices.Concat(streams(), reductions(), tiles())
 	for _, p := range []*precision{double(), single()} {
 		for _, r := range routines {
 			asm.TEXT(fmt.Sprint(r.name, p.bits), asm.NOSPLIT, r.signature(p))

@@ -26,7 +26,6 @@ type precision struct {
 	mulAdd, mulSub                        instruction // dst ±= a*b
 	horner                                instruction // dst = dst*b + a
 	shiftLeft, shiftRight, addInt, subInt instruction
-	addPairs                              func(op, op, op)
 	signs                                 func(op, op)
 	moveMasked                            func(op, op, op)
 	blend                                 func(op, op, op, op)
@@ -45,7 +44,7 @@ func double() *precision {
 		broadcast: asm.VBROADCASTSD, compare: asm.VCMPPD,
 		mulAdd: asm.VFMADD231PD, mulSub: asm.VFNMADD231PD, horner: asm.VFMADD213PD,
 		shiftLeft: asm.VPSLLQ, shiftRight: asm.VPSRLQ, addInt: asm.VPADDQ, subInt: asm.VPSUBQ,
-		addPairs: asm.VHADDPD, signs: asm.VMOVMSKPD,
+		signs: asm.VMOVMSKPD,
 		moveMasked: asm.VMASKMOVPD, blend: asm.VBLENDVPD,
 		exp:       expConstants{mantissa: 52, bias: 1023, degree: 13, lowest: -746, highest: 710},
 		constants: map[uint64]operand.Mem{},
@@ -60,7 +59,7 @@ func single() *precision {
 		broadcast: asm.VBROADCASTSS, compare: asm.VCMPPS,
 		mulAdd: asm.VFMADD231PS, mulSub: asm.VFNMADD231PS, horner: asm.VFMADD213PS,
 		shiftLeft: asm.VPSLLD, shiftRight: asm.VPSRLD, addInt: asm.VPADDD, subInt: asm.VPSUBD,
-		addPairs: asm.VHADDPS, signs: asm.VMOVMSKPS,
+		signs: asm.VMOVMSKPS,
 		moveMasked: asm.VMASKMOVPS, blend: asm.VBLENDVPS,
 		exp:       expConstants{mantissa: 23, bias: 127, degree: 7, lowest: -105, highest: 89},
 		constants: map[uint64]operand.Mem{},

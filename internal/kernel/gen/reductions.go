@@ -11,14 +11,12 @@ import (
 func reductions() []routine {
 	return []routine{
 		summation("sum", names{"x"}, func(c cursor, sum op) { c.add(c.get("x"), sum, sum) }),
-		summation("dot", names{"x", "y"}, func(c cursor, sum op) { c.mulAdd(c.get("x"), c.get("y"), sum) }),
 		extremes("minMax", names{"x"}, func(c cursor) op { return c.get("x") }),
 		extremes("squaresRange", names{"dst", "x", "centre", "weight"}, func(c cursor) op {
 			square := c.weightedSquare(c.get("x"), c.get("centre"), c.get("weight"))
 			c.set("dst", square)
 			return square
 		}),
-		{name: "moments", slices: names{"x", "weight"}, scalars: names{"centre"}, results: names{"m1", "m2"}, emit: moments},
 		{name: "mark", slices: names{"x"}, words: names{"bits"}, sizes: names{"n"}, scalars: names{"level"}, emit: mark},
 	}
 }
@@ -76,18 +74,6 @@ func extremes(name string, slices names, value func(cursor) op) routine {
 		lo.store(p, p.min, "lo")
 		hi.store(p, p.max, "hi")
 	}}
-}
-
-func moments(p *precision, r routine) {
-	m1, m2 := newTotal(p.constant(0)), newTotal(p.constant(0))
-	newCursor(p, r).sweep(func(c cursor) {
-		gap := apply(p.sub, c.scalars["centre"], c.get("x"))
-		term := apply(p.mul, gap, c.get("weight"))
-		p.add(term, m1[c.slot], m1[c.slot])
-		p.mulAdd(term, gap, m2[c.slot])
-	})
-	m1.store(p, p.add, "m1")
-	m2.store(p, p.add, "m2")
 }
 
 // mark sets a bit for each value that is not above the level, for whole words of 64.

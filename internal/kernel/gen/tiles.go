@@ -14,11 +14,8 @@ func tiles() []routine {
 	sizes := names{"rows", "depth", "width", "stride", "xRow", "xStep"}
 	return []routine{
 		{name: "productPanel", slices: names{"dst", "x", "y"}, sizes: sizes, emit: productPanel},
-		{name: "affinePanel", slices: names{"dst", "x", "y", "start"}, sizes: sizes, emit: affinePanel},
-		{name: "dotPanel", slices: names{"dst", "x", "y"}, sizes: names{"rows", "depth", "width", "stride", "xRow"}, emit: dotPanel},
 		{name: "transpose", slices: names{"dst", "x"}, sizes: names{"rows", "columns", "dstRow", "xRow"}, emit: transpose},
 		{name: "distancePanel", slices: names{"dst", "x", "centre", "weight"}, sizes: sizes, emit: distancePanel},
-		{name: "momentPanel", slices: names{"m1", "m2", "x", "centre", "weight"}, sizes: sizes, emit: momentPanel},
 	}
 }
 
@@ -123,34 +120,12 @@ func widePanels(p *precision, vectors int, body func(panel)) {
 }
 
 // productPanel emits dst[i,j] += Σ_k x(i,k) y[k,j].
-func productPanel(p *precision, _ routine) {
-	widePanels(p, 3, func(p panel) {
-		p.product(func(dst reg.Register, rows int) [][]op { return p.nextRows(clone(dst), rows) })
-	})
-}
+func productPanel(p *precision, _ routine) { widePanels(p, 3, panel.product) }
 
-// affinePanel emits dst[i,j] = start[i] + Σ_k x(i,k) y[k,j].
-func affinePanel(p *precision, _ routine) {
-	widePanels(p, 3, func(p panel) {
-		start := argument("start")
-		p.product(func(_ reg.Register, rows int) [][]op {
-			sums := make([][]op, rows)
-			for i := range sums {
-				for range p.vectors {
-					sums[i] = append(sums[i], apply(p.broadcast, operand.Mem{Base: start, Disp: i * p.size()}))
-				}
-			}
-			asm.ADDQ(operand.U8(rows*p.size()), start)
-			return sums
-		})
-	})
-}
-
-// product adds the products to the sums that begin gives for each tile.
-func (p panel) product(begin func(dst reg.Register, rows int) [][]op) {
+func (p panel) product() {
 	dst := argument("dst")
 	p.eachTile(func(rows int) {
-		sums, y := begin(dst, rows), argument("y")
+		sums, y := p.nextRows(clone(dst), rows), argument("y")
 		p.eachStep(func(scalar func(int) op) {
 			factors := p.next(y)
 			for i := range rows {
@@ -182,27 +157,5 @@ func (p panel) distance() {
 			}
 		})
 		p.put(dst, sums)
-	})
-}
-
-// momentPanel emits m1[i,j] += Σ_k weight[k,j] (x(i,k) - centre[i,j]), and m2 with the square.
-func momentPanel(p *precision, _ routine) { panels(p, 1, panel.moments) }
-
-func (p panel) moments() {
-	m1, m2, centres := argument("m1"), argument("m2"), argument("centre")
-	p.eachTile(func(rows int) {
-		firsts, seconds := p.nextRows(clone(m1), rows), p.nextRows(clone(m2), rows)
-		centre, weights := p.nextRows(centres, rows), argument("weight")
-		p.eachStep(func(scalar func(int) op) {
-			weight := p.next(weights)[0]
-			for i := range rows {
-				gap := apply(p.sub, centre[i][0], scalar(i))
-				term := apply(p.mul, gap, weight)
-				p.add(term, firsts[i][0], firsts[i][0])
-				p.mulAdd(term, gap, seconds[i][0])
-			}
-		})
-		p.put(m1, firsts)
-		p.put(m2, seconds)
 	})
 }
