@@ -17,8 +17,9 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 // levels lists patterns of packages from the bottom up. A package may import
 // only from levels below its own.
 var levels = [][]string{
-	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index"},
-	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "datasets/internal/*"},
+	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile"},
+	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/loop", "datasets/internal/parse"},
+	{"internal/fusion", "datasets/internal/*"},
 	{"datasets", "internal/jsonstream"},
 	{"datasets/*", "internal/prep"},
 	{"graph"},
@@ -63,7 +64,7 @@ func TestImportsPointDown(t *testing.T) {
 			assert.Less(t, levelOf(imported), levelOf(name), "%s imports %s", name, imported)
 			checksEnvironment := name == "cmd/fuzzygrad" && imported == "internal/simd"
 			if levelOf(name) > levelOf("distill") && strings.HasPrefix(imported, "internal/") && !checksEnvironment {
-				assert.Contains(t, []string{"internal/console", "internal/suggest", "internal/errs", "internal/atomicfile"}, imported, "%s must keep to the public API", name)
+				assert.Contains(t, []string{"internal/console", "internal/suggest", "internal/errs", "internal/atomicfile", "internal/prose", "internal/textfile"}, imported, "%s must keep to the public API", name)
 			}
 		}
 	}

@@ -21,14 +21,14 @@ type (
 type precision struct {
 	bits int
 
-	add, sub, mul, div, min, max, sqrt    instruction
-	broadcast, compare                    instruction
-	mulAdd, mulSub                        instruction // dst ±= a*b
-	horner                                instruction // dst = dst*b + a
-	shiftLeft, shiftRight, addInt, subInt instruction
-	signs                                 func(op, op)
-	moveMasked                            func(op, op, op)
-	blend                                 func(op, op, op, op)
+	add, sub, mul, div, min, max, sqrt instruction
+	broadcast, compare                 instruction
+	mulAdd, mulSub                     instruction // dst ±= a*b
+	horner                             instruction // dst = dst*b + a
+	shiftLeft                          instruction
+	signs                              func(op, op)
+	moveMasked                         func(op, op, op)
+	blend                              func(op, op, op, op)
 
 	exp       expConstants
 	constants map[uint64]operand.Mem
@@ -43,8 +43,8 @@ func double() *precision {
 		min: asm.VMINPD, max: asm.VMAXPD, sqrt: asm.VSQRTPD,
 		broadcast: asm.VBROADCASTSD, compare: asm.VCMPPD,
 		mulAdd: asm.VFMADD231PD, mulSub: asm.VFNMADD231PD, horner: asm.VFMADD213PD,
-		shiftLeft: asm.VPSLLQ, shiftRight: asm.VPSRLQ, addInt: asm.VPADDQ, subInt: asm.VPSUBQ,
-		signs: asm.VMOVMSKPD,
+		shiftLeft:  asm.VPSLLQ,
+		signs:      asm.VMOVMSKPD,
 		moveMasked: asm.VMASKMOVPD, blend: asm.VBLENDVPD,
 		exp:       expConstants{mantissa: 52, bias: 1023, degree: 13, lowest: -746, highest: 710},
 		constants: map[uint64]operand.Mem{},
@@ -58,8 +58,8 @@ func single() *precision {
 		min: asm.VMINPS, max: asm.VMAXPS, sqrt: asm.VSQRTPS,
 		broadcast: asm.VBROADCASTSS, compare: asm.VCMPPS,
 		mulAdd: asm.VFMADD231PS, mulSub: asm.VFNMADD231PS, horner: asm.VFMADD213PS,
-		shiftLeft: asm.VPSLLD, shiftRight: asm.VPSRLD, addInt: asm.VPADDD, subInt: asm.VPSUBD,
-		signs: asm.VMOVMSKPS,
+		shiftLeft:  asm.VPSLLD,
+		signs:      asm.VMOVMSKPS,
 		moveMasked: asm.VMASKMOVPS, blend: asm.VBLENDVPS,
 		exp:       expConstants{mantissa: 23, bias: 127, degree: 7, lowest: -105, highest: 89},
 		constants: map[uint64]operand.Mem{},
