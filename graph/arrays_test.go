@@ -183,7 +183,7 @@ func TestBadArgumentsOfArrayOps(t *testing.T) {
 		"ScatterAddAlongAxis: shape [2 3] and indices [2]":   func(x expr) expr { return x.ScatterAddAlongAxis(1, x.Sum(1), x) },
 		"MatMul: shapes [2 3] and []":                        func(x expr) expr { return x.MatMul(x.SumAll()) },
 		"MatMul: shapes [2 3 1] and [3 1 2]":                 func(x expr) expr { return x.Unsqueeze(2).MatMul(x.Reshape(3, 1, 2)) },
-		"Solve: shapes [2 3] and [2 3]":                      func(x expr) expr { return x.Solve(x) },
+		"Solve: shapes [2 3] and [2 3]":                      func(x expr) expr { return x.Solve(x.Neg()) },
 		"Solve: shapes [2 2] and [3]":                        func(x expr) expr { return x.Slice(1, 0, 2).Solve(x.Sum(0)) },
 		"Conv1D: shapes [2 3] and [2 3]":                     func(x expr) expr { return x.Conv1D(x, 1, 0) },
 		"Conv1D: a window of 3 with a stride of 0":           func(x expr) expr { return x.Unsqueeze(0).Conv1D(x.Unsqueeze(0), 0, 0) },

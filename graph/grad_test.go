@@ -229,7 +229,7 @@ func TestSecondDerivativesThroughStockNodes(t *testing.T) {
 		"Cube":         {gorgonia.Cube, func(x expr) expr { return x.Square().Mul(x) }},
 		"HadamardProd": {func(n node) (node, error) { return gorgonia.HadamardProd(n, n) }, expr.Square},
 		"Transpose":    {func(n node) (node, error) { return gorgonia.Transpose(n) }, expr.Transpose},
-		"Mul":          {func(n node) (node, error) { return gorgonia.Mul(n, n) }, func(x expr) expr { return x.MatMul(x) }},
+		"Mul":          {func(n node) (node, error) { return gorgonia.Mul(n, n) }, func(x expr) expr { return expr.MatMul(x, x) }},
 		"Sum":          {func(n node) (node, error) { return gorgonia.Sum(n) }, expr.SumAll},
 		"Mean":         {func(n node) (node, error) { return gorgonia.Mean(n, 1) }, func(x expr) expr { return x.Mean(1) }},
 		"Rectify":      {gorgonia.Rectify, expr.ReLU},
