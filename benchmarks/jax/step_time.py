@@ -24,6 +24,7 @@ jax.config.update("jax_enable_x64", True)
 SETS = {"biodeg": "gaussian", "vowel": "gaussian", "custom": "cauchy", "iris": "adatsk", "leukemia": "adptsk"}
 FORMS = {"JAX jit": 1, "JAX scan": 20}  # the steps in one call
 Params = dict[str, jax.Array]
+State = tuple[Params, optax.OptState]
 
 
 def log_firing(sets: str, x: jax.Array, p: Params) -> jax.Array:
@@ -66,7 +67,7 @@ def measure(problem: dict[str, Any], dtype: str, steps: int) -> dict[str, Any]:
     batches = jnp.stack([array(problem["x"])] * steps), jnp.stack([one_hot] * steps)
     adam = optax.adam(problem["rate"])
 
-    def step(state: Any, batch: Any) -> tuple[Any, jax.Array]:
+    def step(state: State, batch: tuple[jax.Array, jax.Array]) -> tuple[State, jax.Array]:
         value, gradient = jax.value_and_grad(loss, 1)(SETS[problem["workload"]], state[0], *batch)
         updates, moments = adam.update(gradient, state[1])
         return (optax.apply_updates(state[0], updates), moments), value
