@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/loop"
-	"github.com/fuzzygrad/fuzzygrad/internal/loop/looptest"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop/testdata/looptest"
 )
 
 type kind string

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/loop"
-	"github.com/fuzzygrad/fuzzygrad/internal/loop/looptest"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop/testdata/looptest"
 )
 
 // place returns where an index falls in a row-major array that is broadcast.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/internal/fusion"
 	"github.com/fuzzygrad/fuzzygrad/internal/loop"
-	"github.com/fuzzygrad/fuzzygrad/internal/loop/looptest"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop/testdata/looptest"
 	"github.com/fuzzygrad/fuzzygrad/internal/simd"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/loop"
-	"github.com/fuzzygrad/fuzzygrad/internal/loop/looptest"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop/testdata/looptest"
 )
 
 func oneOf[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }

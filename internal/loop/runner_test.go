@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/loop"
-	"github.com/fuzzygrad/fuzzygrad/internal/loop/looptest"
+	"github.com/fuzzygrad/fuzzygrad/internal/loop/testdata/looptest"
 	"github.com/fuzzygrad/fuzzygrad/internal/simd"
 )
 
@@ -172,4 +172,12 @@ func ExampleRunner() {
 	r.Run()
 	fmt.Println(sums)
 	// Output: [6 15]
+}
+
+func TestBoundsWidenOnlyWithTheConditioning(t *testing.T) {
+	p := looptest.PrecisionOf[float64]()
+	e := p.Apply(loop.Exp, looptest.Exactly(1e-9))
+	assert.True(t, e.Holds(1+1e-9))
+	assert.False(t, e.Holds(1+1.00001e-9))
+	assert.False(t, p.Narrow(p.Apply(loop.Log, p.Apply(loop.Sub, e, looptest.Exactly(1.0)))))
 }
