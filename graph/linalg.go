@@ -27,7 +27,7 @@ func (x Expr) MatMul(y Expr) Expr {
 	case x.rank() > 2 && y.rank() == 2: // so that the gradient of y is one product too
 		return x.Reshape(-1, depth).MatMul(y).Reshape(append(batch, x.Dim(-2), y.Dim(1))...)
 	}
-	shape := append(batch, x.Dim(-2), y.Dim(-1))
+	shape := slices.Concat(batch, []int{x.Dim(-2), y.Dim(-1)})
 	return apply(primitive{
 		name: "MatMul", kind: contraction, shape: shape,
 		lower: func(b *builder, in []fusion.Tensor) fusion.Tensor {

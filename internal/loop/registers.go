@@ -88,6 +88,7 @@ type allocator struct {
 	lanes    int
 	bytes    int // of a vector
 	operands [4]simd.Register
+	now      int // the instruction being written
 }
 
 // assemble writes the code, and returns the bytes that it spills to from the given address on.
@@ -115,6 +116,7 @@ func (s *straightLine) assemble(asm simd.Assembler, backend simd.Backend, lanes 
 		}
 	}
 	for i := range s.instructions {
+		a.now = i
 		a.write(&s.instructions[i], later[i])
 	}
 	return a.spill.Offset - spill.Offset
@@ -186,6 +188,9 @@ func (a *allocator) evict() int {
 		if a.nextUse[t] > furthest {
 			best, furthest = r, a.nextUse[t]
 		}
+	}
+	if furthest <= a.now {
+		panic("loop: the totals leave too few registers for an instruction's operands")
 	}
 	t := a.holder[best]
 	if a.register[t] = -1; !a.sources[t].inMemory {
