@@ -82,7 +82,8 @@ func (x Expr) ArgMax(axis int) Expr {
 // firstPlace returns the first index along an axis at which x is the wanted value or NaN.
 func (x Expr) firstPlace(wanted Expr, s span) Expr {
 	places := x.positions(s.axis)
-	return x.Equal(x).Select(places.Where(x.Equal(wanted.Unsqueeze(s.axis)), float64(s.length)), places).Min(s.axis)
+	isNumber := x.Equal(x) //nolint:gocritic // NaN alone is unequal to itself
+	return isNumber.Select(places.Where(x.Equal(wanted.Unsqueeze(s.axis)), float64(s.length)), places).Min(s.axis)
 }
 
 // Prod returns the products along an axis, which the result no longer has.

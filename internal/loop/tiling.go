@@ -13,8 +13,10 @@ func chooseTiling(k *Kernel, b *body, lanes, registers int) tiling {
 		perCopy += len(k.Outputs)
 	}
 	most := max(1, min(24, (registers-3)/max(1, perCopy), max(4, 160/(instructions+len(k.Outputs)))))
+	spilling := 2 // copies that are worth having even if they spill
 	if instructions > 16 {
-		most = max(most, 2) // a spill costs less than a long chain with nothing beside it
+		spilling = 4 // as a long chain would otherwise wait for each of its results
+		most = max(most, spilling)
 	}
 	if k.Reduced > 0 { // the totals never leave their registers, and an instruction has up to four operands
 		most = min(most, (registers-4)/len(k.Outputs))
@@ -34,7 +36,7 @@ func chooseTiling(k *Kernel, b *body, lanes, registers int) tiling {
 		for j := i; j < k.kept(); j++ {
 			for p := 1; p <= min(most, k.units(i, lanes)); p++ {
 				for q := 1; p*q <= most && q <= k.units(j, lanes) && (q == 1 || i < j); q++ {
-					if p*q*perCopy+min(p, q)+2 > registers && p*q > 2 {
+					if p*q*perCopy+min(p, q)+2 > registers && p*q > spilling {
 						continue
 					}
 					if time := m.time(i, p, j, q); time < least {
