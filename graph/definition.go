@@ -5,7 +5,7 @@ type Definition struct {
 	// Op is the name of the method of [Expr] or of the [Op] that made the node, or
 	// what a stock op calls itself. It is empty for a leaf, whose values
 	// [Expr.Eval] gives. Methods such as Mean and Neg show as the ops that they use.
-	// Gradients bring ChainMul and ChainDiv, which give 0 for 0 × ∞ and for 0 / 0; SumTo,
+	// Gradients bring ChainMul and ChainDiv, which give 0 for 0 × ∞, 0 / 0 and ∞ / ∞; SumTo,
 	// which sums some axes; and Scatter and ScatterAlongAxis, which add into zeros.
 	Op       string
 	Operands []Expr

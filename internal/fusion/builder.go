@@ -142,11 +142,19 @@ func (b *Builder) reduction(fold loop.Op, t Tensor, axes []int) Tensor {
 
 // Reshape returns the elements of t, in row-major order, in another shape.
 func (b *Builder) Reshape(t Tensor, shape []int) Tensor {
-	from, to := longAxes(t.shape), longAxes(shape)
+	axes := make([]int, len(t.axes)) // where those that t varies along are, if they stay whole
+	for i, from := range t.axes {
+		axes[i] = -1
+		for to, size := range shape {
+			if size == t.shape[from] && product(shape[:to]) == product(t.shape[:from]) {
+				axes[i] = to
+			}
+		}
+	}
 	switch v := t.value; {
-	case len(t.axes) == 0 || slices.Equal(pick(t.shape, from), pick(shape, to)):
-		return Tensor{v, shape, pick(to, placesIn(from, t.axes))}
-	case v.kind == view && v.sliceAxis < 0 && slices.Equal(t.axes, from):
+	case !slices.Contains(axes, -1):
+		return Tensor{v, shape, axes}
+	case v.kind == view && v.sliceAxis < 0 && slices.Equal(t.axes, longAxes(t.shape)):
 		return b.Reshape(v.sources[0], shape)
 	}
 	return dense(b.add(&value{kind: view, sources: []Tensor{t}, sliceAxis: -1, frozen: t.value.frozen}), shape)

@@ -61,14 +61,14 @@ func (all runs) storageOrder(vector int) (order []int, row int) {
 }
 
 // merged returns the axes of the domain, joined where every leaf is evenly spaced across them.
-func (n *nest) merged() (all runs) {
+func (n *nest) merged(joinReduced bool) (all runs) {
 	kept := len(n.members[0].sizes)
 	for axis, size := range n.domain {
 		all = append(all, run{[]int{axis}, size, axis >= kept})
 	}
 	joins := func(outer, inner run) bool {
 		last, first := outer.axes[len(outer.axes)-1], inner.axes[0]
-		if outer.reduced != inner.reduced || outer.reduced && first != last+1 {
+		if outer.reduced != inner.reduced || outer.reduced && (first != last+1 || !joinReduced) {
 			return false
 		}
 		return !slices.ContainsFunc(n.leaves, func(leaf operand) bool {
@@ -88,17 +88,21 @@ func (n *nest) merged() (all runs) {
 	return all
 }
 
-// longSum is the number of terms from which a sum runs in lanes, if the builder is
-// not relaxed. A shorter one then runs in order, whatever the other axes are.
+// longSum is the number of terms from which a sum runs in lanes, along its longest axis, if
+// the builder is not relaxed. A shorter one then runs in order, whatever the other axes are.
 const longSum = 512
 
 // chooseLoops returns the loops of a nest, from the outermost, and the one that vectors lie along.
 func (s *schedule) chooseLoops(n *nest) (all runs, vector int) {
-	all = append(n.merged(), run{size: 1})
-	inLanes := product(n.members[0].reduced) >= longSum
+	inLanes := !s.relaxed && product(n.members[0].reduced) >= longSum
+	all = append(n.merged(!inLanes), run{size: 1})
 	least := math.Inf(1)
 	for i, r := range all {
-		if cost := s.cost(n, all, i); cost < least && (s.relaxed || r.reduced == inLanes) {
+		cost := -float64(r.size)
+		if !inLanes {
+			cost = s.cost(n, all, i)
+		}
+		if cost < least && (s.relaxed || r.reduced == inLanes) {
 			vector, least = i, cost
 		}
 	}

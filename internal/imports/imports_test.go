@@ -19,9 +19,9 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 var levels = [][]string{
 	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile"},
 	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/loop", "datasets/internal/parse"},
-	{"internal/fusion", "internal/loop/looptest", "datasets/internal/*"},
+	{"internal/fusion", "datasets/internal/*"},
 	{"datasets", "internal/jsonstream"},
-	{"datasets/*", "internal/prep"},
+	{"datasets/*", "internal/prep", "internal/units"},
 	{"graph"},
 	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/rowwise", "internal/testkit"},
 	{"models"},

@@ -82,7 +82,7 @@ func apply[T Float](op Op, dst, a, b, c []T) {
 		}
 	case ChainDiv:
 		for i := range dst {
-			if dst[i] = a[i] / b[i]; a[i] == 0 {
+			if dst[i] = a[i] / b[i]; isNaN(dst[i]) && (a[i] == 0 || math.IsInf(float64(b[i]), 0)) {
 				dst[i] = 0
 			}
 		}

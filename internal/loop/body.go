@@ -1,6 +1,10 @@
 package loop
 
-import "github.com/fuzzygrad/fuzzygrad/internal/simd"
+import (
+	"math"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/simd"
+)
 
 // A body is a kernel's steps in the vector instruction set. Its inputs are the
 // kernel's, followed by the kernel's numbers.
@@ -58,9 +62,11 @@ func (b *body) translate(op Op, x, y, z simd.Value) simd.Value {
 	zero, one := b.Number(0), b.Number(1)
 	switch op {
 	case ChainMul:
-		return b.unlessZero(x, b.unlessZero(y, b.Do(simd.Mul, x, y)))
+		v := b.Do(simd.Mul, x, y)
+		return b.Do(simd.SelectEqual, v, v, v, b.unlessZero(x, b.unlessZero(y, v)))
 	case ChainDiv:
-		return b.unlessZero(x, b.Do(simd.Div, x, y))
+		v := b.Do(simd.Div, x, y)
+		return b.Do(simd.SelectEqual, v, v, v, b.unlessZero(x, b.Do(simd.SelectEqual, b.translate(Abs, y, y, y), b.Number(math.Inf(1)), zero, v)))
 	case Min, Max:
 		return b.Do(simd.SelectEqual, x, x, b.Do(plain[op], x, y), x)
 	case Greater:

@@ -23,7 +23,7 @@ const (
 	Mul
 	Div
 	ChainMul // a * b, but 0 if either is 0, whatever the other
-	ChainDiv // a / b, but 0 if a is 0
+	ChainDiv // a / b, but 0 if a or 1 / b is 0
 	Min      // NaN if either is
 	Max      //
 	Greater  // 1 if a > b, else 0

@@ -45,7 +45,8 @@ var primitives = map[string]translation{
 		return p.op("Where", p.op("And", p.cast(c.in[0], typeBool), p.cast(c.in[1], typeBool)), p.op("Mul", c.in...), p.scalar(0))
 	},
 	"ChainDiv": func(p *program, c call) string {
-		return p.op("Where", p.cast(c.in[0], typeBool), p.op("Div", c.in...), p.scalar(0))
+		inverse := p.op("Div", p.scalar(1), c.in[1])
+		return p.op("Where", p.op("And", p.cast(c.in[0], typeBool), p.cast(inverse, typeBool)), p.op("Div", c.in...), p.scalar(0))
 	},
 
 	"MatMul": (*program).matMul, "Min": extreme("ReduceMin"), "Max": extreme("ReduceMax"),

@@ -84,7 +84,7 @@ func define(op loop.Op, x, y float64) (v, ulps float64) {
 		}
 		return x * y, unless(false, 1)
 	case loop.Div, loop.ChainDiv:
-		if op == loop.ChainDiv && x == 0 {
+		if op == loop.ChainDiv && (x == 0 || math.IsInf(y, 0)) {
 			return 0, 0
 		}
 		return x / y, unless(false, 2) // it may be a product with 1 / y
