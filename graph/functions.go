@@ -101,14 +101,20 @@ func (x Expr) Tanh() Expr {
 // Sigmoid returns 1 / (1 + e^-x).
 func (x Expr) Sigmoid() Expr {
 	return x.unary("Sigmoid", func(b *builder, x fusion.Tensor) fusion.Tensor {
-		return b.Map(loop.Div, b.Number(1), b.shift(b.Map(loop.Exp, b.scale(x, -1)), 1))
+		e := b.decay(x)
+		return b.Map(loop.Div, b.Map(loop.Select, b.Map(loop.Greater, x, b.Number(0)), b.Number(1), e), b.shift(e, 1))
 	}, func(up, y Expr) Expr { return up.chain(y).chain(x.Neg().Sigmoid()) })
+}
+
+// decay returns e^-|x|, which a softplus shares with its derivative.
+func (b *builder) decay(x fusion.Tensor) fusion.Tensor {
+	return b.Map(loop.Exp, b.scale(b.Map(loop.Abs, x), -1))
 }
 
 // Softplus returns ln(1 + e^x), without overflow.
 func (x Expr) Softplus() Expr {
 	return x.unary("Softplus", func(b *builder, x fusion.Tensor) fusion.Tensor {
-		return b.Map(loop.Add, b.Map(loop.Max, x, b.Number(0)), b.Map(loop.Log1p, b.Map(loop.Exp, b.scale(b.Map(loop.Abs, x), -1))))
+		return b.Map(loop.Add, b.Map(loop.Max, x, b.Number(0)), b.Map(loop.Log1p, b.decay(x)))
 	}, func(up, _ Expr) Expr { return up.chain(x.Sigmoid()) })
 }
 

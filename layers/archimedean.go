@@ -15,9 +15,24 @@ type Dombi struct {
 
 // LogFiring implements [TNorm].
 func (d Dombi) LogFiring(l graph.Expr) graph.Expr {
+	if d.Q >= 1 && d.Q <= 1024 && d.Q == math.Trunc(d.Q) {
+		return logNormOfOdds(l, int(d.Q)).Softplus().Neg().Where(nonZero(l.Min(-1)), logZero)
+	}
 	return unlessZero(l, func(l graph.Expr) graph.Expr {
 		return logNorm("Dombi", logComplement(l).Sub(l), d.Q).Softplus().Neg()
 	})
+}
+
+// logNormOfOdds returns the logarithm of the q-norm of 1/μ - 1 along the last axis. A whole q needs no
+// logarithm of each term. Where the greatest would overflow, all are first divided by e^(from - to).
+func logNormOfOdds(l graph.Expr, q int) graph.Expr {
+	g := l.Graph()
+	limit, peak := byPrecision(g, 300, 30), l.Min(-1).Unsqueeze(-1).Neg().StopGradient()
+	from, to := peak.Where(above(peak, limit), 0), above(peak, limit).Scale(limit)
+	odds := func(l graph.Expr) graph.Expr { return from.Neg().Sub(l).Add(to).Expm1().Sub(to.Sub(from).Expm1()) }
+	greatest := odds(peak.Neg()).Clamp(tiny(g), math.Inf(1))
+	sum := power(odds(l.Where(not(above(l, -tiny(g))), 0)).Div(greatest), q).Sum(-1)
+	return logPositive(sum).Scale(1 / float64(q)).Add(greatest.Log().Add(from.Sub(to)).Squeeze(-1))
 }
 
 // Yager is max(0, 1 - (Σ (1-μ)^Q)^(1/Q)), for Q > 0. It can be 0 though no

@@ -71,7 +71,7 @@ func TestTNormsKeepStrengthsTooSmallForAFloat(t *testing.T) {
 	const features, l = 2000, -900.0
 	logD := math.Log(features)
 	for tNorm, want := range map[layers.TNorm]float64{
-		layers.Dombi{Q: 2}: l - logD/2, layers.AczelAlsina{Q: 2}: l * math.Sqrt(features),
+		layers.Dombi{Q: 2}: l - logD/2, layers.Dombi{Q: 2.5}: l - logD/2.5, layers.AczelAlsina{Q: 2}: l * math.Sqrt(features),
 		layers.Hamacher{Q: 2}: features*l - (features-1)*math.Ln2, layers.ALESoftmin{}: l + math.Log1p(-logD/700),
 	} {
 		assert.InEpsilon(t, want, join(t, tNorm, slices.Repeat(numbers{l}, features)), 1e-13, "%T", tNorm)

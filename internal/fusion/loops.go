@@ -111,13 +111,17 @@ func (s *schedule) chooseLoops(n *nest) (all runs, vector int) {
 		all = all[:len(all)-1]
 	}
 
-	// A reduction goes through its largest operands in the outermost loop, and so just once.
+	// A reduction goes through its largest operands in the outermost loop, and so just once. One
+	// that spans the whole domain is read along its rows.
+	streams := slices.ContainsFunc(n.leaves, func(leaf operand) bool { return len(leaf.axes) == len(n.domain) })
 	rank := func(r run) (rank int) {
 		isVector := slices.Equal(r.axes, chosen.axes)
 		switch {
 		case r.reduced && isVector:
+			return 3
+		case r.reduced:
 			return 2
-		case r.reduced, isVector && n.members[0].kind != reduction:
+		case isVector && (n.members[0].kind != reduction || streams):
 			return 1
 		}
 		for _, leaf := range n.leaves {

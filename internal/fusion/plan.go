@@ -9,6 +9,7 @@ import (
 // A plan tells how a value is computed: stored by a kernel of its own, or inside those that use it.
 type plan struct {
 	live, stored bool
+	optional     bool // it is stored only to save time
 	rowMajor     bool // a user needs it so
 	level        int  // the most reductions and calls on a path to it
 	// If it is not stored: about the time for an element, and the size of the largest array that it reads.
@@ -35,7 +36,7 @@ func (g *group) find() *group {
 // Bounds on what is computed again, in additions for each element and in elements.
 const (
 	trivialCost = 2
-	heavyCost   = 45      // above which an outer product is worth storing, if it is small
+	heavyCost   = 28      // from which an outer product is worth storing, if it is small
 	smallOuter  = 1 << 21 // as it then comes back from a cache
 	greatCost   = 1000
 	mostSteps   = 400 // of a kernel
@@ -69,6 +70,22 @@ func planValues(values []*value, outputs []Tensor) {
 			v.place()
 		}
 	}
+	for _, v := range values {
+		if v.live && v.kind == elementwise {
+			v.reconsider()
+		}
+	}
+}
+
+// reconsider is called after all the operands of v, some of which were stored after v was judged costly.
+func (v *value) reconsider() {
+	v.cost = v.op.Cost()
+	for _, arg := range v.args {
+		if !arg.stored {
+			v.cost = min(greatCost, v.cost+arg.cost)
+		}
+	}
+	v.stored = v.stored && (!v.optional || v.cost > trivialCost)
 }
 
 func need(t Tensor, rowMajor bool) {
@@ -156,6 +173,7 @@ func (v *value) worthStoring() bool {
 	case large:
 		return v.cost >= greatCost
 	case v.outer():
+		v.optional = true
 		return v.cost >= heavyCost
 	}
 	return v.cost > trivialCost

@@ -18,7 +18,7 @@ type body struct {
 // newBody translates a kernel. Unless it is guarded, ChainMul and ChainDiv are
 // plain, which differs only where it gives NaN.
 func newBody(k *Kernel, single, guarded bool) *body {
-	b := &body{Block: simd.Block{Single: single}}
+	b := &body{Block: simd.Block{Single: single, Flush: k.Flush}}
 	values := make([]simd.Value, len(k.Steps))
 	for i, s := range k.Steps {
 		x, y := s.Args[0], s.Args[1]

@@ -19,7 +19,7 @@ var cache struct {
 }
 
 func codeFor(k *Kernel, backend simd.Backend, size int, guarded bool) (*code, error) {
-	key := string(k.key(fmt.Append(nil, backend.Name, size, guarded)))
+	key := string(k.key(fmt.Append(nil, backend.Name, size, guarded, k.Flush)))
 	cache.Lock()
 	c := cache.byKey[key].Value()
 	cache.Unlock()

@@ -178,11 +178,12 @@ func (g *generator) assemble(s *straightLine) {
 	g.spillBytes = max(g.spillBytes, s.assemble(g.asm, g.backend, g.lanes, simd.Address{Pointer: g.pool(), Offset: g.spillStart}))
 }
 
-// writeBody interleaves the copies of the body, an instruction at a time. The total
-// of output i in copy c stays in register c·outputs + i.
+// writeBody interleaves the copies of the body, an instruction at a time. The total of output i
+// in copy c stays in register c·outputs + i, but copies along a reduced axis fold into one, in order.
 func (g *generator) writeBody(extent []int) {
 	copies, outputs := g.copies(extent), len(g.Outputs)
-	s := newStraightLine(min(1, g.Reduced) * len(copies) * outputs)
+	totals := len(g.copies(slices.Concat(extent[:g.kept()], slices.Repeat([]int{1}, g.Reduced))))
+	s := newStraightLine(min(1, g.Reduced) * totals * outputs)
 	temps := make([]temp, len(g.body.Instructions)*len(copies))
 	for i, in := range g.body.Instructions {
 		for c := 0; g.body.live[i] && c < len(copies); c++ {
@@ -198,7 +199,7 @@ func (g *generator) writeBody(extent []int) {
 				if g.Reduced == 0 {
 					s.emit(instruction{kind: store, address: g.address(g.pool()+1+o, copies[c]), immediate: copies[c].lanes}, first)
 				} else {
-					g.fold(s, g.Outputs[o].Fold, temp(c*outputs+o), []temp{first, last}[:len(result)], copies[c].lanes)
+					g.fold(s, g.Outputs[o].Fold, temp(c%totals*outputs+o), []temp{first, last}[:len(result)], copies[c].lanes)
 				}
 			}
 		}

@@ -1,5 +1,7 @@
 package loop
 
+import "slices"
+
 // A tiling tells how many copies of the body a pass through the loops takes along
 // each axis; along the vector axis, a copy is a whole vector. The copies hide each
 // other's latency, and share what they load.
@@ -14,16 +16,21 @@ func chooseTiling(k *Kernel, b *body, lanes, registers int) tiling {
 	}
 	most := max(1, min(24, (registers-3)/max(1, perCopy), max(4, 160/(instructions+len(k.Outputs)))))
 	spilling := 2 // copies that are worth having even if they spill
-	if instructions > 16 {
-		spilling = 4 // as a long chain would otherwise wait for each of its results
-		most = max(most, spilling)
+	t := slices.Repeat(tiling{1}, len(k.Sizes))
+	if instructions > 16 { // a long chain would otherwise wait for each of its results
+		const copies = 6
+		axis := k.Vector
+		if k.Reduced > 0 { // copies along it share their totals
+			axis = len(t) - 1
+		}
+		if k.units(axis, lanes) >= copies {
+			t[axis] = copies
+			return t
+		}
+		spilling, most = 4, max(most, 4)
 	}
 	if k.Reduced > 0 { // the totals never leave their registers, and an instruction has up to four operands
 		most = min(most, (registers-4)/len(k.Outputs))
-	}
-	t := make(tiling, len(k.Sizes))
-	for axis := range t {
-		t[axis] = 1
 	}
 	if k.Reduced == 0 { // the passes are independent, so the processor overlaps short ones by itself
 		t[k.Vector] = min(most, 4, k.units(k.Vector, lanes))

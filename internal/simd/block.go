@@ -16,6 +16,7 @@ type Instruction struct {
 // A Block is straight-line code, in which no instruction stands twice.
 type Block struct {
 	Single       bool // float32, not float64
+	Flush        bool // it runs with subnormal numbers counting as zero
 	Instructions []Instruction
 	known        map[Instruction]Value
 }

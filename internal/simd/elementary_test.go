@@ -168,3 +168,23 @@ func TestElementaryFunctionsDoNotUnderflowNeedlessly(t *testing.T) {
 		}
 	})
 }
+
+func TestFlushingFormsDifferOnlyNextToSubnormalNumbers(t *testing.T) {
+	inBothPrecisions(t, func(t *testing.T, single bool) {
+		for _, f := range elementaries(single) {
+			full, random := f.emulator(single), rand.New(rand.NewPCG(1, 2))
+			short := emulate(single, func(b *Block, x, _ Value) Value { b.Flush = true; return f.build(b, x) })
+			normal := math.Ldexp(1, 1-full.block.exponentBias())
+			arguments := []float64{0, -1, 1e5, -1e5, math.Inf(1), math.Inf(-1), math.NaN()}
+			for i := range 2000 {
+				arguments = append(arguments, full.round(f.arguments[i%len(f.arguments)](random)))
+			}
+			for _, x := range arguments {
+				want, got := full.run(x, 0), short.run(x, 0)
+				if subnormal := x != 0 && math.Abs(x) < normal; !subnormal && (got != 0 || !(math.Abs(want) < 1.5*normal)) {
+					sameNumber(t, want, got, f.name, x)
+				}
+			}
+		}
+	})
+}

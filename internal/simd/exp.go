@@ -26,6 +26,12 @@ var expm1Tail = polynomial{
 
 // Exp returns e^x.
 func (b *Block) Exp(x Value) Value {
+	if b.Flush { // 2^(n-1) is 0 below the normal numbers, and does not overflow above them
+		bias, two := b.exponentBias(), b.Number(2)
+		exponent, n, r := b.reduceByLn2(b.within(x, -float64(bias-1)*math.Ln2, b.expOverflow()), bias-1)
+		r = b.Do(NegMulAdd, n, b.ln2Low(), r)
+		return b.Do(Mul, b.Do(MulAdd, b.Do(MulAdd, b.horner(expTail.doubled(), r), r, two), r, two), b.powerOfTwo(exponent))
+	}
 	exponent, n, r := b.reduceByLn2(b.limitForExp(x), 2*b.exponentBias())
 	return b.expOfReduced(exponent, b.Do(NegMulAdd, n, b.ln2Low(), r))
 }

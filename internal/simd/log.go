@@ -50,8 +50,11 @@ func (b *Block) Exponent(x, least Value) Value { return b.exponentOf(b.Do(IntSub
 
 // splitForLog writes a positive, finite x as 2^k (1 + f), with 1 + f in [√½, √2).
 func (b *Block) splitForLog(x Value) (k, f Value) {
-	// A subnormal x is made normal, and its exponent then lowered again, to below zero.
 	m, root := b.mantissaBits(), b.Number(math.Sqrt2/2)
+	if b.Flush {
+		return b.Exponent(x, root), b.Do(Sub, b.Mantissa(x, root), b.Number(1))
+	}
+	// A subnormal x is made normal, and its exponent then lowered again, to below zero.
 	lifted := b.Do(IntSub, b.Do(Mul, x, b.Number(math.Ldexp(1, m))), b.Number(math.Ldexp(math.Sqrt2/2, m)))
 	offset := b.Do(SelectLess, x, b.Number(math.Ldexp(1, 1-b.exponentBias())), lifted, b.Do(IntSub, x, root))
 	mantissa := b.Do(IntAdd, b.Do(And, offset, b.Bits(1<<m-1)), root)

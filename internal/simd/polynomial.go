@@ -7,6 +7,16 @@ import "math"
 // coefficient was rounded before the higher ones were fitted again.
 type polynomial struct{ double, single []float64 }
 
+func (p polynomial) doubled() (q polynomial) {
+	for _, c := range p.double {
+		q.double = append(q.double, 2*c)
+	}
+	for _, c := range p.single {
+		q.single = append(q.single, 2*c)
+	}
+	return q
+}
+
 // horner returns p(x).
 func (b *Block) horner(p polynomial, x Value) Value {
 	c := byPrecision(b, p.double, p.single)
