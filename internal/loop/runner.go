@@ -52,6 +52,7 @@ func NewRunner[T Float](k *Kernel, backend simd.Backend) *Runner[T] {
 func (r *Runner[T]) divide() {
 	k := r.kernel
 	wanted, most := float64(k.points())*float64(k.Cost())/partCost, 1
+	wanted = max(wanted, min(2, 4*wanted)) // a light kernel mostly waits for memory, so it is longer than it seems
 	for axis, size := range k.Sizes[:k.kept()] {
 		unit := 12
 		if axis == k.Vector {
