@@ -47,9 +47,9 @@ func newEvaluator[T Float](k *Kernel) *evaluator[T] {
 	return e
 }
 
-func (e *evaluator[T]) bind(arrays [][]T) { copy(e.arrays, arrays) }
+func (e *evaluator[T]) Bind(arrays [][]T) { copy(e.arrays, arrays) }
 
-func (e *evaluator[T]) run() { e.walk(0, 1) }
+func (e *evaluator[T]) Run() { e.walk(0, 1) }
 
 // walk runs the loops from an axis inwards, on some lanes.
 func (e *evaluator[T]) walk(axis, lanes int) {

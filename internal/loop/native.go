@@ -51,8 +51,8 @@ func newNative[T Float](k *Kernel, backend simd.Backend, guarded bool) (*native[
 	return n, nil
 }
 
-// bind takes only the addresses; the Runner keeps the arrays alive.
-func (n *native[T]) bind(arrays [][]T) {
+// Bind takes only the addresses; the Runner keeps the arrays alive.
+func (n *native[T]) Bind(arrays [][]T) {
 	for i, array := range arrays {
 		if i >= n.inputs {
 			i++
@@ -61,7 +61,7 @@ func (n *native[T]) bind(arrays [][]T) {
 	}
 }
 
-func (n *native[T]) run() {
+func (n *native[T]) Run() {
 	if n.flush {
 		n.function.CallFlushing(n.frame)
 	} else {

@@ -29,15 +29,15 @@ type Runner[T Float] struct {
 }
 
 type executor[T Float] interface {
-	bind(arrays [][]T)
-	run()
+	Bind(arrays [][]T)
+	Run()
 }
 
 // NewRunner compiles a kernel, which must not change afterwards.
 func NewRunner[T Float](k *Kernel, backend simd.Backend) *Runner[T] {
 	r := &Runner[T]{kernel: k, backend: backend, strides: k.strides(), partSize: k.Sizes[0]}
 	r.arrays, r.shifted = make([][]T, len(r.strides)), make([][]T, len(r.strides))
-	r.loop.Body = func(part int) { r.parts[part].run() }
+	r.loop.Body = func(part int) { r.parts[part].Run() }
 	if k.kept() > 0 {
 		r.divide()
 	}
@@ -94,7 +94,7 @@ func (r *Runner[T]) Bind(arrays [][]T) {
 		for i, strides := range r.strides {
 			r.shifted[i] = r.arrays[i][p*r.partSize*strides[r.axis]:]
 		}
-		part.bind(r.shifted)
+		part.Bind(r.shifted)
 	}
 }
 
@@ -109,7 +109,7 @@ func reach(sizes, strides []int) (last int) {
 // Run computes the outputs. It allocates only if it has to compile again.
 func (r *Runner[T]) Run() {
 	if len(r.parts) == 1 {
-		r.parts[0].run()
+		r.parts[0].Run()
 	} else {
 		r.loop.Run(len(r.parts))
 	}
