@@ -28,7 +28,7 @@ var command = study.Command{
 func TestAMissingSetDoesNotStopTheOthers(t *testing.T) {
 	stdout, stderr, code := studytest.Run(t, command, "-datasets", "vowel,diabetes,iris,iris", "-seed", "7", "-threads", "3")
 	assert.Equal(t, 1, code)
-	assert.Regexp(t, `(?s)\niris +tsk +100.00 +9\d\.\d\d +-\d\.\d\d .*The last model.*go1.*Gorgonia.*(avx2|go) kernels, 3 threads, seed 7`, stdout)
+	assert.Regexp(t, `(?s)\niris +tsk +100.00 +9\d\.\d\d +-\d\.\d\d .*The last model.*go1.*Gorgonia.*(avx512|avx2|neon|go) back end, 3 threads, seed 7`, stdout)
 	assert.Regexp(t, `(?s)vowel\.csv\.gz.*diabetes: the protocol is for classes.*already called iris`, stderr)
 }
 
