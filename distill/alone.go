@@ -93,9 +93,11 @@ func (r Recipe) regularised(ctx context.Context, data *datasets.Table, with reme
 		if with.smoothing > 0 {
 			y = y.Scale(1 - with.smoothing).Shift(with.smoothing / float64(y.Dim(1)))
 		}
-		loss := losses.CrossEntropy{}.Of(d.Network.Output(x, true), y)
-		if slope := d.Network.Consequent.Slope; with.penalty > 0 && slope != nil {
-			loss = loss.Add(x.Graph().Param(slope).Square().SumAll().Scale(with.penalty))
+		loss := losses.CrossEntropy{}.Of(d.Module().Output(x), y)
+		for _, p := range graph.ParamsOf(d.Module()) {
+			if with.penalty > 0 && p.Role == graph.Slope {
+				loss = loss.Add(x.Graph().Param(p).Square().SumAll().Scale(with.penalty))
+			}
 		}
 		return loss
 	}

@@ -103,7 +103,7 @@ func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher
 		if !training {
 			return plain(batch, false)
 		}
-		z, y, u := d.Network.Output(batch[0], true), batch[1], batch[2]
+		z, y, u := d.Module().Output(batch[0]), batch[1], batch[2]
 		if r.Copies == 0 {
 			return r.Loss.Of(z, u, y)
 		}

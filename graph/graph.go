@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -38,7 +39,9 @@ type Graph struct {
 	updates []update
 	wrapped map[*gorgonia.Node]*node // the leaves and the stock nodes
 
-	differentiating *node // whose gradient is being built
+	differentiating *node      // whose gradient is being built
+	rng             *rand.Rand // nil unless it is for training
+	annotations     []any
 }
 
 // New returns an empty graph.

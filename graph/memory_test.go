@@ -86,7 +86,7 @@ func TestAWrittenFormulaTrainsInLittleMemory(t *testing.T) {
 			for _, m := range problem.Data {
 				batch = append(batch, g.Input(m.RawMatrix().Data, rows, m.RawMatrix().Cols))
 			}
-			step, err := g.Backprop(problem.Loss(batch, true), draft.Network.Params()...)
+			step, err := g.Backprop(problem.Loss(batch, true), graph.ParamsOf(draft.Network)...)
 			require.NoError(t, err)
 			assert.Less(t, step.LargestArray(), rows*rules*features/10)
 		})

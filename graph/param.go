@@ -45,14 +45,6 @@ func (p *Param) Fill(v float64) *Param {
 	return p
 }
 
-// Clone returns a copy that shares nothing with p, or nil if p is nil.
-func (p *Param) Clone() *Param {
-	if p == nil {
-		return nil
-	}
-	return &Param{Name: p.Name, Role: p.Role, Shape: slices.Clone(p.Shape), Data: slices.Clone(p.Data)}
-}
-
 // Param returns the leaf for p, the same one on every call.
 func (g *Graph) Param(p *Param) Expr {
 	if p == nil || g.Err() != nil {

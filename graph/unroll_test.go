@@ -36,7 +36,7 @@ func newController(tb testing.TB) controller {
 
 // params returns the centres, the spreads, the biases and the slopes.
 func (c controller) params() []*graph.Param {
-	return slices.Concat(c.antecedent.Params(), c.consequent.Params())
+	return slices.Concat(graph.ParamsOf(c.antecedent), graph.ParamsOf(c.consequent))
 }
 
 // unroll compiles the sum of the squared angles of θ″ = torque - sin θ, and its gradient.

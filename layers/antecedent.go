@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
@@ -15,22 +16,26 @@ import (
 // of fuzzy sets, and a [RuleBase] that tells which of them each rule uses; in the
 // usual, compact one S = R. [Antecedent.Conditions] reads a rule back.
 type Antecedent struct {
-	Membership Membership
-	TNorm      TNorm
-	Normaliser Normaliser
-	Base       RuleBase
+	Membership Membership `json:"membership"`
+	TNorm      TNorm      `json:"t_norm"`
+	Normaliser Normaliser `json:"normaliser"`
+	Base       RuleBase   `json:"rule_base"`
 	// Kinds [S][D], unless nil, gives each set a membership of its own in place of
 	// Membership. An entry is nil where a feature has fewer sets than S.
-	Kinds [][]Membership
+	Kinds [][]Membership `json:"kinds"`
 
-	Centre *graph.Param // [S,D]; nil if all the sets are [Parametric]
-	Spread *graph.Param // [S,D]; nil stands for spreads of 1
+	Centre *graph.Param `json:"centre"` // [S,D]; nil if all the sets are [Parametric]
+	Spread *graph.Param `json:"spread"` // [S,D]; nil stands for spreads of 1
 	// Points and Shape, both [K,S,D] or nil, hold the parameters of [Parametric]
 	// sets: Points their positions and break points, and Shape the others.
-	Points, Shape *graph.Param
+	Points *graph.Param `json:"points"`
+	Shape  *graph.Param `json:"shape"`
 	// LogSpread tells that Spread holds the logarithms of the spreads, so that
 	// training changes them by ratios and cannot take them through zero.
-	LogSpread bool
+	LogSpread bool `json:"log_spread"`
+	// Gates, unless nil, raises each feature's memberships to the power |opening|, so
+	// that a feature behind a shut gate has no say. A membership of 0 stays 0.
+	Gates *Gates `json:"gates"`
 }
 
 // NewAntecedent returns an antecedent with sets of kind m at the given centres
@@ -65,15 +70,44 @@ func (a *Antecedent) Rules() int {
 	return rows
 }
 
-// Params returns the parameters that the antecedent has.
-func (a *Antecedent) Params() []*graph.Param { return present(a.Centre, a.Spread, a.Points, a.Shape) }
+// Columns returns the number of features that each rule reads.
+func (a *Antecedent) Columns() int {
+	_, columns := a.size()
+	return columns
+}
 
-// Clone returns a copy that shares no array with a.
-func (a *Antecedent) Clone() *Antecedent {
-	c := *a
-	c.Base, c.Kinds = a.Base.clone(), cloneTable(a.Kinds)
-	c.Centre, c.Spread, c.Points, c.Shape = a.Centre.Clone(), a.Spread.Clone(), a.Points.Clone(), a.Shape.Clone()
-	return &c
+// Join gives the antecedent its own copies of a t-norm and a normaliser; see [Built].
+func (a *Antecedent) Join(t TNorm, n Normaliser, rng *rand.Rand) {
+	a.TNorm, a.Normaliser = Built(t, rng, a.Rules(), a.Columns()), Built(n, rng, a.Rules())
+}
+
+// SetLogSpread changes how the spreads are held, but not what they are.
+func (a *Antecedent) SetLogSpread(on bool) {
+	if a.Spread == nil || a.LogSpread == on {
+		return
+	}
+	for i, s := range a.Spread.Data {
+		if a.Spread.Data[i] = math.Exp(s); on {
+			a.Spread.Data[i] = math.Log(math.Abs(s))
+		}
+	}
+	a.LogSpread = on
+}
+
+// maxKinds bounds the different memberships of an antecedent, each of which is a part of its graph.
+const maxKinds = 256
+
+// Memberships returns the different ones that the sets have, up to one more than is valid.
+func (a *Antecedent) Memberships() (kinds []Membership) {
+	if a.Kinds == nil {
+		return []Membership{a.Membership}
+	}
+	for _, kind := range slices.Concat(a.Kinds...) {
+		if kind != nil && len(kinds) <= maxKinds && !slices.ContainsFunc(kinds, func(m Membership) bool { return sameKind(m, kind) }) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
 }
 
 // Validate reports arrays and tables that do not suit each other. The settings
@@ -81,6 +115,9 @@ func (a *Antecedent) Clone() *Antecedent {
 func (a *Antecedent) Validate() error {
 	if a.Membership == nil && a.Kinds == nil || a.TNorm == nil {
 		return errors.New("layers: an antecedent needs a membership and a t-norm")
+	}
+	if len(a.Memberships()) > maxKinds {
+		return fmt.Errorf("layers: an antecedent has at most %d different memberships", maxKinds)
 	}
 	if err := a.validateSets(); err != nil {
 		return err
@@ -111,18 +148,23 @@ func (a *Antecedent) check(x graph.Expr) error {
 }
 
 // Weights returns the rule weights [N,R] for x [N,D].
-func (a *Antecedent) Weights(x graph.Expr) graph.Expr {
+func (a *Antecedent) Weights(x graph.Expr) graph.Expr { return a.Normalise(a.LogFiring(x)) }
+
+// Normalise returns the rule weights [N,R] for ln(firing strength) z [N,R].
+func (a *Antecedent) Normalise(z graph.Expr) graph.Expr {
 	if a.Normaliser == nil {
-		return x.Graph().Errorf("layers: an antecedent needs a normaliser")
+		return z.Graph().Errorf("layers: an antecedent needs a normaliser")
 	}
-	z := a.LogFiring(x)
-	return expect(x.Graph(), a.Normaliser, a.Normaliser.Weights(z), z.Shape()...)
+	return expect(z.Graph(), a.Normaliser, a.Normaliser.Weights(z), z.Shape()...)
 }
 
 // LogFiring returns ln(firing strength) [N,R] for x [N,D].
 func (a *Antecedent) LogFiring(x graph.Expr) graph.Expr {
 	if err := a.check(x); err != nil {
 		return x.Graph().Errorf("%w", err)
+	}
+	if a.Gates != nil {
+		return a.gatedLogFiring(x, a.Gates.Openings(x.Graph()))
 	}
 	if m, centre, spread, ok := a.perRule(x.Graph()); ok {
 		if z, ok := wideLogFiring(m, a.TNorm, x, centre, spread); ok {
@@ -135,14 +177,8 @@ func (a *Antecedent) LogFiring(x graph.Expr) graph.Expr {
 	return a.join(a.logDegrees(x))
 }
 
-// GatedLogFiring is [Antecedent.LogFiring] with each membership raised to the
-// power |openings[d]|, so that a feature behind a shut gate has no say. A
-// membership of 0 stays 0.
-func (a *Antecedent) GatedLogFiring(x, openings graph.Expr) graph.Expr {
+func (a *Antecedent) gatedLogFiring(x, openings graph.Expr) graph.Expr {
 	g := x.Graph()
-	if err := a.check(x); err != nil {
-		return g.Errorf("%w", err)
-	}
 	if !hasShape(openings, x.Dim(1)) {
 		return g.Errorf("layers: inputs %v and gates %v are not [N D] and [D]", x.Shape(), openings.Shape())
 	}

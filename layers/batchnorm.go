@@ -3,6 +3,7 @@ package layers
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
@@ -15,9 +16,11 @@ import (
 //
 // Afterwards it can be folded into the consequent, which leaves plain rules.
 type BatchNorm struct {
-	Scale, Offset  *graph.Param // [P], learnt
-	Mean, Variance *graph.Param // [P], running averages
-	Batches        *graph.Param // a scalar: how many the averages have seen
+	Scale    *graph.Param `json:"scale"` // [P], learnt
+	Offset   *graph.Param `json:"offset"`
+	Mean     *graph.Param `json:"mean"` // [P], running averages
+	Variance *graph.Param `json:"variance"`
+	Batches  *graph.Param `json:"batches"` // a scalar: how many the averages have seen
 }
 
 const (
@@ -36,14 +39,17 @@ func NewBatchNorm(terms int) *BatchNorm {
 	}
 }
 
-// Train normalises x [N,P] by its own mean and biased variance, and updates the
-// running averages, which take the unbiased one. The t-th batch enters them
-// with weight max(0.1, 1/t), so they owe nothing to their starting values.
-// A batch of one row has no variance and is treated as by [BatchNorm.Predict].
-func (b *BatchNorm) Train(x graph.Expr) graph.Expr {
+// Build implements [Builder].
+func (b *BatchNorm) Build(shape []int, _ *rand.Rand) { *b = *NewBatchNorm(shape[0]) }
+
+// Output normalises x [N,P] by the running averages. In training it takes the batch's
+// own mean and biased variance, and updates the averages, which take the unbiased one.
+// The t-th batch enters them with weight max(0.1, 1/t), so they owe nothing to their
+// starting values. A batch of one row has no variance, and goes by the averages.
+func (b *BatchNorm) Output(x graph.Expr) graph.Expr {
 	g, rows := x.Graph(), float64(x.Dim(0))
-	if rows == 1 {
-		return b.Predict(x)
+	if rows == 1 || !g.Training() {
+		return b.rescale(x.Sub(g.Param(b.Mean)), g.Param(b.Variance))
 	}
 	mean := x.Mean(0)
 	centred := x.Sub(mean)
@@ -60,12 +66,6 @@ func (b *BatchNorm) Train(x graph.Expr) graph.Expr {
 	return b.rescale(centred, variance)
 }
 
-// Predict normalises x [N,P] by the running averages.
-func (b *BatchNorm) Predict(x graph.Expr) graph.Expr {
-	g := x.Graph()
-	return b.rescale(x.Sub(g.Param(b.Mean)), g.Param(b.Variance))
-}
-
 func (b *BatchNorm) rescale(centred, variance graph.Expr) graph.Expr {
 	g := centred.Graph()
 	factor := g.Param(b.Scale).Div(variance.Shift(normEpsilon).Sqrt())
@@ -73,7 +73,7 @@ func (b *BatchNorm) rescale(centred, variance graph.Expr) graph.Expr {
 }
 
 // Fold changes c so that it gives for raw terms what it gave for
-// [BatchNorm.Predict] of them.
+// them once normalised by the running averages.
 func (b *BatchNorm) Fold(c *Consequent) error {
 	terms := dim(b.Scale, 0)
 	if !holds(b.Scale, terms) || !holds(b.Offset, terms) || !holds(b.Mean, terms) || !holds(b.Variance, terms) {

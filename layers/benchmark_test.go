@@ -28,7 +28,7 @@ func BenchmarkWeights(b *testing.B) {
 			rng, g := seeded(), graph.New(graph.Float64)
 			sets := layers.Sets{Centre: random(rng, rules, features), Spread: random(rng, rules, features)}
 			a := layers.NewAntecedent(pair.Membership, pair.TNorm, layers.Softmax{}, sets)
-			step, err := g.Backprop(a.Weights(g.Param(random(rng, rows, features))).Square().SumAll(), a.Params()...)
+			step, err := g.Backprop(a.Weights(g.Param(random(rng, rows, features))).Square().SumAll(), graph.ParamsOf(a)...)
 			for err == nil && b.Loop() {
 				_, err = step.Run()
 			}

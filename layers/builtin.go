@@ -1,7 +1,7 @@
 package layers
 
-// Builtin returns the zero value of each membership, t-norm, normaliser and gate
-// of this package, by the name that it has in summaries and model files.
+// Builtin returns the zero value of each membership, t-norm, normaliser, gate, type reducer
+// and module of this package, by the name that it has in summaries and model files.
 func Builtin() map[string]any {
 	return map[string]any{
 		"gaussian":            Gaussian{},
@@ -42,5 +42,22 @@ func Builtin() map[string]any {
 		"odd-gate":        OddGate{},
 		"even-gate":       EvenGate{},
 		"saturating-gate": SaturatingGate{},
+
+		"uncertain-spread": UncertainSpread{},
+		"uncertain-mean":   UncertainMean{},
+		"karnik-mendel":    KarnikMendel{},
+		"nie-tan":          NieTan{},
+		"bmm":              BMM{},
+
+		"tsk":          &TSK{},
+		"interval-tsk": &IntervalTSK{},
+		"sequential":   Sequential{},
+		"linear":       &Dense{},
+		"offset":       &Offset{},
+		"relu":         ReLU{},
+		"layer-norm":   &LayerNorm{},
+		"batch-norm":   &BatchNorm{},
+		"gates":        &Gates{},
+		"drop-rule":    DropRule{},
 	}
 }

@@ -18,16 +18,21 @@ import (
 // (1 + x·s)^Order for each of its rows s, which can stand for a polynomial with
 // far too many monomials to list.
 type Consequent struct {
-	Order   int
-	Bias    *graph.Param // [R,C]
-	Slope   *graph.Param // [R,C,P]; nil if Order is 0
-	Support *graph.Param // [P,D] or nil
+	Order   int          `json:"order"`
+	Bias    *graph.Param `json:"bias"`    // [R,C]
+	Slope   *graph.Param `json:"slope"`   // [R,C,P]; nil if Order is 0
+	Support *graph.Param `json:"support"` // [P,D] or nil
+	// Shared [C,P], unless nil, adds to the slopes of every rule.
+	Shared *graph.Param `json:"shared"`
 	// Reads [R][F], unless nil, gives the few features that each rule reads, as in
 	// [RuleBase.Reads]. The order is then at most 1, and Slope is [R,C,F].
-	Reads [][]int
+	Reads [][]int `json:"reads"`
 	// Offset [C], unless nil, is added to the outputs, whatever the rule weights.
-	Offset *graph.Param
+	Offset *graph.Param `json:"offset"`
 }
+
+// MaxOrder is far beyond where x^order has any digits left.
+const MaxOrder = 100
 
 // NewConsequent returns polynomials of the given order with all coefficients zero.
 func NewConsequent(rules, features, outputs, order int) (*Consequent, error) {
@@ -45,12 +50,20 @@ func NewConsequent(rules, features, outputs, order int) (*Consequent, error) {
 	return c, nil
 }
 
-// Params returns the parameters that the consequent has.
-func (c *Consequent) Params() []*graph.Param { return present(c.Bias, c.Slope, c.Support, c.Offset) }
+// Unshare adds any shared slopes to those of each rule, and removes them.
+func (c *Consequent) Unshare() {
+	for i := 0; c.Shared != nil && i < len(c.Slope.Data); i++ {
+		c.Slope.Data[i] += c.Shared.Data[i%len(c.Shared.Data)]
+	}
+	c.Shared = nil
+}
 
-// Clone returns a copy that shares no array with c.
-func (c *Consequent) Clone() *Consequent {
-	return &Consequent{c.Order, c.Bias.Clone(), c.Slope.Clone(), c.Support.Clone(), cloneTable(c.Reads), c.Offset.Clone()}
+// slopes returns those of each rule, [R,C,P].
+func (c *Consequent) slopes(g *graph.Graph) graph.Expr {
+	if c.Shared == nil {
+		return g.Param(c.Slope)
+	}
+	return g.Param(c.Slope).Add(g.Param(c.Shared))
 }
 
 // Validate reports arrays that do not suit each other or the order.
@@ -60,18 +73,22 @@ func (c *Consequent) Validate() error {
 	}
 	rules, outputs, terms := dim(c.Bias, 0), dim(c.Bias, 1), dim(c.Slope, 2)
 	switch {
-	case c.Order < 0:
+	case c.Order < 0 || c.Order > MaxOrder:
 		return fmt.Errorf("layers: a consequent cannot have order %d", c.Order)
 	case !holds(c.Bias, rules, outputs):
 		return misfit("biases", c.Bias, rules, outputs)
 	case c.Offset != nil && !holds(c.Offset, outputs):
 		return misfit("offsets", c.Offset, outputs)
-	case c.Order == 0 && (c.Slope != nil || c.Support != nil):
+	case c.Order == 0 && (c.Slope != nil || c.Support != nil || c.Shared != nil):
 		return errors.New("layers: a consequent of order 0 has no slopes and no support")
 	case c.Order == 0:
 		return nil
 	case !holds(c.Slope, rules, outputs, terms):
 		return misfit("slopes", c.Slope, rules, outputs, terms)
+	case c.Shared != nil && c.Reads != nil:
+		return errors.New("layers: rules that read different inputs cannot share a slope; turn SharedSlope off")
+	case c.Shared != nil && !holds(c.Shared, outputs, terms):
+		return misfit("shared slopes", c.Shared, outputs, terms)
 	case c.Reads != nil && (c.Order > 1 || c.Support != nil):
 		return errors.New("layers: rules that each read a few features must be of order 0 or 1, with no support")
 	case c.Reads != nil:
@@ -106,7 +123,10 @@ func (c *Consequent) SlopeOf(rule, output, term int) (slope float64) {
 		if term >= width {
 			return 0
 		}
-		return slopes[term]
+		if c.Shared != nil {
+			slope = c.Shared.Data[output*width+term]
+		}
+		return slope + slopes[term]
 	}
 	for p, feature := range c.Reads[rule] {
 		if feature == term {
@@ -122,6 +142,7 @@ func (c *Consequent) absorb(scale, offset []float64) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
+	c.Unshare()
 	outputs, width := dim(c.Slope, 1), dim(c.Slope, 2)
 	if c.Order == 0 || len(offset) != len(scale) || c.Reads == nil && width != len(scale) ||
 		c.Reads != nil && slices.Max(slices.Concat(c.Reads...)) >= len(scale) {
@@ -148,7 +169,7 @@ func (c *Consequent) Output(x, weights graph.Expr) graph.Expr { return c.Mix(c.T
 func (c *Consequent) Terms(x graph.Expr) graph.Expr {
 	g := x.Graph()
 	switch {
-	case c.Order < 0:
+	case c.Order < 0 || c.Order > MaxOrder:
 		return g.Errorf("layers: a consequent cannot have order %d", c.Order)
 	case c.Order == 0 || c.Reads != nil:
 		return x
@@ -191,7 +212,7 @@ func (c *Consequent) RuleOutputs(terms graph.Expr) graph.Expr {
 	case c.Reads != nil:
 		return read(terms, c.Reads).Unsqueeze(2).Mul(g.Param(c.Slope)).Sum(3).Add(bias)
 	}
-	slope := g.Param(c.Slope).Reshape(rules*outputs, terms.Dim(1))
+	slope := c.slopes(g).Reshape(rules*outputs, terms.Dim(1))
 	return terms.MatMul(slope.Transpose()).Reshape(rows, rules, outputs).Add(bias)
 }
 
@@ -214,7 +235,7 @@ func (c *Consequent) mix(terms, weights graph.Expr) graph.Expr {
 	if c.Order == 0 {
 		return weights.MatMul(bias)
 	}
-	slope := g.Param(c.Slope)
+	slope := c.slopes(g)
 	rows, rules, width := terms.Dim(0), bias.Dim(0), slope.Dim(2)
 	if len(terms.Shape()) != 2 || c.Reads == nil && terms.Dim(1) != width || !hasShape(weights, rows, rules) {
 		return g.Errorf("layers: terms %v, weights %v and slopes %v are not [N P], [N R] and [R C P]", terms.Shape(), weights.Shape(), slope.Shape())

@@ -9,8 +9,8 @@ import (
 
 // Dense is a fully connected layer, x Weight + Bias.
 type Dense struct {
-	Weight *graph.Param // [inputs,outputs]
-	Bias   *graph.Param // [outputs]
+	Weight *graph.Param `json:"weight"` // [inputs,outputs]
+	Bias   *graph.Param `json:"bias"`   // [outputs]
 }
 
 // NewDense returns a layer with weights drawn uniformly from ±1/√inputs and

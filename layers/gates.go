@@ -35,13 +35,15 @@ type SaturatingGate struct{}
 // Opening implements [Gate].
 func (SaturatingGate) Opening(u graph.Expr) graph.Expr { return u.Square().Scale(-10).Expm1().Neg() }
 
-// Gates holds a gate for each feature or each rule. Multiply a consequent's
-// terms or the rule weights by [Gates.Openings], or hand those to
-// [Antecedent.GatedLogFiring].
+// Gates holds a gate for each feature or each rule. As a [Module] it multiplies a
+// consequent's terms or the rule weights by its openings; see also [Antecedent.Gates].
 type Gates struct {
-	Gate  Gate
-	Param *graph.Param // [n]
+	Gate  Gate         `json:"gate"`
+	Param *graph.Param `json:"param"` // [n]
 }
+
+// Output implements [Module].
+func (s *Gates) Output(x graph.Expr) graph.Expr { return x.Mul(s.Openings(x.Graph())) }
 
 // NewGates returns n gates whose trained numbers begin at start.
 func NewGates(gate Gate, n int, start float64) *Gates {

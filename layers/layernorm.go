@@ -2,6 +2,7 @@ package layers
 
 import (
 	"errors"
+	"math/rand/v2"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
@@ -14,13 +15,17 @@ import (
 // (Cui et al., 2022). Those then no longer sum to 1, which calls for a
 // [Consequent.Offset]; HTSK-LN-ReLU also drops the negative ones.
 type LayerNorm struct {
-	Scale, Offset *graph.Param // [P]
+	Scale  *graph.Param `json:"scale"` // [P]
+	Offset *graph.Param `json:"offset"`
 }
 
 // NewLayerNorm returns a layer for rows of the given length.
 func NewLayerNorm(width int) *LayerNorm {
 	return &LayerNorm{graph.NewParam("layer scale", graph.Slope, width).Fill(1), graph.NewParam("layer offset", graph.Bias, width)}
 }
+
+// Build implements [Builder].
+func (l *LayerNorm) Build(shape []int, _ *rand.Rand) { *l = *NewLayerNorm(shape[0]) }
 
 // Output normalises x [N,P].
 func (l *LayerNorm) Output(x graph.Expr) graph.Expr {

@@ -72,7 +72,8 @@ func TestOrderZeroMixesTheBiases(t *testing.T) {
 
 func TestBatchNorm(t *testing.T) {
 	b, g, batch := layers.NewBatchNorm(1), graph.New(graph.Float64), numbers{1, 3}
-	y := b.Train(g.Input(batch, 2, 1))
+	g.SetTraining(rand.New(rand.NewPCG(1, 1)))
+	y := b.Output(g.Input(batch, 2, 1))
 	unit := 1 / math.Sqrt(1+1e-5)
 	testkit.Close(t, numbers{-unit, unit}, testkit.OnRunner(t, y)[0], 1e-15, "by the biased variance")
 
@@ -95,7 +96,7 @@ func TestFoldingIsExact(t *testing.T) {
 	c := &layers.Consequent{Order: 2, Slope: random(rng, 3, 2, 5), Bias: random(rng, 3, 2)}
 	g := graph.New(graph.Float64)
 	terms, w := c.Terms(g.Param(random(rng, 4, 2))), g.Param(random(rng, 4, 3))
-	want := testkit.OnRunner(t, c.Mix(b.Predict(terms), w))[0]
+	want := testkit.OnRunner(t, c.Mix(b.Output(terms), w))[0]
 	require.NoError(t, b.Fold(c))
 	testkit.Close(t, want, testkit.OnRunner(t, c.Mix(terms, w))[0], 1e-14, "folded")
 	assert.ErrorContains(t, layers.NewBatchNorm(4).Fold(c), "different terms")

@@ -29,6 +29,19 @@ func (InverseLog) Weights(z graph.Expr) graph.Expr {
 // rule fires and 0 for the others.
 func Unfired(z graph.Expr) graph.Expr { return isZero(z.Max(-1)) }
 
+// DropRule is the [Module] that applies [DropRules] to ln(firing strength) in training.
+type DropRule struct {
+	Share float64 `json:"share"` // the chance that a rule is silent for a row
+}
+
+// Output implements [Module].
+func (d DropRule) Output(z graph.Expr) graph.Expr {
+	if !z.Graph().Training() {
+		return z
+	}
+	return DropRules(z, z.Graph().Uniform(z.Shape()...), 1-d.Share)
+}
+
 // DropRules is DropRule (Wu et al., 2020), for use in training only. It keeps
 // ln(firing strength) z [N,R] where noise [N,R], uniform on [0, 1), is below
 // keep, and silences the other rules. In a row where none would then fire, it

@@ -21,6 +21,7 @@ func (a *Antecedent) Keep(rules, features []int) (*Antecedent, error) {
 		return nil, err
 	}
 	kept := *a
+	kept.Membership, kept.TNorm, kept.Normaliser = graph.Clone(a.Membership), graph.Clone(a.TNorm), graph.Clone(a.Normaliser)
 	kept.Base = RuleBase{Reads: reads, Weight: index.Pick(a.Base.Weight, rules)}
 	used := slices.Repeat([][]int{rules}, len(columns)) // the rows of each column's sets
 	if a.Base.Index != nil {
@@ -46,7 +47,10 @@ func (a *Antecedent) Keep(rules, features []int) (*Antecedent, error) {
 	if a.Kinds != nil {
 		kept.Kinds = slices.Collect(slices.Chunk(index.Pick(slices.Concat(a.Kinds...), cells), len(columns)))
 	}
-	return &kept, nil
+	if a.Gates != nil {
+		kept.Gates, err = a.Gates.Keep(features)
+	}
+	return &kept, err
 }
 
 // keepIndex cuts a table down, and numbers the sets of each column afresh. It
@@ -82,15 +86,26 @@ func (c *Consequent) Keep(rules, features []int) (*Consequent, error) {
 		return nil, err
 	}
 	kept := &Consequent{
-		Order: c.Order, Reads: reads, Offset: c.Offset.Clone(),
+		Order: c.Order, Reads: reads, Offset: graph.Clone(c.Offset), Shared: graph.Clone(c.Shared),
 		Bias: take(c.Bias, 0, 1, rules, len(rules)), Slope: take(c.Slope, 0, 1, rules, len(rules)),
 		Support: take(c.Support, 1, 1, columns, len(columns)),
 	}
 	if c.Order > 0 && c.Support == nil {
 		terms := poly.Among(width, c.Order, columns)
-		kept.Slope = take(kept.Slope, 2, 1, terms, len(terms))
+		kept.Slope, kept.Shared = take(kept.Slope, 2, 1, terms, len(terms)), take(kept.Shared, 1, 1, terms, len(terms))
 	}
 	return kept, nil
+}
+
+// Keep returns a copy with only the given gates; nil stands for all.
+func (s *Gates) Keep(places []int) (*Gates, error) {
+	if places == nil {
+		return graph.Clone(s), nil
+	}
+	if err := checkKept(places, dim(s.Param, 0), "gate"); err != nil {
+		return nil, err
+	}
+	return &Gates{s.Gate, take(s.Param, 0, 1, places, len(places))}, nil
 }
 
 // selection checks the arguments of a Keep. It returns the rules and the columns

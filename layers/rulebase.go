@@ -82,10 +82,6 @@ func (b RuleBase) at(rule, column int) (row, feature int) {
 	return rule, b.Reads[rule][column]
 }
 
-func (b RuleBase) clone() RuleBase {
-	return RuleBase{cloneTable(b.Index), cloneTable(b.Reads), slices.Clone(b.Weight)}
-}
-
 func cloneTable[T any](table [][]T) [][]T {
 	table = slices.Clone(table)
 	for i, row := range table {

@@ -68,7 +68,7 @@ func TestEveryBaseComputesTheRulesThatItReports(t *testing.T) {
 	for name, a := range everyBase(t) {
 		x, g := random(rand.New(rand.NewPCG(2, 2)), 5, 4), graph.New(graph.Float64)
 		all, in := []int{0, 1, 2, 3}[:a.Rules()], g.Param(x)
-		got := testkit.OnRunner(t, a.LogFiring(in).Exp(), a.GatedLogFiring(in, g.Input(numbers{0.5, -0.2, 0.01, 1}, 4)).Exp())
+		got := testkit.OnRunner(t, a.LogFiring(in).Exp(), gated(*a, 0.5, -0.2, 0.01, 1).LogFiring(in).Exp())
 		testkit.Close(t, byHand(t, a, x, all, numbers{1, 1, 1, 1}), got[0], 1e-14, name)
 		testkit.Close(t, byHand(t, a, x, all, numbers{0.5, 0.2, 0.01, 1}), got[1], 1e-14, name+", gated")
 		if a.Base.Weight == nil {
@@ -79,8 +79,8 @@ func TestEveryBaseComputesTheRulesThatItReports(t *testing.T) {
 		pruned := testkit.OnRunner(t, kept.LogFiring(in.Gather(1, []int{3, 0, 2})).Exp())[0]
 		testkit.Close(t, byHand(t, a, x, []int{2, 0}, numbers{1, 0, 1, 1}), pruned, 1e-14, name+", pruned")
 
-		for _, c := range []*layers.Antecedent{kept, a.Clone(), testkit.Must(a.Keep(nil, nil))(t)} {
-			for _, p := range c.Params() {
+		for _, c := range []*layers.Antecedent{kept, graph.Clone(a), testkit.Must(a.Keep(nil, nil))(t)} {
+			for _, p := range graph.ParamsOf(c) {
 				p.Fill(7)
 			}
 		}
@@ -103,7 +103,7 @@ func everyConsequent(t *testing.T) map[string]*layers.Consequent {
 	}
 	for order := range 4 {
 		c := testkit.Must(layers.NewConsequent(3, 4, 2, order))(t)
-		for _, p := range c.Params() {
+		for _, p := range graph.ParamsOf(c) {
 			p.Data = random(rng, p.Shape...).Data
 		}
 		all[fmt.Sprint("order ", order)] = c
@@ -115,7 +115,7 @@ func TestEveryConsequentComputesTheSlopesThatItReports(t *testing.T) {
 	for name, c := range everyConsequent(t) {
 		g, w := graph.New(graph.Float64), numbers{0.2, 0.5, 0.3}
 		x := g.Input(numbers{0.3, -1, 0.7, 2}, 1, 4)
-		got := testkit.OnRunner(t, c.Terms(x), c.RuleOutputs(c.Terms(x)), c.Clone().Output(x, g.Input(w, 1, 3)))
+		got := testkit.OnRunner(t, c.Terms(x), c.RuleOutputs(c.Terms(x)), graph.Clone(c).Output(x, g.Input(w, 1, 3)))
 		said, want := slices.Clone(c.Bias.Data), make(numbers, 2)
 		if c.Offset != nil {
 			copy(want, c.Offset.Data)
@@ -192,4 +192,14 @@ func TestBadRuleBasesAreNamed(t *testing.T) {
 	} {
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+type identityGate struct{}
+
+func (identityGate) Opening(u graph.Expr) graph.Expr { return u }
+
+func gated(a layers.Antecedent, openings ...float64) *layers.Antecedent {
+	a.Gates = layers.NewGates(identityGate{}, len(openings), 0)
+	copy(a.Gates.Param.Data, openings)
+	return &a
 }

@@ -176,7 +176,7 @@ func TestSetsStayValidWhereverTrainingTakesThem(t *testing.T) {
 	for _, set := range append(textbookSets, textbookSet{Set: layers.NewSet(slope{}, 0, 1)}) {
 		a := alone(t, set.Set)
 		for range 5 {
-			for _, p := range a.Params() {
+			for _, p := range graph.ParamsOf(a) {
 				for i := range p.Data {
 					p.Data[i] = 2 * rng.NormFloat64()
 				}

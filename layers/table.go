@@ -116,7 +116,7 @@ func (a *Antecedent) validateSets() error {
 	if rows < 1 || columns < 1 {
 		return errors.New("layers: an antecedent needs a table of sets")
 	}
-	for _, p := range a.Params() {
+	for _, p := range present(a.Centre, a.Spread, a.Points, a.Shape) {
 		shape := []int{rows, columns}
 		if p == a.Points || p == a.Shape {
 			shape = []int{dim(p, 0), rows, columns}

@@ -152,10 +152,10 @@ func TestNoSetAndTNormGiveNaNTogether(t *testing.T) {
 				tNorm := everyTNorm[j]
 				sets, g := layers.NewSets(2, 2), graph.New(precision)
 				copy(sets.Centre.Data, numbers{0, 0, 1, 1})
-				a, in, gates := layers.NewAntecedent(set.Membership, tNorm, nil, sets), g.Input(x, 7, 2), g.Input(numbers{0, 1}, 2)
-				z := a.LogFiring(in).Concat(0, a.GatedLogFiring(in, gates))
-				leaves := []graph.Expr{in, gates}
-				for _, p := range a.Params() {
+				a, in := layers.NewAntecedent(set.Membership, tNorm, nil, sets), g.Input(x, 7, 2)
+				z := a.LogFiring(in).Concat(0, gated(*a, 0, 1).LogFiring(in))
+				leaves := []graph.Expr{in}
+				for _, p := range g.Params() {
 					leaves = append(leaves, g.Param(p))
 				}
 				w := layers.Softmax{}.Weights(z)

@@ -8,23 +8,35 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
 )
 
-// Weighted returns Σ_n weights[n] loss(row n) / N, for output and target [N,C]
-// and weights [N,1] that are not negative. It serves any loss that has no
-// parameters of its own. Only output is differentiated.
+// PerRow is implemented by a [Loss] that can give the losses [N] of the rows, whose mean it is.
+type PerRow interface {
+	Rows(output, target graph.Expr) graph.Expr
+}
+
+// Weighted returns Σ_n weights[n] loss(row n) / N, for weights [N,1] that are not negative. It serves
+// any loss. One of your own that is not [PerRow] runs a row at a time, and cannot have parameters.
 func Weighted(loss Loss, output, target, weights graph.Expr) graph.Expr {
 	g := output.Graph()
-	output = matching("weighted loss", output, target)
+	if len(output.Shape()) != 2 || len(target.Shape()) != 2 || output.Dim(0) != target.Dim(0) {
+		return g.Errorf("losses: weighted loss: shapes %v and %v are not both [N C]", output.Shape(), target.Shape())
+	}
 	if !slices.Equal(weights.Shape(), []int{output.Dim(0), 1}) || g.Err() != nil {
 		return g.Errorf("losses: weights %v are not [N 1] for outputs %v", weights.Shape(), output.Shape())
 	}
-	switch loss.(type) {
+	switch loss := loss.(type) {
+	case PerRow:
+		rows := loss.Rows(output, target)
+		if !slices.Equal(rows.Shape(), []int{output.Dim(0)}) {
+			return g.Errorf("losses: %T gave the rows' losses the shape %v, not [N]", loss, rows.Shape())
+		}
+		return rows.Mul(weights.Squeeze(1)).Mean(0)
 	case CrossEntropy:
 		return loss.Of(output, target.Mul(weights))
 	case HalfSquaredError, MeanSquaredError:
 		root := weights.Sqrt()
 		return loss.Of(output.Mul(root), target.Mul(root))
 	}
-	row, err := newRowLoss(loss, output.Dim(1))
+	row, err := newRowLoss(loss, output.Dim(1), target.Dim(1))
 	if err != nil {
 		return g.Errorf("losses: weighting %T: %w", loss, err)
 	}
@@ -46,12 +58,12 @@ type rowLoss struct {
 	runner         *graph.Runner
 }
 
-func newRowLoss(loss Loss, columns int) (*rowLoss, error) {
-	r, g := &rowLoss{output: make([]float64, columns), target: make([]float64, columns)}, graph.New(graph.Float64)
+func newRowLoss(loss Loss, columns, targets int) (*rowLoss, error) {
+	r, g := &rowLoss{output: make([]float64, columns), target: make([]float64, targets)}, graph.New(graph.Float64)
 	output := g.Input(r.output, 1, columns)
-	value := loss.Of(output, g.Input(r.target, 1, columns))
+	value := loss.Of(output, g.Input(r.target, 1, targets))
 	if len(g.Params()) > 0 {
-		return nil, errors.New("it has parameters of its own")
+		return nil, errors.New("it has parameters of its own, so it must implement PerRow")
 	}
 	grads, err := g.Grad(value, output)
 	if err == nil {
@@ -70,9 +82,8 @@ func (k *byRow[T]) Forward(out []T, in [][]T) {
 	output, target, weights := in[0], in[1], in[2]
 	grad, columns, total := kernel.Scratch(&k.grad, len(output)), len(k.output), 0.0
 	for n, weight := range weights {
-		for c := range columns {
-			k.output[c], k.target[c] = float64(output[n*columns+c]), float64(target[n*columns+c])
-		}
+		kernel.Convert(k.output, output[n*columns:][:columns])
+		kernel.Convert(k.target, target[n*len(k.target):][:len(k.target)])
 		if err := k.runner.Run(); err != nil {
 			panic(err) // the op returns it as an error
 		}

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,126 +16,135 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-// placeSets gives the draft a network with a front and sets: a copy of its start,
-// if it has one. The consequent may hold anything from nothing to trained rules.
-func (d *Draft) placeSets() error {
-	s, data := d.spec, d.train.shape()
-	if d.start != nil {
-		d.Network = d.start.clone()
-		d.Network.Antecedent.TNorm, d.Network.Antecedent.Normaliser = s.TNorm, s.Normaliser
-		return d.Network.probe(d.train.x)
+// assemble gives the draft a network that is ready for training, and its loss.
+func (d *Draft) assemble(context.Context) (err error) {
+	d.collectGarbage()
+	s := d.spec
+	d.loss = layers.Built(s.loss(d.train.Labels != nil), s.random(streamComponents), d.shape().Outputs)
+	d.setModule(graph.Clone(d.start))
+	switch {
+	case d.start == nil && s.Module != nil:
+		err = d.build()
+	case d.start == nil:
+		err = d.placeSets()
+	case s.Start == nil: // written rules, or those of a phase
+		d.Network.Antecedent.Join(s.TNorm, s.Normaliser, s.random(streamComponents))
 	}
-	d.Network = &Network{Front: s.Front}
-	if s.Front != nil {
-		d.Network.FrontParams = s.Front.Init(data.Inputs, s.random(streamFront))
+	if err == nil && d.Network != nil && (s.Module == nil || s.Start != nil) {
+		err = d.complete()
 	}
-	// An initialiser takes its rows whole, so many categories leave room for fewer rows.
+	if err == nil && s.LeastSquares == nil {
+		err = d.probe()
+	}
+	return cmp.Or(err, checkRoles(slices.Sorted(maps.Keys(s.Penalty)), graph.ParamsOf(d.Module(), d.loss)))
+}
+
+// sample returns the rows to make a network by. Those are taken whole, so many categories leave room for fewer.
+func (d *Draft) sample() layers.Examples {
 	const mostValues, leastRows = 1 << 23, 1000
 	seen := d.train
-	if !seen.x.IsDense() {
-		seen = seen.atMost(max(leastRows, mostValues/(data.Inputs-columnsOf(seen.x.Cells))), s.random(streamHoldout))
+	if !seen.X.IsDense() {
+		seen = seen.AtMost(max(leastRows, mostValues/(columnsOf(seen.X)-columnsOf(seen.X.Cells))), d.spec.random(streamHoldout))
 	}
-	h, err := d.features(seen.x.Dense())
+	return layers.Examples{X: seen.X.Dense(), Y: seen.Y, Labels: seen.Labels}
+}
+
+// build calls [Spec.Module].
+func (d *Draft) build() error {
+	s, data := d.spec, d.shape()
+	if err := s.checkSize(s.Rules, float64(s.Rules)*float64(data.Inputs+data.Outputs)); err != nil {
+		return err
+	}
+	m, err := s.Module(Setup{Shape: data, Data: d.sample(), Config: s.config(), Rand: s.random(streamSets)})
 	if err != nil {
 		return err
 	}
-	if err := s.checkSize(s.Rules, float64(s.Rules)*float64(columnsOf(h)+data.Outputs)); err != nil {
+	if m == nil {
+		return errors.New("models: Spec.Module returned no network")
+	}
+	if size := count(graph.ParamsOf(m)...); size > s.MaxParameters {
+		return fmt.Errorf("models: the network has %d parameters, above the limit of %d; raise MaxParameters (--limit parameters=N)", size, s.MaxParameters)
+	}
+	d.setModule(graph.Clone(m)) // so that a builder that returns the same network each time does no harm
+	return nil
+}
+
+// placeSets gives the draft a TSK network with a front, sets and any first biases.
+func (d *Draft) placeSets() (err error) {
+	s, data, seen := d.spec, d.shape(), d.sample()
+	n := &layers.TSK{}
+	if s.Front != nil {
+		n.Front = &FrontLayer{graph.Clone(s.Front), s.Front.Init(data.Inputs, s.random(streamFront))}
+		if seen.X, err = features(n, seen.X); err != nil {
+			return err
+		}
+	}
+	if err := s.checkSize(s.Rules, float64(s.Rules)*float64(columnsOf(seen.X)+data.Outputs)); err != nil {
 		return err
 	}
-	sets, err := s.Initialiser.Sets(layers.Examples{X: h, Y: seen.y, Labels: seen.labels}, s.Rules, s.random(streamSets))
+	a, bias, err := s.config().Antecedent(seen, s.random(streamSets))
 	if err != nil {
 		return err
 	}
-	d.Network.Antecedent, d.Network.Consequent.Bias = *layers.NewAntecedent(s.Membership, s.TNorm, s.Normaliser, sets), sets.Bias
-	if err := d.Network.Antecedent.Validate(); err != nil {
-		return err
+	if n.Antecedent, d.Network = *a, n; headOf(d.loss) == nil { // a head's outputs are not the targets
+		n.Consequent.Bias = bias
 	}
-	if err := d.Network.probe(d.train.x); err != nil {
-		return err
-	}
-	if rules := d.Network.rules(); rules < s.Rules {
-		d.note(fmt.Sprintf("using %d rules, not %d: there are too few distinct rows", rules, s.Rules))
+	if a.Rules() < s.Rules {
+		d.note(fmt.Sprintf("using %d rules, not %d: there are too few distinct rows", a.Rules(), s.Rules))
 	}
 	return nil
 }
 
 // features returns what the rules read for some inputs, which may be those themselves.
-func (d *Draft) features(x *mat.Dense) (*mat.Dense, error) {
-	if d.Network.Front == nil {
+func features(n *layers.TSK, x *mat.Dense) (*mat.Dense, error) {
+	if n.Front == nil {
 		return x, nil
 	}
-	return finite(rowwise.New(graph.Float64, columnsOf(x), d.Network.Features).Apply(x))
+	return finite(rowwise.New(graph.Float64, columnsOf(x), n.Features).Apply(x))
 }
 
 func (d *Draft) featureCount() int {
-	return d.Network.Features(graph.New(graph.Float64).Zeros(1, columnsOf(d.train.x))).Dim(1)
+	return d.Network.Features(graph.New(graph.Float64).Zeros(1, columnsOf(d.train.X))).Dim(1)
 }
 
-// assemble gives the draft a network that is ready for training.
-func (d *Draft) assemble() error {
-	if err := d.placeSets(); err != nil {
-		return err
-	}
-	s, n := d.spec, d.Network
-	if err := checkRoles(slices.Sorted(maps.Keys(s.Penalty)), n.FrontParams); err != nil {
-		return err
-	}
-	n.setLogSpread(s.LogSpread)
-	// A normalisation would change what inherited slopes mean.
-	if c := n.Consequent; c.Bias == nil || c.Order != s.Order || s.BatchNorm || s.LayerNorm || s.WeightNorm {
-		if err := d.newConsequent(); err != nil {
-			return err
-		}
-	}
-	data := d.train.shape()
+// complete gives a TSK network what the spec asks for besides sets. Its consequent
+// may hold anything from nothing to trained rules.
+func (d *Draft) complete() error {
+	s, n, outputs := d.spec, d.Network, d.shape().Outputs
 	if s.DropRule > 0 {
-		n.dropper = &dropper{s.DropRule, s.random(streamDropRule)}
+		n.Transforms = append(n.Transforms, layers.Transform{At: layers.AtFiring, Layer: layers.DropRule{Share: s.DropRule}})
 	}
-	if s.WeightNorm {
-		n.WeightNorm, n.WeightReLU = layers.NewLayerNorm(n.rules()), s.WeightReLU
-		n.Consequent.Offset = graph.NewParam("offset", graph.Bias, data.Outputs)
-	}
-	if s.Order == 0 {
+	if s.LeastSquares != nil {
 		return nil
 	}
-	terms := n.Consequent.Slope.Shape[2]
-	if n.Consequent.Reads != nil {
-		terms = d.featureCount()
+	n.Antecedent.SetLogSpread(s.LogSpread)
+	// A transform would change what inherited slopes mean.
+	if c := n.Consequent; c.Bias == nil || c.Order != s.Order || s.transforms() != nil {
+		rules, reach := n.Antecedent.Rules(), n.Antecedent.Columns()
+		if err := s.checkSize(rules, float64(rules)*(2*float64(reach)+float64(outputs)*(poly.Count(reach, s.Order)+1))); err != nil {
+			return err
+		}
+		fresh, err := n.Antecedent.Consequent(outputs, s.Order, c.Bias)
+		if err != nil {
+			return err
+		}
+		n.Consequent = *fresh
 	}
-	switch {
-	case n.Consequent.Reads != nil && s.SharedSlope:
-		return errors.New("models: rules that read different inputs cannot share a slope; turn SharedSlope off")
-	case s.BatchNorm:
-		n.BatchNorm = layers.NewBatchNorm(terms)
-	case s.LayerNorm:
-		n.TermNorm = layers.NewLayerNorm(terms)
+	if n.Add(d.featureCount(), s.random(streamComponents), s.transforms()...); s.WeightNorm {
+		n.Consequent.Offset = graph.NewParam("offset", graph.Bias, outputs)
 	}
-	if s.SharedSlope {
-		n.shared = graph.NewParam("shared slope", graph.SharedSlope, terms, data.Outputs)
+	if c := &n.Consequent; s.SharedSlope && c.Slope != nil {
+		c.Shared = graph.NewParam("shared slope", graph.SharedSlope, c.Slope.Shape[1:]...)
 	}
-	return nil
+	return n.Consequent.Validate()
 }
 
-// newConsequent gives the network slopes of zero, and keeps any biases that it has.
-func (d *Draft) newConsequent() error {
-	s, n, outputs := d.spec, d.Network, columnsOf(d.train.y)
-	rules, reach := n.rules(), n.reach()
-	if err := s.checkSize(rules, float64(rules)*(2*float64(reach)+float64(outputs)*(poly.Count(reach, s.Order)+1))); err != nil {
-		return err
-	}
-	c, err := layers.NewConsequent(rules, reach, outputs, s.Order)
-	if err != nil {
-		return err
-	}
-	if bias := n.Consequent.Bias; bias != nil {
-		if !slices.Equal(bias.Shape, c.Bias.Shape) {
-			return fmt.Errorf("models: the first biases have shape %v, not %v", bias.Shape, c.Bias.Shape)
+// count returns the number of values in some parameters, which may be nil.
+func count(params ...*graph.Param) (total int) {
+	for _, p := range params {
+		if p != nil {
+			total += len(p.Data)
 		}
-		copy(c.Bias.Data, bias.Data)
 	}
-	if s.Order > 0 {
-		c.Reads = n.Antecedent.Base.Reads
-	}
-	n.Consequent = *c
-	return c.Validate()
+	return total
 }

@@ -3,9 +3,11 @@ package models
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/optimizers"
 )
@@ -21,7 +23,7 @@ func Auto() Spec {
 	s := HTSK()
 	s.Name, s.InputScaling, s.LogSpread, s.SharedSlope, s.Validation = "auto", Robust, true, true, 0
 	s.Safeguards = true
-	s.Initialiser = fencedKMeans{layers.KMeans{Iterations: 15, Spread: layers.SpreadPolicy{Scale: 1}}}
+	s.Initialiser = clippedKMeans{layers.KMeans{Iterations: 15, Spread: layers.SpreadPolicy{Scale: 1}}}
 	s.Optimizer, s.Schedule, s.Epochs, s.FillBatches = optimizers.DefaultAdam(), optimizers.Linear, 0, true
 	// Adam moves every slope by about the rate, so an output by up to D times that.
 	s.Rate = func(data Shape) float64 {
@@ -71,12 +73,13 @@ func solveWide(s Spec, data Shape, p penalty) Choice {
 func trainsAsAuto(s Spec, data Shape) bool {
 	settings := func(s Spec) []any {
 		return []any{
-			s.Start, s.Front, s.BatchNorm, s.LayerNorm, s.WeightNorm, s.ClassLoss, s.RegressionLoss, s.Penalty,
+			s.Start, s.tskSettings(), s.Module == nil, s.ClassLoss, s.RegressionLoss, s.Penalty,
 			s.Uniformity, s.DropRule, s.Validation, s.Optimizer, s.Rate(data), s.Batch(data), s.Epochs,
 			reflect.ValueOf(s.Schedule).Pointer(),
 		}
 	}
 	auto := Auto()
+	auto.LogSpread, auto.SharedSlope, auto.Phases = s.LogSpread, s.SharedSlope, s.Phases
 	return reflect.DeepEqual(settings(s), settings(auto)) && s.Steps(data) == auto.Steps(data)
 }
 
@@ -98,4 +101,15 @@ func choosePenalty(s Spec, data Shape, candidates ...penalty) Choice {
 		c.Specs = append(c.Specs, s)
 	}
 	return c
+}
+
+// clippedKMeans clusters standardised rows after clipping their values to ±4.
+// Otherwise each far outlier would claim a rule for itself.
+type clippedKMeans struct{ layers.KMeans }
+
+func (k clippedKMeans) Sets(data layers.Examples, rules int, rng *rand.Rand) (layers.Sets, error) {
+	const limit = 4
+	x := prep.PickRows(data.X, prep.AmpleRows(rowsOf(data.X), rng))
+	x.Apply(func(_, _ int, v float64) float64 { return max(-limit, min(limit, v)) }, x)
+	return k.KMeans.Sets(layers.Examples{X: x}, rules, rng)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 )
 
 // PredictBlocks predicts a table that comes in blocks, as from [datasets.Blocks],
@@ -18,17 +19,17 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 	if blocks == nil || use == nil {
 		return nil, errors.New("models: PredictBlocks needs blocks and a function to hand their predictions to")
 	}
-	var flagged flaggedRows
+	var flagged prep.Warnings
 	for block, err := range blocks {
 		if err == nil {
-			block, err = m.encoder.features(block)
+			block, err = m.encoder.Features(block)
 		}
 		if err != nil {
 			return nil, err
 		}
 		p, err := m.predict(block, &flagged)
 		if failure, ok := errors.AsType[*rowError](err); ok {
-			failure.row += flagged.rows
+			failure.row += flagged.Rows
 		}
 		if err != nil {
 			return nil, err
@@ -42,5 +43,5 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 			return nil, err
 		}
 	}
-	return append(notes, flagged.notes(m.encoder)...), nil
+	return append(notes, flagged.Notes(m.encoder)...), nil
 }

@@ -1,91 +1,156 @@
 package models
 
 import (
-	"math"
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/calibration"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
-// calibrateFitted returns the scale for outputs on the rows that c was fitted to.
-func calibrateFitted(c layers.Consequent, outputs *mat.Dense, labels []int) float64 {
-	fitted, _ := evidence{outputs: outputs, labels: labels}.thinned().fit(false)
-	scale := fitted.scale
-	if count(c.Bias, c.Slope) < rowsOf(outputs)*columnsOf(outputs) {
-		return scale
+const (
+	// With fewer rows than this for each coefficient of an output, a network does
+	// much better on its training rows than on new ones.
+	rowsPerCoefficient = 5
+	calibrationFolds   = 3
+	// Further folds are skipped once this many rows have been held out.
+	enoughHeldOut = 500
+)
+
+// planCalibration leaves room for what [Spec.Calibrate] asks for.
+func (d *Draft) planCalibration(context.Context) error {
+	_, onLogits := d.spec.ClassLoss.(losses.OnLogits)
+	if d.spec.Calibrate && d.train.Labels != nil && !onLogits && d.spec.LeastSquares == nil && d.earlier == nil {
+		d.unfitted = new(*d)
+		d.spec.Progress = d.spec.Progress.part("", 0, d.fittingShare())
 	}
-	// It can fit any labels, so its confidence on these rows proves nothing.
-	return min(scale, faceValue(outputs, labels))
+	return nil
 }
 
-// faceValue returns the scale that takes the outputs for the probabilities they
-// were fitted to be: outputs in proportion to the classes' shares give about
-// those shares. It is the slope of ln(share) against the share, over the mean
-// sum of a row's outputs, which stays below 1 until training has converged.
-func faceValue(outputs *mat.Dense, labels []int) float64 {
-	total := mat.Sum(outputs) / float64(len(labels))
-	if !(total > 0) {
-		return math.Inf(1)
+// fewRows reports whether a fit would do much better on them than on new ones. Coefficients
+// that it prunes have still served it to match the labels.
+func (d *Draft) fewRows() bool {
+	data := d.shape()
+	return float64(data.Rows) < rowsPerCoefficient*float64(d.spec.Rules)*(1+poly.Count(data.Inputs, d.spec.Order))
+}
+
+func (d *Draft) fittingShare() float64 {
+	if d.fewRows() {
+		return 1.0 / calibrationFolds
 	}
-	counts := make([]float64, columnsOf(outputs))
-	for _, label := range labels {
-		counts[label]++
+	return 0.95
+}
+
+func (d *Draft) calibrate(ctx context.Context) error {
+	start := d.unfitted
+	if start == nil || d.logitScale > 0 {
+		return nil
 	}
-	var shares, logs []float64
-	for _, n := range counts {
-		if n > 0 {
-			shares, logs = append(shares, n/float64(len(labels))), append(logs, math.Log(n))
+	if data := d.shape(); start.fewRows() || data.Rows*data.Outputs < rowsPerCoefficient*coefficientsOf(d.Module()) {
+		e, err := start.heldOut(ctx, start.spec.Progress.part("calibrating", start.fittingShare(), 1))
+		if err != nil && ctx.Err() == nil {
+			d.note("the probabilities are rough, as they could not be tried on other rows: " + errs.Text(err))
+			return nil
 		}
-	}
-	if slices.Min(shares) == slices.Max(shares) {
-		return 1 / shares[0] / total
-	}
-	_, slope := stat.LinearRegression(shares, logs, nil, false)
-	return slope / total
-}
-
-// calibrateLeftOut returns the best of the scales 1, √2, ... 32 for outputs on
-// unseen rows, and its capped log loss.
-func calibrateLeftOut(leftOut evidence) (scale, loss float64) {
-	loss = math.Inf(1)
-	for half := range 11 {
-		a := math.Exp2(float64(half) / 2)
-		if mean := leftOut.cappedLoss(calibration{scale: a}); mean < loss {
-			scale, loss = a, mean
+		if err == nil {
+			d.adjust(e)
 		}
+		return err
 	}
-	return scale, loss
+	d.logitScale = 1
+	m, err := d.calibrated()
+	if err != nil {
+		return err
+	}
+	outputs, err := m.outputs(d.train.X)
+	if err == nil {
+		d.adjust(calibration.Sample{Outputs: outputs, Labels: d.train.Labels, Weights: d.train.Weights})
+	}
+	return err
 }
 
-// cappedLoss returns the mean log loss, with no row counted as less likely than
-// 1e-3, so that a few wild outputs of a polynomial do not decide.
-func (e evidence) cappedLoss(c calibration) float64 {
-	var sum, total float64
-	shifted := make([]float64, columnsOf(e.outputs))
-	for i, label := range e.labels {
-		y := e.outputs.RawRowView(i)
-		if c.offsets != nil {
-			y = floats.AddTo(shifted, y, c.offsets)
+// coefficientsOf counts those of a TSK network's conclusions, or all the parameters of another.
+func coefficientsOf(m layers.Module) int {
+	if n := asTSK(m); n != nil {
+		return count(n.Consequent.Bias, n.Consequent.Slope)
+	}
+	return count(graph.ParamsOf(m)...)
+}
+
+// heldOut fits a draft that has not been run on inner folds, and returns the
+// outputs for rows that each fit has not seen.
+func (d *Draft) heldOut(ctx context.Context, progress Reporter) (e calibration.Sample, err error) {
+	rows := d.train.Divisible()
+	if rows.Units() < calibrationFolds {
+		return e, errors.New("there are too few rows or groups")
+	}
+	var values []float64
+	for i, fold := range rows.Folds(calibrationFolds, d.spec.random(streamFolds)) {
+		if len(e.Labels) >= enoughHeldOut {
+			break
 		}
-		sum += e.weights.At(i) * min(metric.Surprise(y, c.scale, label), -math.Log(1e-3))
-		total += e.weights.At(i)
+		s := d.spec
+		s.Calibrate, s.Progress = false, progress.part("", float64(i)/calibrationFolds, float64(i+1)/calibrationFolds)
+		outputs, err := d.outputsWithout(ctx, s, fold)
+		if err != nil {
+			return e, err
+		}
+		values = append(values, outputs.RawMatrix().Data...)
+		e.Labels, e.Weights = append(e.Labels, index.Pick(d.train.Labels, fold)...), append(e.Weights, index.Pick(d.train.Weights, fold)...)
 	}
-	return sum / total
+	e.Outputs = mat.NewDense(len(e.Labels), columnsOf(d.train.Y), values)
+	return e, nil
 }
 
-// calibrateSolved calibrates a network that least squares has fitted, by its
-// leave-one-out outputs.
-func (d *Draft) calibrateSolved(leftOut evidence) {
-	d.logitScale, _ = calibrateLeftOut(leftOut)
-	if !d.spec.Calibrate {
+// outputsWithout returns the outputs for some rows of a trial on the others.
+func (d *Draft) outputsWithout(ctx context.Context, s Spec, rows []int) (*mat.Dense, error) {
+	rest, held, restore := d.train.Part(rows)
+	defer restore()
+	_, m, err := d.trial(ctx, s, rest)
+	if err != nil {
+		return nil, err
+	}
+	return m.outputs(held.X)
+}
+
+// adjust calibrates the network by a sample of its outputs.
+func (d *Draft) adjust(e calibration.Sample) {
+	c := e.Fit()
+	if d.logitScale = c.Scale; c.Offsets != nil {
+		d.shift(c.Offsets)
+	}
+}
+
+// shift adds offsets to the outputs. Where rule weights sum to 1, those go into every rule's bias.
+func (d *Draft) shift(offsets []float64) {
+	n := d.Network
+	if n == nil || n.At(layers.AtOutputs) != nil || n.Consequent.Offset == nil && n.At(layers.AtWeights) != nil {
+		d.setModule(layers.Sequential{d.Module(), &layers.Offset{Param: &graph.Param{Name: "offset", Role: graph.Bias, Shape: []int{len(offsets)}, Data: offsets}}})
 		return
 	}
-	if c := leftOut.calibration(); c.offsets != nil && leftOut.cappedLoss(c) < leftOut.cappedLoss(calibration{scale: d.logitScale}) {
-		d.adjust(c)
+	for bias := range slices.Chunk(cmp.Or(n.Consequent.Offset, n.Consequent.Bias).Data, len(offsets)) {
+		floats.Add(bias, offsets)
+	}
+}
+
+// calibrateSolved calibrates a network that least squares has fitted, by its leave-one-out outputs.
+func (d *Draft) calibrateSolved(leftOut calibration.Sample) {
+	var loss float64
+	if d.logitScale, loss = leftOut.BestScale(); !d.spec.Calibrate {
+		return
+	}
+	if c := leftOut.Fit(); c.Offsets != nil && leftOut.CappedLoss(c) < loss {
+		d.logitScale = c.Scale
+		d.shift(c.Offsets)
 	}
 }

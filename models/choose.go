@@ -6,16 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
 // A Choice is a set of specs and the way to pick one. The training rows are
 // dealt into Folds parts, and the first Tried of those are held out in turn.
-// The spec with the least squared error there, of its probabilities or its
-// scaled values, is then fitted on all rows. One that diverges is passed over.
+// The spec with the least loss there is then fitted on all rows; in place of cross-entropy,
+// it takes the squared error of the probabilities. One that diverges is passed over.
 //
 // A single spec is taken untried, which serves to adapt settings to the data's
 // shape. With too few rows or groups to hold any out, the last is taken.
@@ -33,17 +37,17 @@ func (d *Draft) choose(ctx context.Context) error {
 		return nil
 	}
 	base.Choose = nil
-	c := d.spec.Choose(base, d.train.shape())
+	c := d.spec.Choose(base, d.shape())
 	if len(c.Specs) == 0 || len(c.Specs) > 1 && (c.Folds < 2 || c.Tried < 1 || c.Tried > c.Folds) {
 		return fmt.Errorf("models: there is no choosing among %d specs on %d of %d folds", len(c.Specs), c.Tried, c.Folds)
 	}
 	for _, s := range c.Specs {
-		if err := cmp.Or(s.Validate(), s.checkSolvable(d.train.labels != nil)); err != nil {
+		if err := cmp.Or(s.Validate(), s.checkLoss(d.encoder)); err != nil {
 			return err
 		}
 	}
 	best, spent := len(c.Specs)-1, 0.0
-	if rows := d.train.divisible(); len(c.Specs) > 1 && rows.Units() > 1 {
+	if rows := d.train.Divisible(); len(c.Specs) > 1 && rows.Units() > 1 {
 		folds := rows.Folds(min(c.Folds, rows.Units()), base.random(streamFolds))
 		folds = folds[:min(c.Tried, len(folds))]
 		trials := float64(len(folds) * len(c.Specs))
@@ -62,23 +66,31 @@ func (d *Draft) choose(ctx context.Context) error {
 	return d.choose(ctx)
 }
 
-// try returns each spec's squared error, summed over the held-out folds.
+// try returns each spec's loss, summed over the held-out folds.
 func (d *Draft) try(ctx context.Context, specs []Spec, folds [][]int, progress Reporter) ([]float64, error) {
 	errs, step := make([]float64, len(specs)), 1/float64(len(folds)*len(specs))
 	var divergence error
 	for f, fold := range folds {
-		rest, held, restore := d.train.part(fold)
+		rest, held, restore := d.train.Part(fold)
 		for i, s := range specs {
 			done := float64(f*len(specs)+i) * step
 			s.Progress = progress.part("trying "+s.Name, done, done+step)
-			sum, err := d.squaredError(ctx, s, rest, held)
+			t, m, err := d.trial(ctx, s, rest)
+			var sum float64
+			if err == nil {
+				sum, err = d.judge(t, m, held)
+			}
 			if errors.As(err, new(*DivergenceError)) || errors.Is(err, prep.ErrOverflow) {
 				sum, divergence = math.Inf(1), cmp.Or(divergence, err)
 			} else if err != nil {
 				restore()
 				return nil, err
 			}
-			errs[i] += sum
+			if errs[i] += sum; f == 0 && err == nil && d.spec.BestOnCancel && floats.MinIdx(errs[:i+1]) == i {
+				t.note("fitting was stopped early, so this is the best trial up to then, on a part of the rows")
+				t.spec.Name, t.record.Chosen = d.spec.Name, s.Name
+				d.bestTrial, _ = t.Model()
+			}
 		}
 		restore()
 	}
@@ -90,31 +102,60 @@ func (d *Draft) try(ctx context.Context, specs []Spec, folds [][]int, progress R
 
 // trial fits a spec on some rows of a draft that has not been run, and leaves
 // the draft as it is. The model's outputs take all the draft's inputs, pruned or not.
-func (d *Draft) trial(ctx context.Context, s Spec, rows examples) (*Model, error) {
+func (d *Draft) trial(ctx context.Context, s Spec, rows prep.Examples) (*Draft, *Model, error) {
 	t := *d
-	t.spec, t.train, t.kept = s, rows, nil
-	if err := t.run(ctx); err != nil {
-		return nil, err
+	t.spec, t.train, t.kept, t.checkpoints = s, rows, nil, nil
+	if err := t.run(ctx, append(preparation(), (*Draft).trainLast)); err != nil {
+		return nil, nil, err
 	}
 	m, err := t.calibrated()
 	if err == nil {
-		m.output = m.network.outputsOf(s.Precision, t.kept, columnsOf(rows.x))
+		m.output = outputsOf(m.module, s.Precision, t.kept, columnsOf(rows.X))
 	}
-	return m, err
+	return &t, m, err
 }
 
-// squaredError judges a trial on other rows.
-func (d *Draft) squaredError(ctx context.Context, s Spec, rows, held examples) (float64, error) {
-	m, err := d.trial(ctx, s, rows)
+// judge returns the summed loss of a trial on other rows.
+func (d *Draft) judge(trial *Draft, m *Model, held prep.Examples) (float64, error) {
+	predicted, err := m.outputs(held.X)
 	if err != nil {
 		return 0, err
 	}
-	predicted, err := m.outputs(held.x)
-	if err != nil {
-		return 0, err
-	}
-	if held.labels != nil {
+	loss := d.spec.loss(held.Labels != nil)
+	switch {
+	case isUsual(loss) && held.Labels != nil:
 		_, predicted = m.probabilities(predicted)
+		return held.SquaredError(predicted), nil
+	case graph.ParamsOf(trial.loss) != nil: // which it has trained
+		loss = trial.loss
 	}
-	return held.squaredError(predicted), nil
+	return lossOn(loss, predicted, held)
+}
+
+// isUsual reports whether a loss is one of those that the presets have.
+func isUsual(loss losses.Loss) bool {
+	_, entropy := loss.(losses.CrossEntropy)
+	return entropy || isSquaredError(loss)
+}
+
+// lossOn returns the sum of the rows' losses, times their weights. For the usual ones it is the squared error.
+func lossOn(loss losses.Loss, outputs *mat.Dense, e prep.Examples) (float64, error) {
+	if isUsual(loss) {
+		return e.SquaredError(outputs), nil
+	}
+	g, weights := graph.New(graph.Float64), e.Weights
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, e.Count())
+	}
+	constant := func(m *mat.Dense) graph.Expr {
+		return g.Constant(mat.DenseCopyOf(m).RawMatrix().Data, rowsOf(m), columnsOf(m))
+	}
+	mean, err := losses.Weighted(loss, constant(outputs), constant(e.Y), g.Constant(weights, e.Count(), 1)).Eval()
+	if err != nil {
+		return 0, err
+	}
+	if notFinite(mean[0]) {
+		return 0, prep.ErrOverflow
+	}
+	return mean[0] * float64(e.Count()), nil
 }

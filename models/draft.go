@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -12,46 +11,89 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
-// A Draft is a model in the making: its preprocessing is fitted and its sets
-// are placed. [Spec.Fit] is d.Fit(ctx, d.Problem()); change the problem in
-// between to train on another loss or on more data.
+// A Draft is a model in the making: its preprocessing is fitted and its network
+// is ready for the last training run. Pass [Draft.Problem] to [Draft.Fit], and
+// change the problem in between to train on another loss or on more data.
 type Draft struct {
-	// Network is trained in place.
-	Network *Network
+	// Network is trained in place. It is nil unless the network is one TSK layer; see [Draft.Module].
+	Network *layers.TSK
+	module  layers.Module // any other network
+	loss    losses.Loss   // this run's copy of the spec's
 
 	spec              Spec
 	table             *datasets.Table // of which train holds rows
-	encoder           *encoder
-	train, validation examples
-	start             *Network // unless nil, what the next run begins with
-	kept              []int    // unless nil, the first inputs that pruning has left
+	encoder           *prep.Encoder
+	train, validation prep.Examples
+	start             layers.Module // unless nil, what the next run begins with
+	kept              []int         // unless nil, the first inputs that pruning has left
+	earlier           *earlierRows  // unless nil, those of Spec.Start, which are not among the rows
+	checkpoints       *Checkpoints  // for the last run alone
+	unfitted          *Draft        // unless nil, a copy from before the stages, to calibrate by
 
 	record     Record
 	history    History
-	logitScale float64 // 0 while it is unknown
+	logitScale float64   // 0 while it is unknown
+	gram       []float64 // see Model
+	trained    bool      // the last run has begun
+	bestTrial  *Model    // for Spec.BestOnCancel
 }
 
-// Prepare returns a draft for data. If validation is nil, some rows of data may
-// be set aside instead; see [Spec.Validation].
-func (s Spec) Prepare(data, validation *datasets.Table) (_ *Draft, err error) {
+// Prepare returns a draft for data. It makes any choice, runs any phases, and solves any least
+// squares once; [Draft.Fit] then trains all by gradient. If validation is nil, some rows of data
+// may be set aside instead; see [Spec.Validation].
+func (s Spec) Prepare(data, validation *datasets.Table) (*Draft, error) {
+	return s.PrepareContext(context.Background(), data, validation)
+}
+
+// PrepareContext is [Spec.Prepare] that gives up when ctx ends.
+func (s Spec) PrepareContext(ctx context.Context, data, validation *datasets.Table) (_ *Draft, err error) {
 	defer guard.Recover("models: preparing", &err)
-	if s.LeastSquares != nil || s.Choose != nil || s.Phases != nil && s.Start == nil {
-		return nil, errors.New("models: a draft is for one training run; set the spec's LeastSquares, Choose and Phases to nil")
-	}
 	d, err := s.draft(data, validation)
 	if err != nil {
 		return nil, err
 	}
-	if data := d.train.shape(); !d.train.x.IsDense() && data.Rows*(data.Inputs-columnsOf(d.train.x.Cells)) > s.MaxParameters {
+	if data := d.shape(); !d.train.X.IsDense() && data.Rows*(data.Inputs-columnsOf(d.train.X.Cells)) > s.MaxParameters {
 		return nil, fmt.Errorf("models: a draft holds an input for each category, and %d rows of %d inputs are above the limit of %d; "+
 			"leave out a column of many categories, or raise MaxParameters (--limit parameters=N)", data.Rows, data.Inputs, s.MaxParameters)
 	}
-	if err := d.assemble(); err != nil {
+	if err := d.run(ctx, preparation()); err != nil {
 		return nil, err
 	}
 	return d, nil
+}
+
+// Module returns the network, of whatever kind. It is trained in place.
+func (d *Draft) Module() layers.Module {
+	switch {
+	case d == nil:
+		return nil
+	case d.Network != nil:
+		return d.Network
+	}
+	return d.module
+}
+
+func (d *Draft) setModule(m layers.Module) {
+	if d.Network, d.module = asTSK(m), nil; d.Network == nil {
+		d.module = m
+	}
+}
+
+// asTSK returns m if it is one TSK layer, and otherwise nil.
+func asTSK(m layers.Module) *layers.TSK {
+	n, _ := m.(*layers.TSK)
+	return n
+}
+
+// shape returns that of the training rows, with the network's number of outputs.
+func (d *Draft) shape() Shape {
+	statistics, _ := statisticsOf(headOf(d.spec.loss(d.train.Labels != nil)))
+	return Shape{Rows: d.train.Count(), Inputs: columnsOf(d.train.X), Outputs: len(statistics) * columnsOf(d.train.Y)}
 }
 
 // draft returns a draft with its rows encoded, but no network yet.
@@ -59,62 +101,62 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	d = &Draft{spec: s}
-	if d.table, d.record.Notes, err = labelled(data); err != nil {
+	d = &Draft{spec: s, checkpoints: s.Checkpoints}
+	d.spec.Checkpoints = nil
+	if d.table, d.record.Notes, err = prep.Labelled(data); err != nil {
 		return nil, err
 	}
-	found := findOutliers(d.table)
-	if d.note(found.notes(s.Safeguards)...); s.Safeguards {
-		d.table = found.removed()
+	found := prep.FindMistakes(d.table)
+	if d.note(found.Notes(s.Safeguards)...); s.Safeguards {
+		d.table = found.Removed()
 	}
-	if err := d.begin(found.codes); err != nil {
+	if err := d.begin(found); err != nil {
 		return nil, err
 	}
-	if err := s.checkSolvable(d.encoder.classes() != nil); err != nil {
+	if err := d.spec.checkLoss(d.encoder); err != nil {
 		return nil, err
 	}
-	if d.train, err = d.encoder.examples(d.table); err != nil {
+	if d.train, err = d.encoder.Examples(d.table); err != nil {
 		return nil, err
 	}
-	byClass, err := s.classWeights(d.encoder.classes(), d.train)
+	byClass, err := s.classWeights(d.encoder.Classes(), d.train)
 	if err != nil {
 		return nil, err
 	}
 	if err := d.setAside(validation); err != nil {
 		return nil, errs.Wrap(err, "models: validation rows")
 	}
-	d.train, d.validation = d.train.weighted(byClass), d.validation.weighted(byClass)
+	d.train, d.validation = d.train.Weighted(byClass), d.validation.Weighted(byClass)
 	return d, nil
 }
 
 // begin gives the draft its encoder, and any network that the spec starts from.
-func (d *Draft) begin(missingCodes map[string]float64) (err error) {
+func (d *Draft) begin(found prep.Mistakes) (err error) {
 	s := &d.spec
 	d.record.FeaturesSeen = len(d.table.Features)
-	if m := s.Start; m != nil {
-		n := m.network
-		d.start, d.record.EarlierRows = n, m.record.EarlierRows+m.record.Rows
-		s.TNorm, s.Normaliser, s.Order, s.Phases = n.Antecedent.TNorm, n.Antecedent.Normaliser, n.Consequent.Order, nil
-		s.BatchNorm, s.LayerNorm, s.WeightNorm, s.WeightReLU = false, false, false, false
-		s.SharedSlope = s.SharedSlope && n.Consequent.Reads == nil
-		d.encoder, err = m.encoder.widened(d.table)
-		return err
+	if s.Start != nil {
+		return d.beginAt(s.Start)
+	}
+	targets := s.TargetScaling.scaler()
+	if _, counts := s.RegressionLoss.(losses.OnCounts); counts {
+		targets = prep.ByMean
 	}
 	var notes []string
-	if d.encoder, notes, err = newEncoder(d.table, *s); err != nil {
+	if d.encoder, notes, err = prep.NewEncoder(d.table, s.InputScaling.scaler(), targets, s.Safeguards); err != nil {
 		return err
 	}
 	if d.note(notes...); s.Safeguards {
-		d.encoder.safeguard(d.table.Rows(), missingCodes)
+		d.encoder.Safeguard(d.table.Rows(), found)
 	}
 	if s.Written == nil {
 		return nil
 	}
-	if d.start, err = d.encoder.network(s.Written); err != nil || s.Order > 0 {
-		return err
+	n, err := writtenNetwork(d.encoder, s.Written)
+	if err == nil && s.Order == 0 {
+		d.encoder = d.encoder.Keep(named(n.Antecedent.Base.Index))
+		n, err = writtenNetwork(d.encoder, s.Written)
 	}
-	d.encoder = d.encoder.keep(named(d.start.Antecedent.Base.Index))
-	d.start, err = d.encoder.network(s.Written)
+	d.start = n
 	return err
 }
 
@@ -132,18 +174,18 @@ func (d *Draft) setAside(validation *datasets.Table) error {
 	switch {
 	case d.spec.solvesOnce():
 	case validation != nil:
-		rows, notes, err := labelled(validation)
+		rows, notes, err := prep.Labelled(validation)
 		if err != nil {
 			return err
 		}
 		for _, note := range notes {
 			d.note("validation " + note)
 		}
-		d.validation, err = d.encoder.examples(rows)
+		d.validation, err = d.encoder.Examples(rows)
 		return err
-	case d.spec.Validation > 0 && d.train.count() >= minRowsToValidate:
-		if held := d.train.divisible().Holdout(d.spec.Validation, d.spec.random(streamHoldout)); len(held) > 0 {
-			d.train, d.validation, _ = d.train.part(held)
+	case d.spec.Validation > 0 && d.train.Count() >= minRowsToValidate:
+		if held := d.train.Divisible().Holdout(d.spec.Validation, d.spec.random(streamHoldout)); len(held) > 0 {
+			d.train, d.validation, _ = d.train.Part(held)
 		}
 	}
 	return nil
@@ -151,7 +193,7 @@ func (d *Draft) setAside(validation *datasets.Table) error {
 
 // check reports a draft that Prepare did not make, or that has lost its network.
 func (d *Draft) check() error {
-	if d == nil || d.encoder == nil || d.Network == nil {
+	if d == nil || d.encoder == nil || d.Module() == nil {
 		return errors.New("models: the draft is empty; make one with Spec.Prepare")
 	}
 	return nil
@@ -162,10 +204,10 @@ func (d *Draft) Rows() *datasets.Table {
 	if d.check() != nil {
 		return nil
 	}
-	if d.train.count() == d.table.Rows() {
+	if d.train.Count() == d.table.Rows() {
 		return d.table
 	}
-	return d.table.Subset(d.train.rows)
+	return d.table.Subset(d.train.Rows)
 }
 
 // Encode returns the network's inputs [N,D] for the rows of a table.
@@ -173,76 +215,16 @@ func (d *Draft) Encode(data *datasets.Table) (*mat.Dense, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	return d.encoder.dense(data)
+	return d.encoder.Dense(data)
 }
 
 // Fit trains the network on a problem, with the spec's settings, and returns a
 // model that has its own copy of it. It refuses a loss that trains a parameter
 // from outside the network, which the model would lack.
 func (d *Draft) Fit(ctx context.Context, p Problem) (*Model, error) {
-	if err := d.checkFinal(); err != nil {
+	if err := d.check(); err != nil {
 		return nil, err
 	}
-	if err := d.descend(ctx, p); err != nil {
-		return nil, err
-	}
-	return d.Model()
-}
-
-// run takes a draft with no network through all that its spec asks for.
-func (d *Draft) run(ctx context.Context) error {
-	defer d.sweep()
-	d.sweep()
-	if err := d.choose(ctx); err != nil {
-		return err
-	}
-	if err := d.runPhases(ctx); err != nil {
-		return err
-	}
-	d.sweep()
-	if d.spec.LeastSquares != nil {
-		return d.solve(ctx)
-	}
-	if err := d.assemble(); err != nil {
-		return err
-	}
-	return d.descendOwn(ctx)
-}
-
-// sweep collects the garbage of the last stage if the table is large. Left to
-// itself, the collector would wait until there is as much again as table and inputs.
-func (d *Draft) sweep() {
-	const large = 1 << 23
-	if d.table.Rows()*len(d.table.Features) >= large {
-		runtime.GC()
-	}
-}
-
-// descend runs the training loop and records how it went.
-func (d *Draft) descend(ctx context.Context, p Problem) error {
-	t, err := NewTrainer(p, d.spec.Training)
-	if err != nil {
-		return err
-	}
-	if err := d.Network.checkOwns(t.trained); err != nil {
-		return err
-	}
-	h, err := t.Run(ctx)
-	if err != nil {
-		return err
-	}
-	r := &d.record
-	r.Loss, r.Optimizer, r.BatchNorm = p.Name, describe(d.spec.Optimizer), d.Network.BatchNorm != nil
-	r.Batch, r.Rate, r.Epochs, r.BestEpoch = t.batch, t.rate, len(h.Loss), h.BestEpoch
-	r.FirstLoss, r.FinalLoss = h.Loss[0], h.Loss[h.BestEpoch-1]
-	if p.Validation != nil {
-		r.ValidationRows, r.ValidationLoss = rowsOf(p.Validation[0]), h.ValidationLoss[h.BestEpoch-1]
-	}
-	if r.FinalLoss > r.FirstLoss {
-		d.note(fmt.Sprintf("the training loss rose from %.3g to %.3g; a learning rate below %g may do better", r.FirstLoss, r.FinalLoss, r.Rate))
-	}
-	if d.history, d.logitScale = h, 0; p.OnLogits {
-		d.logitScale = 1
-	}
-	return nil
+	d.gram = nil
+	return d.result(ctx, d.descend(ctx, p))
 }

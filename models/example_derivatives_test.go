@@ -76,7 +76,7 @@ func Example_monotonicPenalty() {
 		plain := problem.Loss
 		problem.Loss = func(batch []graph.Expr, training bool) graph.Expr {
 			x := batch[0] // the scaled dose and age
-			slope := draft.Network.Output(x, false).Grad(x).Slice(1, 0, 1)
+			slope := draft.Network.Output(x).Grad(x).Slice(1, 0, 1)
 			return plain(batch, training).Add(slope.Neg().ReLU().MeanAll().Scale(strength))
 		}
 		model := checked(draft.Fit(context.Background(), problem))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 )
 
@@ -26,20 +26,20 @@ func (b ByFiring) Keep(_ context.Context, d *Draft) (rules, inputs []int, err er
 	if !(b.Share > 0 && b.Share <= 1) {
 		return nil, nil, fmt.Errorf("models: the share of the rules' scores to keep must be in (0, 1], not %v", b.Share)
 	}
-	if err := d.check(); err != nil {
+	if err := d.checkTSK(); err != nil {
 		return nil, nil, err
 	}
 	n := d.Network
-	weights, err := finite(rowwise.New(d.spec.Precision, n.width(columnsOf(d.train.x)), func(x graph.Expr) graph.Expr {
-		return n.normalised(n.logFiring(n.Features(x)))
-	}).Apply(d.train.x))
+	weights, err := finite(rowwise.New(d.spec.Precision, widthOf(n, columnsOf(d.train.X)), func(x graph.Expr) graph.Expr {
+		return n.Antecedent.Weights(n.Features(x))
+	}).Apply(d.train.X))
 	if err != nil {
 		return nil, nil, err
 	}
-	peaks, contrasts, column := make([]float64, n.rules()), make([]float64, n.rules()), make([]float64, rowsOf(weights))
+	peaks, contrasts, column := make([]float64, n.Antecedent.Rules()), make([]float64, n.Antecedent.Rules()), make([]float64, rowsOf(weights))
 	for r := range peaks {
-		if peaks[r] = floats.Max(mat.Col(column, r, weights)); d.train.labels != nil {
-			contrasts[r] = 1 - leastPValue(column, d.train.labels, columnsOf(d.train.y))
+		if peaks[r] = floats.Max(mat.Col(column, r, weights)); d.train.Labels != nil {
+			contrasts[r] = 1 - metric.LeastPValue(column, d.train.Labels, columnsOf(d.train.Y))
 		}
 	}
 	rules = slices.Concat(leading(peaks, b.Share), leading(contrasts, b.Share))
@@ -56,39 +56,6 @@ func leading(scores []float64, share float64) []int {
 		left -= scores[order[taken]]
 	}
 	return order[:taken]
-}
-
-// leastPValue returns the least, over all pairs of classes, of the Mann-Whitney
-// test's two-sided p-value in the normal approximation. It sorts the values.
-func leastPValue(values []float64, labels []int, classes int) float64 {
-	order := index.Below(len(values))
-	floats.Argsort(values, order)
-	// u[a,b] counts the pairs in which class a has the greater value; a tie is half.
-	u, sizes := mat.NewDense(classes, classes, nil), make([]float64, classes)
-	for start, end := 0, 0; start < len(values); start = end {
-		for end < len(values) && values[end] == values[start] {
-			end++
-		}
-		countHalves := func() {
-			for _, row := range order[start:end] {
-				sizes[labels[row]] += 0.5
-			}
-		}
-		countHalves()
-		for _, row := range order[start:end] {
-			floats.Add(u.RawRowView(labels[row]), sizes)
-		}
-		countHalves()
-	}
-	least := 1.0
-	for a, m := range sizes {
-		for b, n := range sizes[:a] {
-			if m*n > 0 {
-				least = min(least, math.Erfc(math.Abs(u.At(a, b)-m*n/2)/math.Sqrt(m*n*(m+n+1)/6)))
-			}
-		}
-	}
-	return least
 }
 
 // ExtractRules returns a [Spec.Phases] for any spec without phases of its own: it

@@ -13,9 +13,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/atomicfile"
+	"github.com/fuzzygrad/fuzzygrad/internal/component"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/format1"
 	"github.com/fuzzygrad/fuzzygrad/internal/jsonstream"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
 const (
@@ -28,19 +32,42 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-// file is the format that docs/model-file.md describes. Version 2 only adds keys to version 1.
-type file struct {
+// common is the keys that all versions have; see docs/model-file.md.
+type common struct {
 	header
-	Name      string          `json:"name"`
-	Precision graph.Precision `json:"precision"`
-	Schema    datasets.Schema `json:"schema"`
-	Inputs    []prep.Coding   `json:"inputs"`
-	Outputs   []prep.Coding   `json:"outputs"`
-	savedNetwork
-	LogitScale float64             `json:"logit_scale"`
-	RuleShares complete[[]float64] `json:"rule_shares,omitzero"`
-	Record     lenient[Record]     `json:"record"`
-	History    lenient[History]    `json:"history"`
+	Name       string            `json:"name"`
+	Precision  graph.Precision   `json:"precision"`
+	Schema     datasets.Schema   `json:"schema"`
+	Inputs     []prep.Coding     `json:"inputs"`
+	Outputs    []prep.Coding     `json:"outputs"`
+	LogitScale float64           `json:"logit_scale"`
+	RuleShares component.Numbers `json:"rule_shares,omitzero"`
+	Record     lenient[Record]   `json:"record"`
+	History    lenient[History]  `json:"history"`
+}
+
+type file struct {
+	common
+	Network    component.Saved   `json:"network"`
+	Head       *component.Saved  `json:"head,omitempty"`
+	Parameters []component.Array `json:"parameters"`
+	Gram       component.Numbers `json:"gram,omitzero"`
+}
+
+// decode reads a file of any version.
+func (f *file) decode(data []byte, version int) (err error) {
+	if version == formatVersion {
+		return component.Strictly(data, f)
+	}
+	var old struct {
+		common
+		format1.Network
+	}
+	if err = component.Strictly(data, &old); err == nil {
+		f.common = old.common
+		f.Network, f.Parameters, err = old.Migrate()
+	}
+	return err
 }
 
 // lenient is a part of the file that predictions do not depend on. Later
@@ -50,22 +77,6 @@ type lenient[T any] struct{ value T }
 func (l lenient[T]) MarshalJSON() ([]byte, error)     { return json.Marshal(l.value) }
 func (l *lenient[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &l.value) }
 
-// complete refuses null, which encoding/json would read as zero.
-type complete[T any] struct{ value T }
-
-func (c complete[T]) Unwrap() any                  { return c.value }
-func (c complete[T]) MarshalJSON() ([]byte, error) { return json.Marshal(c.value) }
-
-func (c *complete[T]) UnmarshalJSON(data []byte) error {
-	if bytes.Contains(data, []byte("null")) {
-		return errors.New("a number is null")
-	}
-	if !bytes.ContainsRune(data, '{') { // with no keys to check, spare the decoder's copy
-		return json.Unmarshal(data, &c.value)
-	}
-	return decodeStrictly(data, &c.value)
-}
-
 // Save writes the model as JSON, with exact weights, a piece at a time.
 func (m *Model) Save(w io.Writer) error {
 	if err := m.Validate(); err != nil {
@@ -74,14 +85,19 @@ func (m *Model) Save(w io.Writer) error {
 	if w == nil {
 		return errors.New("models: there is no writer to save to")
 	}
-	network, err := saveNetwork(m.network)
+	params := graph.ParamsOf(m.module, m.head)
+	f := file{Parameters: component.Arrays(params), Gram: m.gram, common: common{
+		header: header{formatName, formatVersion}, Name: m.name, Precision: m.precision,
+		Schema: m.encoder.Schema, Inputs: m.encoder.Inputs, Outputs: m.encoder.Outputs, LogitScale: m.logitScale,
+		RuleShares: m.shares, Record: lenient[Record]{m.record}, History: lenient[History]{m.history},
+	}}
+	var err error
+	if f.Network, err = registry.Encode(m.module, params); err == nil && m.head != nil {
+		f.Head = new(component.Saved)
+		*f.Head, err = registry.Encode(m.head, params)
+	}
 	if err == nil {
-		err = jsonstream.Encode(w, file{
-			header: header{formatName, formatVersion}, Name: m.name, Precision: m.precision,
-			Schema: m.encoder.schema, Inputs: m.encoder.inputs, Outputs: m.encoder.outputs,
-			savedNetwork: network, LogitScale: m.logitScale, RuleShares: complete[[]float64]{m.shares},
-			Record: lenient[Record]{m.record}, History: lenient[History]{m.history},
-		})
+		err = jsonstream.Encode(w, f)
 	}
 	if err != nil {
 		return fmt.Errorf("models: saving: %w", err)
@@ -140,7 +156,7 @@ func LoadWithin(r io.Reader, maxBytes int) (*Model, error) {
 	}
 	var f file
 	var m *Model
-	if err = decodeStrictly(data, &f); err == nil {
+	if err = f.decode(data, h.Version); err == nil {
 		m, err = f.model()
 	}
 	if err != nil {
@@ -164,17 +180,32 @@ func LoadFile(path string) (*Model, error) {
 }
 
 func (f *file) model() (*Model, error) {
-	n, err := f.network()
+	params, err := component.Params(f.Parameters)
 	if err != nil {
 		return nil, err
 	}
-	m, err := checkedModel(f.Name, f.Precision, &encoder{f.Schema, f.Inputs, f.Outputs}, n, f.LogitScale)
+	var head losses.Head
+	decoder := registry.Decoder(params)
+	module, err := component.Decode[layers.Module](decoder, f.Network)
+	if err == nil && f.Head != nil {
+		head, err = component.Decode[losses.Head](decoder, *f.Head)
+	}
 	if err != nil {
 		return nil, err
 	}
-	m.shares, m.record, m.history = f.RuleShares.value, f.Record.value, f.History.value
-	if m.shares != nil && (len(m.shares) != n.rules() || slices.Min(m.shares) < 0) {
-		return nil, fmt.Errorf("its %d rules do not have a share each", n.rules())
+	if p := decoder.Unused(); p != nil {
+		return nil, fmt.Errorf("the network has no place for the parameter %q", p.Name)
+	}
+	m, err := checkedModel(f.Name, f.Precision, &prep.Encoder{Schema: f.Schema, Inputs: f.Inputs, Outputs: f.Outputs}, module, head, f.LogitScale)
+	if err != nil {
+		return nil, err
+	}
+	m.shares, m.gram, m.record, m.history = f.RuleShares, f.Gram, f.Record.value, f.History.value
+	if m.shares != nil && (len(m.shares) != m.surveyed || m.surveyed == 0 || slices.Min(m.shares) < 0) {
+		return nil, fmt.Errorf("its %d rules do not have a share each", m.surveyed)
+	}
+	if columns := coefficientsOf(m.module) / len(m.decodings); m.gram != nil && len(m.gram) != columns*columns {
+		return nil, fmt.Errorf("its gram is not a square of %d columns", columns)
 	}
 	return m, nil
 }

@@ -19,6 +19,24 @@ type Front interface {
 	Output(x graph.Expr, params []graph.Expr) graph.Expr
 }
 
+// A FrontLayer is a [Front] with its parameters, as a [layers.TSK] holds it.
+type FrontLayer struct {
+	Front  Front          `json:"front"`
+	Params []*graph.Param `json:"parameters"`
+}
+
+// Output implements [layers.Module].
+func (f *FrontLayer) Output(x graph.Expr) graph.Expr {
+	if f.Front == nil {
+		return x.Graph().Errorf("models: there are parameters of a front, but no front")
+	}
+	var params []graph.Expr
+	for _, p := range f.Params {
+		params = append(params, x.Graph().Param(p))
+	}
+	return f.Front.Output(x, params)
+}
+
 // DenseFront is the [Front] of fully connected layers, each followed by tanh.
 type DenseFront struct {
 	Widths []int `json:"widths"`

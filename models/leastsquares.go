@@ -10,7 +10,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
-	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
 // LeastSquares fits the rules' polynomials by ridge regression, also known as
@@ -21,6 +20,8 @@ import (
 // weights. It is solved over those columns or over the rows, whichever are
 // fewer. If even one rule has more monomials than there are rows, the model
 // keeps the training rows instead of coefficients; see [layers.Consequent].
+//
+// From a [Spec.Start] and new rows, it is recursive least squares, with the sets held.
 type LeastSquares struct {
 	// Ridges holds the penalty, or candidates for it. The best is the one with
 	// the least leave-one-out error: log loss for classes, squared for values.
@@ -52,81 +53,58 @@ func (ls *LeastSquares) validate() error {
 	return nil
 }
 
-// checkSolvable refuses a loss that least squares would pass over in silence.
-// Cross-entropy may stay if nothing is trained, as leave-one-out goes by it.
-func (s Spec) checkSolvable(classes bool) error {
-	if s.LeastSquares == nil {
-		return nil
-	}
-	loss := s.loss(classes)
-	switch loss.(type) {
-	case nil, losses.HalfSquaredError, losses.MeanSquaredError:
-		return nil
-	case losses.CrossEntropy:
-		if classes && s.solvesOnce() {
-			return nil
-		}
-	}
-	return fmt.Errorf("models: least squares minimises squared error, not %s; set LeastSquares to nil to train on that loss", describe(loss))
-}
-
-// checkCovers refuses to solve anew for a start's polynomials on rows that
-// give some rule less than half the weight that it was learnt from.
-func (d *Draft) checkCovers(start *Model) error {
-	if start == nil || start.shares == nil {
-		return nil
-	}
-	_, _, shares, err := start.surveyed(d.train.x)
-	if err != nil {
-		return err
-	}
-	for r, share := range shares {
-		if learnt := start.shares[r] * float64(start.record.Rows); learnt >= 1 && share*float64(d.train.count()) < learnt/2 {
-			return fmt.Errorf("models: least squares would solve for these %d rows alone, and forget what the start has learnt from %d; "+
-				"fit on the old and new rows together, or set LeastSquares to nil to go on by gradient", d.train.count(), start.record.Rows)
-		}
-	}
-	return nil
-}
-
+// solve gives a TSK network the polynomials of least squares.
 func (d *Draft) solve(ctx context.Context) error {
-	if err := d.checkCovers(d.spec.Start); err != nil {
-		return err
-	}
-	if err := d.placeSets(); err != nil {
-		return err
-	}
 	n, ls := d.Network, d.spec.LeastSquares
-	n.TermNorm, n.WeightNorm, n.WeightReLU = nil, nil, false // of a model that it starts from
-	if err := d.regress(ctx, ls.Ridges, true); err != nil || !ls.Hybrid {
-		return err
-	}
-	if !slices.ContainsFunc(slices.Concat(n.FrontParams, n.Antecedent.Params()), func(p *graph.Param) bool { return !d.spec.freezes(p) }) {
+	if ls == nil {
 		return nil
 	}
-	n.setLogSpread(d.spec.LogSpread)
-	if d.spec.DropRule > 0 {
-		n.dropper = &dropper{d.spec.DropRule, d.spec.random(streamDropRule)}
-	}
-	p, bound, chosen := d.ownProblem(), n.Consequent, []float64{d.record.Ridge}
-	p.Fixed = bound.Params()
-	p.AfterEpoch = func(ctx context.Context) error {
-		if err := d.regress(ctx, chosen, false); err != nil {
+	if d.earlier != nil {
+		n.Transforms = slices.Clone(asTSK(d.start).Transforms)
+		r, err := d.regression()
+		if err != nil {
 			return err
 		}
-		for i, solved := range n.Consequent.Params() {
-			copy(p.Fixed[i].Data, solved.Data)
-		}
-		n.Consequent = bound
+		return r.update(ctx)
+	}
+	if d.spec.Start != nil { // any that it has would not suit new polynomials
+		n.Transforms = n.Transforms[len(asTSK(d.start).Transforms):]
+	}
+	if err := d.regress(ctx, ls.Ridges, true); err != nil {
+		return err
+	}
+	return d.probe()
+}
+
+// trainHybrid moves the sets by gradient, and solves for the polynomials after each epoch.
+func (d *Draft) trainHybrid(ctx context.Context) error {
+	n, ls := d.Network, d.spec.LeastSquares
+	if !ls.Hybrid || !d.trainsSets() || d.earlier != nil {
 		return nil
+	}
+	n.Antecedent.SetLogSpread(d.spec.LogSpread)
+	p, bound, chosen := d.ownProblem(), n.Consequent, []float64{d.record.Ridge}
+	p.Fixed = graph.ParamsOf(&bound)
+	p.AfterEpoch = func(ctx context.Context) error {
+		defer func() { n.Consequent, d.gram = bound, nil }()
+		err := d.regress(ctx, chosen, false)
+		for i, solved := range graph.ParamsOf(&n.Consequent) {
+			if err == nil {
+				copy(p.Fixed[i].Data, solved.Data)
+			}
+		}
+		return err
 	}
 	if err := d.descend(ctx, p); err != nil {
 		return err
 	}
 	descent := d.record.Optimizer
-	err := d.regress(ctx, ls.Ridges, true)
+	if err := d.regress(ctx, ls.Ridges, true); err != nil {
+		n.Consequent = bound
+		return err
+	}
 	d.record.Optimizer = descent + " and " + d.record.Optimizer
-	return err
+	return nil
 }
 
 // regress gives the network a new consequent and, if asked, finds its logit scale.
@@ -135,9 +113,9 @@ func (d *Draft) regress(ctx context.Context, ridges []float64, calibrate bool) e
 	if err != nil {
 		return err
 	}
-	calibrate = calibrate && r.labels != nil
+	calibrate = calibrate && r.Labels != nil
 	solve, form := r.primal, "primal"
-	if float64(d.Network.rules())*r.terms > float64(r.count()) {
+	if float64(d.Network.Antecedent.Rules())*r.terms > float64(r.Count()) {
 		solve, form = r.dual, "dual"
 	}
 	choice := ridge.Choice{Ridges: ridges}
@@ -148,11 +126,11 @@ func (d *Draft) regress(ctx context.Context, ridges []float64, calibrate bool) e
 	if err != nil {
 		return errs.Wrap(err, "models")
 	}
-	if r.labels != nil && d.spec.LeastSquares.Hybrid { // the loss compares with one-hot targets
-		floats.AddConst(1/float64(columnsOf(r.y)), d.Network.Consequent.Bias.Data)
+	if r.Labels != nil && d.spec.LeastSquares.Hybrid { // the loss compares with one-hot targets
+		floats.AddConst(1/float64(columnsOf(r.Y)), d.Network.Consequent.Bias.Data)
 	}
 	if calibrate {
-		d.calibrateSolved(evidence{r.unweighted(fit.LeftOut), r.labels, r.weights})
+		d.calibrateSolved(r.sample(fit.LeftOut))
 	}
 	d.record.Optimizer, d.record.Ridge = "least squares ("+form+")", fit.Ridge
 	return nil

@@ -7,22 +7,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 )
 
 func rowsOf(m rowwise.Matrix) int    { rows, _ := m.Dims(); return rows }
 func columnsOf(m rowwise.Matrix) int { _, columns := m.Dims(); return columns }
-
-// rowRange returns a view of at most n rows, from start on.
-func rowRange(m *mat.Dense, start, n int) *mat.Dense {
-	return m.Slice(start, min(start+n, rowsOf(m)), 0, columnsOf(m)).(*mat.Dense)
-}
-
-// denseRange is rowRange with the categories expanded.
-func denseRange(m *prep.Matrix, start, n int) *mat.Dense {
-	return m.With(rowRange(m.Cells, start, n)).Dense()
-}
 
 func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 

@@ -2,17 +2,14 @@ package models
 
 import (
 	"errors"
-	"math"
+	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
 // A Model is a fitted network with its preprocessing and labels. It never
@@ -20,39 +17,101 @@ import (
 type Model struct {
 	name       string
 	precision  graph.Precision
-	encoder    *encoder
-	network    *Network
+	encoder    *prep.Encoder
+	module     layers.Module
+	head       losses.Head // unless nil, what makes statistics of the module's outputs
 	logitScale float64
 	shares     []float64
-	record     Record
-	history    History
+	// gram [P,P], unless nil, is HᵀH of the least squares that gave the polynomials, for updating them.
+	gram    []float64
+	record  Record
+	history History
 
-	output, weights, ruleOutputs *rowwise.Func
-	// survey gives each row's outputs, then 1 if no rule fires, then the normalised firing strengths.
+	decodings []prep.Coding // of the statistics
+	predicted int           // the place among those of the first target's prediction
+	layers    []layers.RuleLayer
+	surveyed  int // the rules whose weights survey gives
+
+	output *rowwise.Func // the module's own
+	// survey gives each row's statistics, then 1 if no rule of some layer fires, then the normalised firing strengths.
 	survey *rowwise.Func
 }
 
-func newModel(name string, p graph.Precision, e *encoder, n *Network) *Model {
-	ofFeatures := func(build func(h graph.Expr) graph.Expr) *rowwise.Func {
-		return rowwise.New(p, n.width(len(e.inputs)), func(x graph.Expr) graph.Expr { return build(n.Features(x)) })
+// newModel returns a model that holds its arguments themselves. It checks the network by building its graph.
+func newModel(name string, p graph.Precision, e *prep.Encoder, module layers.Module, head losses.Head) (*Model, error) {
+	if err := checkHead(head, e.Classes() != nil); err != nil {
+		return nil, err
 	}
-	return &Model{
-		name: name, precision: p, encoder: e, network: n,
-		output:      n.outputsOf(p, nil, len(e.inputs)),
-		weights:     ofFeatures(n.Weights),
-		ruleOutputs: ofFeatures(func(h graph.Expr) graph.Expr { return n.Consequent.RuleOutputs(n.Terms(h)) }),
-		survey: ofFeatures(func(h graph.Expr) graph.Expr {
-			z := n.logFiring(h)
-			y, normalised := n.conclude(h, z, false)
-			return y.Concat(1, layers.Unfired(z).Unsqueeze(1), normalised)
-		}),
+	_, prediction := statisticsOf(head)
+	m := &Model{
+		name: name, precision: p, encoder: e, module: module, head: head, logitScale: 1,
+		decodings: decodings(head, e.Outputs), predicted: prediction * len(e.Outputs), output: outputsOf(module, p, nil, len(e.Inputs)),
 	}
+	const rows = 3
+	g, byRow := graph.New(p), true
+	for _, y := range outputsAndStatistics(module, head, g.Zeros(rows, 1).Add(g.Zeros(len(e.Inputs)))) {
+		if want := []int{rows, len(m.decodings)}; g.Err() == nil && !slices.Equal(y.Shape(), want) {
+			return nil, fmt.Errorf("models: the network gives the shape %v for %d rows, not %v", y.Shape(), rows, want)
+		}
+	}
+	if g.Err() != nil {
+		return nil, g.Err()
+	}
+	for _, use := range graph.Annotations[layers.Use](g) {
+		byRow = byRow && use.LogFiring.Dim(0) == rows
+	}
+	for _, use := range layers.Uses(g) {
+		if m.layers = append(m.layers, use.Layer); byRow {
+			m.surveyed += use.Weights.Dim(1)
+		}
+	}
+	m.survey = rowwise.New(p, widthOf(module, len(e.Inputs)), func(x graph.Expr) graph.Expr {
+		g := x.Graph()
+		y, columns := outputsAndStatistics(module, head, x)[1], []graph.Expr{g.Zeros(x.Dim(0), 1)}
+		if byRow {
+			for _, use := range graph.Annotations[layers.Use](g) {
+				columns[0] = columns[0].Maximum(layers.Unfired(use.LogFiring).Unsqueeze(1))
+			}
+			for _, use := range layers.Uses(g) {
+				columns = append(columns, use.Weights)
+			}
+		}
+		return y.Concat(1, columns...)
+	})
+	return m, nil
+}
+
+func outputsAndStatistics(module layers.Module, head losses.Head, x graph.Expr) [2]graph.Expr {
+	y := module.Output(x)
+	if head == nil {
+		return [2]graph.Expr{y, y}
+	}
+	return [2]graph.Expr{y, head.Output(y)}
+}
+
+// outputsOf returns a network as a function of rows with some number of
+// columns, of which it reads the given ones, or all for nil.
+func outputsOf(module layers.Module, p graph.Precision, read []int, columns int) *rowwise.Func {
+	return rowwise.New(p, widthOf(module, columns), func(x graph.Expr) graph.Expr {
+		if read != nil {
+			x = x.Gather(1, read)
+		}
+		return module.Output(x)
+	})
+}
+
+// widthOf estimates the most numbers per row in any node of a network.
+func widthOf(module layers.Module, inputs int) int {
+	for _, p := range graph.ParamsOf(module) {
+		inputs = max(inputs, len(p.Data))
+	}
+	return inputs
 }
 
 // Validate reports a nil or zero Model. The methods that can fail return this
 // error by themselves, and the others return zero values.
 func (m *Model) Validate() error {
-	if m == nil || m.network == nil {
+	if m == nil || m.module == nil {
 		return errors.New("models: the model is empty; fit or load one")
 	}
 	return nil
@@ -61,13 +120,13 @@ func (m *Model) Validate() error {
 // orEmpty returns m or, for a nil or zero one, a model with nothing to describe.
 func (m *Model) orEmpty() *Model {
 	if m.Validate() != nil {
-		return &Model{encoder: &encoder{}}
+		return &Model{encoder: &prep.Encoder{}}
 	}
 	return m
 }
 
 // Classes returns the labels in the order of the outputs, or nil for regression.
-func (m *Model) Classes() []string { return slices.Clone(m.orEmpty().encoder.classes()) }
+func (m *Model) Classes() []string { return slices.Clone(m.orEmpty().encoder.Classes()) }
 
 // History returns the course of training. It is empty if no step was taken.
 func (m *Model) History() History {
@@ -76,163 +135,10 @@ func (m *Model) History() History {
 }
 
 // RuleShares returns each rule's share of all the rows it was trained on: its mean
-// normalised firing strength. It is nil for a model that has seen none.
+// normalised firing strength, layer after layer. It is nil for a model that has seen none, or has no rules.
 func (m *Model) RuleShares() []float64 { return slices.Clone(m.orEmpty().shares) }
 
-// A Prediction has a row, or an element, for each row of a table.
-type Prediction struct {
-	// Values has a column for each regression target, in its own units, or the
-	// network's raw output for each class.
-	Values *mat.Dense
-
-	// Labels holds the classes with the greatest output, and Probabilities the
-	// softmax of Logits, in the order of [Model.Classes]. The logits are the raw
-	// outputs or, if those were fitted by squared error, a calibrated multiple of
-	// them. All three are nil for regression.
-	Labels                []string
-	Logits, Probabilities *mat.Dense
-
-	// Outside marks the rows that lie far outside the training range, and
-	// OutsideColumns names, for each of those, the features that put it there.
-	Outside        []bool
-	OutsideColumns [][]string
-	// Unfired marks the rows in which no rule fires, so that all count alike.
-	Unfired []bool
-	// Notes holds warnings that the user should hear.
-	Notes []string
-}
-
-// Predict applies the model to a table, whose features it finds by name. A row
-// gets the same result alone as among others.
-func (m *Model) Predict(data *datasets.Table) (*Prediction, error) {
-	if err := m.Validate(); err != nil {
-		return nil, err
-	}
-	data, err := m.encoder.features(data)
-	if err != nil {
-		return nil, err
-	}
-	var flagged flaggedRows
-	p, err := m.predict(data, &flagged)
-	if err == nil {
-		p.Notes = slices.Concat(data.Notes, flagged.notes(m.encoder))
-	}
-	return p, err
-}
-
-// predict takes the features as the schema has them, and adds what it would warn of to flagged.
-func (m *Model) predict(data *datasets.Table, flagged *flaggedRows) (p *Prediction, err error) {
-	p = &Prediction{Outside: make([]bool, data.Rows()), OutsideColumns: make([][]string, data.Rows())}
-	for i, columns := range m.trainingRange().Outside(data.Features) {
-		for _, j := range columns {
-			p.Outside[i], p.OutsideColumns[i] = true, append(p.OutsideColumns[i], data.Features[j].Name)
-		}
-	}
-	if p.Values, p.Unfired, _, err = m.surveyed(prep.NewMatrix(m.encoder.inputs, data.Features)); err != nil {
-		return nil, err
-	}
-	result := p.Values
-	if classes := m.encoder.classes(); classes == nil {
-		p.Values.Apply(func(_, j int, v float64) float64 { return m.encoder.outputs[j].Predict(v) }, p.Values)
-	} else {
-		for _, class := range argmax(p.Values) {
-			p.Labels = append(p.Labels, classes[class])
-		}
-		p.Logits, p.Probabilities = m.probabilities(p.Values)
-		result = p.Logits
-	}
-	if _, err := finite(result, nil); err != nil {
-		return nil, err
-	}
-	flagged.add(p, m.encoder, data)
-	return p, nil
-}
-
-func (m *Model) trainingRange() prep.Range {
-	return prep.NewRange(m.encoder.inputs, m.record.EarlierRows+m.record.Rows+m.record.ValidationRows)
-}
-
-// surveyed returns the outputs for some inputs, the rows in which no rule fires,
-// and each rule's share of the rows.
-func (m *Model) surveyed(x *prep.Matrix) (y *mat.Dense, unfired []bool, shares []float64, err error) {
-	outputs := len(m.encoder.outputs)
-	y, unfired, shares = mat.NewDense(rowsOf(x), outputs, nil), make([]bool, rowsOf(x)), make([]float64, m.network.rules())
-	err = m.survey.Each(x, func(row, _ int, values []float64) {
-		for v := range slices.Chunk(values, outputs+1+len(shares)) {
-			y.SetRow(row, v[:outputs])
-			unfired[row] = v[outputs] > 0
-			floats.AddScaled(shares, 1/float64(rowsOf(x)), v[outputs+1:])
-			row++
-		}
-	})
-	y, err = finite(y, err)
-	return y, unfired, shares, err
-}
-
-// probabilities returns the logits for outputs, and their softmax.
-func (m *Model) probabilities(outputs *mat.Dense) (logits, p *mat.Dense) {
-	logits = &mat.Dense{}
-	logits.Scale(m.logitScale, outputs)
-	p = mat.DenseCopyOf(logits)
-	for i := range rowsOf(p) {
-		softmax(p.RawRowView(i))
-	}
-	return logits, p
-}
-
-// softmax turns logits into probabilities, in place.
-func softmax(v []float64) {
-	peak, total := floats.Max(v), 0.0
-	for i := range v {
-		v[i] = math.Exp(v[i] - peak)
-		total += v[i]
-	}
-	floats.Scale(1/total, v)
-}
-
-// RuleWeights returns the weight [N,R] of each rule for each row of a table.
-func (m *Model) RuleWeights(data *datasets.Table) (*mat.Dense, error) {
-	if err := m.Validate(); err != nil {
-		return nil, err
-	}
-	return m.apply(m.weights, data)
-}
-
-// RuleOutputs returns, for each row of a table, what each rule says [R,C], in
-// the units of [Prediction.Values], which is their mean by [Model.RuleWeights]
-// unless there is a [Network.WeightNorm] or [Output.NonNegative] has raised it to 0.
-func (m *Model) RuleOutputs(data *datasets.Table) ([]*mat.Dense, error) {
-	if err := m.Validate(); err != nil {
-		return nil, err
-	}
-	flat, err := m.apply(m.ruleOutputs, data)
-	if err != nil {
-		return nil, err
-	}
-	rows := make([]*mat.Dense, rowsOf(flat))
-	for i := range rows {
-		rows[i] = mat.NewDense(m.network.rules(), len(m.encoder.outputs), flat.RawRowView(i))
-		rows[i].Apply(func(_, j int, v float64) float64 { return m.encoder.outputs[j].Decode(v) }, rows[i])
-	}
-	return rows, nil
-}
-
-func (m *Model) apply(f *rowwise.Func, data *datasets.Table) (*mat.Dense, error) {
-	x, err := m.encoder.encode(data)
-	if err != nil {
-		return nil, err
-	}
-	return finite(f.Apply(x))
-}
-
-func (m *Model) outputs(x *prep.Matrix) (*mat.Dense, error) { return finite(m.output.Apply(x)) }
-
-func finite(result *mat.Dense, err error) (*mat.Dense, error) {
-	if err != nil {
-		return nil, err
-	}
-	if row := firstNonFinite(result); row >= 0 {
-		return nil, &rowError{row, prep.ErrOverflow}
-	}
-	return result, nil
+// HoldsTrainingRows reports whether the model has them in place of coefficients; see [LeastSquares].
+func (m *Model) HoldsTrainingRows() bool {
+	return slices.ContainsFunc(m.orEmpty().layers, func(l layers.RuleLayer) bool { _, c := l.Rules(); return c.Support != nil })
 }

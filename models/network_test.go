@@ -40,7 +40,7 @@ func TestAModelPredictsWhatItsDraftLearnt(t *testing.T) {
 		d := testkit.Must(spec.Prepare(data, nil))(t)
 		m := reloaded(t, testkit.Must(d.Fit(t.Context(), d.Problem()))(t))
 		x := graph.New(graph.Float64).Input(testkit.Must(d.Encode(data))(t).RawMatrix().Data, 150, 4)
-		testkit.Close(t, testkit.OnRunner(t, d.Network.Output(x, false))[0], predict(t, m, data).Values.RawMatrix().Data, 1e-12, name)
+		testkit.Close(t, testkit.OnRunner(t, d.Network.Output(x))[0], predict(t, m, data).Values.RawMatrix().Data, 1e-12, name)
 		assert.Greater(t, m.Summary().TrainingScore, 0.8, name)
 	}
 }

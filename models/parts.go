@@ -1,7 +1,6 @@
 package models
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
 // An Input is one of the numbers that a network reads: (value - Offset) / Scale.
@@ -41,7 +42,9 @@ type Input struct {
 type Output struct {
 	Target string
 	// Class is empty in regression. Otherwise Offset is 0 and Scale 1.
-	Class          string
+	Class string
+	// Statistic names what a [losses.Head] gives here, such as a quantile, and is otherwise empty.
+	Statistic      string
 	Offset, Scale  float64
 	Mean, Min, Max float64
 	// NonNegative raises a negative value to 0.
@@ -54,10 +57,14 @@ type Parts struct {
 	Precision graph.Precision
 	Schema    datasets.Schema
 	// Inputs and Outputs describe the network's, in the order of the schema's
-	// columns and then of their levels. Each input needs Min < Max.
+	// columns and then of their levels. Each input needs Min < Max. With a Head, the
+	// outputs describe the targets, from which [Model.Outputs] follows.
 	Inputs  []Input
 	Outputs []Output
-	Network *Network
+	// Network holds one TSK layer, and Module any other network. One of them is nil.
+	Network *layers.TSK
+	Module  layers.Module
+	Head    losses.Head // may be nil
 	// LogitScale is a, where the probabilities are softmax(a outputs). It is 1 in regression.
 	LogitScale float64
 }
@@ -65,27 +72,59 @@ type Parts struct {
 // Parts returns a copy of those of the model.
 func (m *Model) Parts() Parts {
 	m = m.orEmpty()
-	return Parts{m.name, m.precision, m.Schema(), m.Inputs(), m.Outputs(), m.Network(), m.logitScale}
+	p := Parts{
+		Name: m.name, Precision: m.precision, Schema: m.Schema(), Inputs: m.Inputs(), Outputs: m.describe(m.encoder.Outputs),
+		Network: m.Network(), Head: graph.Clone(m.head), LogitScale: m.logitScale,
+	}
+	if p.Network == nil {
+		p.Module = m.Module()
+	}
+	return p
+}
+
+// Output implements [layers.Module]. For the network's inputs, it gives the y of each of [Model.Outputs].
+func (p Parts) Output(x graph.Expr) graph.Expr {
+	module, err := p.module()
+	if err != nil {
+		return x.Graph().Errorf("models: %w", err)
+	}
+	return outputsAndStatistics(module, p.Head, x)[1]
+}
+
+func (p Parts) module() (layers.Module, error) {
+	switch {
+	case p.Network != nil && p.Module != nil:
+		return nil, errors.New("there is both a Network and a Module")
+	case p.Network != nil:
+		return p.Network, nil
+	case p.Module == nil:
+		return nil, errors.New("there is no network")
+	}
+	return p.Module, nil
 }
 
 // New returns a model with a copy of the parts, as it is and with no training.
 // To train it, make it a [Spec.Start].
 func New(p Parts) (*Model, error) {
-	e := &encoder{schema: cloneSchema(p.Schema)}
+	e := &prep.Encoder{Schema: cloneSchema(p.Schema)}
 	outputs := make([]Input, len(p.Outputs))
 	for i, o := range p.Outputs {
 		outputs[i] = Input{Feature: o.Target, Category: o.Class, Offset: o.Offset, Scale: o.Scale, Mean: o.Mean, Min: o.Min, Max: o.Max}
 	}
 	var errInputs, errOutputs error
-	e.inputs, errInputs = codingsOf(p.Inputs, e.schema.Features)
-	e.outputs, errOutputs = codingsOf(outputs, e.schema.Targets)
+	e.Inputs, errInputs = codingsOf(p.Inputs, e.Schema.Features)
+	e.Outputs, errOutputs = codingsOf(outputs, e.Schema.Targets)
 	if err := errors.Join(errInputs, errOutputs); err != nil {
 		return nil, fmt.Errorf("models: %w", err)
 	}
 	for i, o := range p.Outputs {
-		e.outputs[i].NonNegative = o.NonNegative
+		e.Outputs[i].NonNegative = o.NonNegative
 	}
-	m, err := checkedModel(p.Name, p.Precision, e, p.Network, p.LogitScale)
+	var m *Model
+	module, err := p.module()
+	if err == nil {
+		m, err = checkedModel(p.Name, p.Precision, e, module, p.Head, p.LogitScale)
+	}
 	if err != nil {
 		return nil, errs.Wrap(err, "models: the parts are inconsistent")
 	}
@@ -93,25 +132,35 @@ func New(p Parts) (*Model, error) {
 }
 
 // checkedModel returns a model with a copy of a network that nothing is known of.
-func checkedModel(name string, p graph.Precision, e *encoder, n *Network, logitScale float64) (_ *Model, err error) {
+func checkedModel(name string, p graph.Precision, e *prep.Encoder, module layers.Module, head losses.Head, logitScale float64) (_ *Model, err error) {
 	defer guard.Recover("checking the network", &err)
 	if !(logitScale > 0) || notFinite(logitScale) {
 		return nil, fmt.Errorf("no model has a logit scale of %v", logitScale)
 	}
-	if err := cmp.Or(e.check(), n.validate(len(e.outputs))); err != nil {
+	if err := e.Check(); err != nil {
 		return nil, err
 	}
-	// Building the graph checks the remaining shapes and the components' settings.
-	g := graph.New(p)
-	if n.Output(g.Zeros(1, len(e.inputs)), false); g.Err() != nil {
-		return nil, g.Err()
+	for _, param := range graph.ParamsOf(module, head) {
+		if slices.ContainsFunc(param.Data, notFinite) {
+			return nil, fmt.Errorf("the parameter %q is not finite", param.Name)
+		}
 	}
-	if n, err = n.folded(); err != nil {
+	if module, err = folded(module); err != nil {
 		return nil, err
 	}
-	m := newModel(name, p, e, n)
-	m.logitScale = logitScale
-	return m, nil
+	m, err := newModel(name, p, e, module, graph.Clone(head))
+	if err == nil {
+		m.logitScale = logitScale
+	}
+	return m, err
+}
+
+// folded returns a copy of a network for a model to hold.
+func folded(module layers.Module) (layers.Module, error) {
+	if n := asTSK(module); n != nil {
+		return n.Folded()
+	}
+	return graph.Clone(module), nil
 }
 
 func codingsOf(inputs []Input, fields []datasets.Field) ([]prep.Coding, error) {
@@ -152,14 +201,23 @@ func inputsOf(codings []prep.Coding, fields []datasets.Field) []Input {
 // Inputs describes the network's inputs, in order.
 func (m *Model) Inputs() []Input {
 	e := m.orEmpty().encoder
-	return inputsOf(e.inputs, e.schema.Features)
+	return inputsOf(e.Inputs, e.Schema.Features)
 }
 
-// Outputs describes the network's outputs, in order.
-func (m *Model) Outputs() (outputs []Output) {
-	e := m.orEmpty().encoder
-	for i, o := range inputsOf(e.outputs, e.schema.Targets) {
-		outputs = append(outputs, Output{o.Feature, o.Category, o.Offset, o.Scale, o.Mean, o.Min, o.Max, e.outputs[i].NonNegative})
+// Outputs describes the network's outputs, in order: with a [losses.Head], the first statistic of each target, then the second, and so on.
+func (m *Model) Outputs() []Output {
+	m = m.orEmpty()
+	outputs := m.describe(m.decodings)
+	statistics, _ := statisticsOf(m.head)
+	for i := range outputs {
+		outputs[i].Statistic = statistics[i/len(m.encoder.Outputs)].Name
+	}
+	return outputs
+}
+
+func (m *Model) describe(codings []prep.Coding) (outputs []Output) {
+	for i, o := range inputsOf(codings, m.encoder.Schema.Targets) {
+		outputs = append(outputs, Output{o.Feature, o.Category, "", o.Offset, o.Scale, o.Mean, o.Min, o.Max, codings[i].NonNegative})
 	}
 	return outputs
 }
@@ -169,20 +227,18 @@ func (m *Model) Encode(data *datasets.Table) (*mat.Dense, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
-	return m.encoder.dense(data)
+	return m.encoder.Dense(data)
 }
 
-// Network returns a copy of the fitted layers. [Model.Inputs] tells what they read.
-func (m *Model) Network() *Network {
-	if m.Validate() != nil {
-		return nil
-	}
-	return m.network.clone()
-}
+// Module returns a copy of the fitted network. [Model.Inputs] tells what it reads.
+func (m *Model) Module() layers.Module { return graph.Clone(m.orEmpty().module) }
+
+// Network is [Model.Module] for a network that is one TSK layer. For any other it returns nil.
+func (m *Model) Network() *layers.TSK { return graph.Clone(asTSK(m.orEmpty().module)) }
 
 // Schema returns the columns that the model needs and predicts. Features that
 // fitting found no use for are not among them.
-func (m *Model) Schema() datasets.Schema { return cloneSchema(m.orEmpty().encoder.schema) }
+func (m *Model) Schema() datasets.Schema { return cloneSchema(m.orEmpty().encoder.Schema) }
 
 func cloneSchema(s datasets.Schema) datasets.Schema {
 	clone := func(fields []datasets.Field) []datasets.Field {

@@ -15,9 +15,9 @@ type l2Penalty struct {
 
 // penalties returns those that [Spec.Penalty] asks for, at the present values.
 func (d *Draft) penalties() (all []l2Penalty) {
-	for _, p := range d.Network.Params() {
+	for _, p := range graph.ParamsOf(d.Module(), d.loss) {
 		if strength := d.spec.Penalty[p.Role]; strength > 0 {
-			l := l2Penalty{param: p, strength: strength / float64(2*d.train.count())}
+			l := l2Penalty{param: p, strength: strength / (2 * (float64(d.train.Count()) + d.earlier.weight()))}
 			if slices.ContainsFunc(p.Data, func(v float64) bool { return v != 0 }) {
 				l.start = slices.Clone(p.Data)
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/layers"
@@ -68,9 +69,9 @@ func (d *Draft) runPhases(ctx context.Context) error {
 		return nil
 	}
 	last.Phases = nil
-	base := last
-	base.LeastSquares, base.BatchNorm, base.LayerNorm, base.WeightNorm, base.WeightReLU = nil, false, false, false, false
-	phases := d.spec.Phases(base, d.train.shape())
+	base := last.withoutTransforms()
+	base.LeastSquares = nil
+	phases := d.spec.Phases(base, d.shape())
 	share := 1 / float64(len(phases)+1)
 	for i, p := range phases {
 		p.Spec.Progress = last.Progress.part(p.Spec.Name, float64(i)*share, float64(i+1)*share)
@@ -85,8 +86,8 @@ func (d *Draft) runPhases(ctx context.Context) error {
 
 func (p Phase) validate() error {
 	switch s := p.Spec; {
-	case s.LeastSquares != nil || s.Choose != nil || s.Phases != nil || s.BatchNorm || s.LayerNorm || s.WeightNorm:
-		return errors.New("models: least squares, choices, phases and normalisation are for the last run, not for a phase")
+	case s.LeastSquares != nil || s.Choose != nil || s.Phases != nil || s.Module != nil || s.BatchNorm || s.transforms() != nil:
+		return errors.New("models: least squares, choices, phases, modules and normalisation are for the last run, not for a phase")
 	case p.Gates.Terms && (s.Order == 0 || p.Carry == CarryRules):
 		return errors.New("models: a phase with gates on its terms needs an order above 0, and cannot carry its rules")
 	case p.Carry < CarryInputs || p.Carry > CarryRules:
@@ -100,32 +101,32 @@ func (d *Draft) runPhase(ctx context.Context, p Phase) (err error) {
 		return err
 	}
 	run := *d // whose record is not the model's
-	run.spec = p.Spec
-	if err := run.assemble(); err != nil {
+	run.spec, run.checkpoints = p.Spec, nil
+	if err := cmp.Or(p.Spec.checkLoss(d.encoder), run.assemble(ctx)); err != nil {
 		return err
 	}
 	run.addGates(p.Gates)
 	if err := run.descendOwn(ctx); err != nil {
 		return err
 	}
-	d.sweep()
+	d.collectGarbage()
 	var rules, inputs []int
 	if p.Pruner != nil {
 		if rules, inputs, err = p.Pruner.Keep(ctx, &run); err != nil {
 			return err
 		}
 	}
-	pruned, err := run.Network.pruned(rules, inputs)
+	pruned, err := run.pruned(rules, inputs)
 	if err != nil {
 		return err
 	}
-	if d.start, err = pruned.carried(p.Carry); err != nil {
+	if d.start, err = carried(pruned, p.Carry); err != nil {
 		return err
 	}
-	if inputs != nil && len(inputs) < len(d.encoder.inputs) {
+	if inputs != nil && len(inputs) < len(d.encoder.Inputs) {
 		d.narrow(inputs)
 	}
-	d.record.Phases = append(slices.Clip(d.record.Phases), PhaseRecord{p.Spec.Name, run.record.Epochs, len(d.encoder.inputs), pruned.rules()})
+	d.record.Phases = append(slices.Clip(d.record.Phases), PhaseRecord{p.Spec.Name, run.record.Epochs, len(d.encoder.Inputs), pruned.Antecedent.Rules()})
 	return nil
 }
 
@@ -133,78 +134,65 @@ func (d *Draft) addGates(g Gating) {
 	n := d.Network
 	ofInputs := layers.NewGates(g.Gate, d.featureCount(), g.Start)
 	if g.Degrees {
-		n.DegreeGates = ofInputs
+		n.Antecedent.Gates = ofInputs
 	}
 	if g.Terms {
-		n.TermGates = ofInputs
+		n.Transforms = append(n.Transforms, layers.Transform{At: layers.AtFeatures, Layer: ofInputs})
 	}
 	if g.Rules {
-		n.RuleGates = layers.NewGates(g.Gate, n.rules(), g.Start)
+		n.Transforms = append(n.Transforms, layers.Transform{At: layers.AtWeights, Layer: layers.NewGates(g.Gate, n.Antecedent.Rules(), g.Start)})
 	}
+}
+
+// gatesAt returns the first gates at a place, or nil.
+func gatesAt(n *layers.TSK, place layers.Place) *layers.Gates {
+	for _, layer := range n.At(place) {
+		if gates, ok := layer.(*layers.Gates); ok {
+			return gates
+		}
+	}
+	return nil
 }
 
 // narrow makes the draft forget all but some of its inputs.
 func (d *Draft) narrow(inputs []int) {
 	if d.kept == nil {
-		d.kept = index.Below(len(d.encoder.inputs))
+		d.kept = index.Below(len(d.encoder.Inputs))
 	}
-	d.kept, d.encoder = index.Pick(d.kept, inputs), d.encoder.keep(inputs)
-	d.train, d.validation = d.train.narrowed(inputs), d.validation.narrowed(inputs)
+	d.kept, d.encoder = index.Pick(d.kept, inputs), d.encoder.Keep(inputs)
+	d.train, d.validation = d.train.Narrowed(inputs), d.validation.Narrowed(inputs)
 }
 
-// pruned returns a folded copy, still gated, with only some rules and inputs.
-func (n *Network) pruned(rules, inputs []int) (*Network, error) {
-	if n.Front != nil && inputs != nil {
-		return nil, errors.New("models: inputs cannot be pruned behind a front; choose a model that keeps them all")
-	}
+// pruned returns a folded copy of the network, still gated, with only some rules and inputs.
+func (d *Draft) pruned(rules, inputs []int) (*layers.TSK, error) {
 	if !slices.IsSorted(rules) || !slices.IsSorted(inputs) {
 		return nil, errors.New("models: the rules and inputs to keep must be in rising order")
 	}
-	a, err := n.Antecedent.Keep(rules, inputs) // first, so that folding copies only those sets
+	kept, err := d.Network.Keep(rules, inputs, d.spec.random(streamComponents))
 	if err != nil {
 		return nil, err
 	}
-	fewerSets := *n
-	fewerSets.Antecedent = *a
-	p, err := fewerSets.folded()
-	if err != nil {
-		return nil, err
-	}
-	c, err := p.Consequent.Keep(rules, inputs)
-	if err != nil {
-		return nil, err
-	}
-	p.Consequent = *c
-	p.DegreeGates, p.TermGates, p.RuleGates = keepGates(n.DegreeGates, inputs), keepGates(n.TermGates, inputs), keepGates(n.RuleGates, rules)
-	return p, nil
-}
-
-func keepGates(all *layers.Gates, places []int) *layers.Gates {
-	if all == nil || places == nil {
-		return all
-	}
-	kept := layers.NewGates(all.Gate, len(places), 0)
-	copy(kept.Param.Data, index.Pick(all.Param.Data, places))
-	return kept
+	return kept.Folded()
 }
 
 // carried returns the part of n that the next run starts from, and may change n.
-func (n *Network) carried(carry Carry) (*Network, error) {
-	switch {
+func carried(n *layers.TSK, carry Carry) (layers.Module, error) {
+	switch gates := gatesAt(n, layers.AtWeights); {
 	case carry == CarryInputs:
 		return nil, nil
 	case carry == CarrySets:
 		n.Consequent = layers.Consequent{}
-	case n.RuleGates != nil:
-		openings, err := n.RuleGates.Values()
+	case gates != nil:
+		openings, err := gates.Values()
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range n.Consequent.Params() {
+		for _, p := range graph.ParamsOf(n.Consequent.Bias, n.Consequent.Slope) {
 			for i := range p.Data {
 				p.Data[i] *= openings[i/(len(p.Data)/len(openings))]
 			}
 		}
 	}
+	n.Antecedent.Gates, n.Transforms = nil, nil
 	return n, nil
 }

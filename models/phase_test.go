@@ -80,7 +80,7 @@ func TestTheLastRunStartsWhereThePhaseEnded(t *testing.T) {
 			Spec: s, Gates: models.Gating{Gate: layers.OddGate{}, Start: 0.3, Rules: true}, Carry: models.CarryRules,
 			Pruner: keeper(func(d *models.Draft) (_, _ []int) {
 				x := graph.New(graph.Float64).Input(d.Problem().Data[0].RawMatrix().Data, 178, 13)
-				gatedOutputs = testkit.OnRunner(t, d.Network.Output(x, false))[0]
+				gatedOutputs = testkit.OnRunner(t, d.Network.Output(x))[0]
 				return nil, nil
 			}),
 		}}

@@ -16,6 +16,7 @@ func Presets() []Spec {
 	return []Spec{
 		Auto(), TSK(), HTSK(), LogTSK(), AdaTSK(), ADPTSK(),
 		FSREAdaTSK(), DGTSK(), DGALETSK(), HDFISProd(), HDFISMin(), DombiTSK(), ADMTSK(), AYATSK(), MHTSK(), ANFIS(),
+		IT2TSK(), StackedTSK(),
 	}
 }
 

@@ -8,72 +8,69 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-// probe tries a network that has components of the user's own on a few rows,
-// for the mistakes that training would not show.
-func (n *Network) probe(x *prep.Matrix) error {
-	a := &n.Antecedent
-	parts := []any{n.Front, a.Membership, a.TNorm, a.Normaliser}
-	for _, kind := range slices.Concat(a.Kinds...) {
-		parts = append(parts, kind)
-	}
-	if !slices.ContainsFunc(parts, func(part any) bool { return part != nil && !isBuiltin(part) }) {
+// probe tries the network on a few rows, for the mistakes in a user's components that training would not show.
+func (d *Draft) probe() error {
+	m, own := d.Module(), graph.ParamsOf(d.Module())
+	if registry.AllBuiltin(m) {
 		return nil
 	}
-	weigh := func(first, rows int) (weights, logDegrees []float64, err error) {
-		g := graph.New(graph.Float64)
-		h := n.Features(g.Constant(mat.DenseCopyOf(denseRange(x, first, rows)).RawMatrix().Data, rows, columnsOf(x)))
-		w := n.normalised(n.logFiring(h))
-		for _, p := range g.Params() {
-			if !slices.Contains(n.Params(), p) {
-				return nil, nil, fmt.Errorf("models: a component brings the parameter %q, which all its models would share; "+
-					"train such numbers in a layers.Parametric membership or in a Front, or with a Trainer of your own", p.Name)
-			}
-		}
-		r, err := g.Compile(w, a.LogDegrees(h))
-		if err == nil {
-			err = r.Run()
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		return r.Output(0), r.Output(1), nil
-	}
-	rows := min(4, rowsOf(x))
-	together, logDegrees, err := weigh(0, rows)
-	if err != nil {
-		return err
-	}
 	const rounding = 1e-9
-	if greatest := slices.Max(logDegrees); greatest > rounding {
-		return fmt.Errorf("models: a membership is %.3g, above 1; LogDegree must return its logarithm", math.Exp(greatest))
-	}
-	for _, row := range []int{0, rows - 1} {
-		alone, _, err := weigh(row, 1)
-		if err != nil {
-			return err
+	// survey returns, for some rows, the outputs and each layer's rule weights.
+	survey := func(first, rows int) ([]float64, error) {
+		g := graph.New(graph.Float64)
+		y := m.Output(g.Constant(mat.DenseCopyOf(d.train.X.DenseRange(first, rows)).RawMatrix().Data, rows, columnsOf(d.train.X)))
+		if want := []int{rows, d.shape().Outputs}; g.Err() == nil && !slices.Equal(y.Shape(), want) {
+			return nil, fmt.Errorf("models: the network %T gives the shape %v for %d rows, not %v", m, y.Shape(), rows, want)
 		}
-		for r, w := range alone {
-			if among := together[row*len(alone)+r]; math.Abs(w-among) > rounding {
-				return fmt.Errorf("models: rule %d has the weight %.3g for a row alone and %.3g among others; a component must not mix rows", r+1, w, among)
+		for _, p := range g.Params() {
+			if !slices.Contains(own, p) {
+				return nil, fmt.Errorf("models: the network uses the parameter %q, but has it in no exported field, so a model would lack it", p.Name)
+			}
+		}
+		greatest := g.Scalar(0)
+		for _, use := range layers.Uses(g) {
+			if use.In.Dim(0) == rows {
+				y = y.Concat(1, use.Weights)
+			}
+			if a, _ := use.Layer.Rules(); a != nil {
+				greatest = greatest.Maximum(a.LogDegrees(use.In).Reshape(-1).Max(0))
+			}
+		}
+		values, err := y.Reshape(-1).Concat(0, greatest.Reshape(1)).Eval()
+		if err != nil {
+			return nil, err
+		}
+		if l := values[len(values)-1]; l > rounding {
+			return nil, fmt.Errorf("models: a membership is %.3g, above 1; LogDegree must return its logarithm", math.Exp(l))
+		}
+		return values[:len(values)-1], nil
+	}
+	rows := min(4, d.train.Count())
+	together, err := survey(0, rows)
+	for _, row := range []int{0, rows - 1} {
+		var alone []float64
+		if err == nil {
+			alone, err = survey(row, 1)
+		}
+		for i := 0; i < len(alone) && len(together) == rows*len(alone); i++ {
+			if among := together[row*len(alone)+i]; math.Abs(alone[i]-among) > rounding*max(1, math.Abs(among)) {
+				return fmt.Errorf("models: an output or a rule's weight is %.3g for a row alone and %.3g among others; a component must not mix rows", alone[i], among)
 			}
 		}
 	}
-	return nil
+	return err
 }
 
-// checkOwns refuses to train a parameter that a model of n would not hold.
-func (n *Network) checkOwns(trained []*graph.Param) error {
-	own := n.Params()
-	if b := n.BatchNorm; b != nil {
-		own = append(own, b.Scale, b.Offset)
-	}
+// checkOwns refuses to train a parameter that the model would not hold.
+func (d *Draft) checkOwns(trained []*graph.Param) error {
+	own := graph.ParamsOf(d.Module(), d.loss)
 	for _, p := range trained {
 		if !slices.Contains(own, p) {
 			return fmt.Errorf("models: the loss trains the parameter %q, which is not part of the network, so the model would lack it; "+
-				"put it in a Front, or train with a Trainer of your own", p.Name)
+				"put it in an exported field of a layer, a transform or the spec's loss", p.Name)
 		}
 	}
 	return nil

@@ -7,8 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -17,7 +16,8 @@ import (
 type ByGates struct {
 	// Inputs and Rules hold the coefficient of selection, or nothing to keep all.
 	// Given several, it tries each pair on the pruned and still gated network,
-	// and takes the first with the best accuracy or squared error on the
+	// and takes the first with the best accuracy or, in regression or for a loss of your own, the least loss on the
+	//
 	// validation rows or, without those, on the training rows.
 	Inputs, Rules []float64
 	// MaxInputs and MaxRules, if positive, bound what is kept.
@@ -26,12 +26,12 @@ type ByGates struct {
 
 // Keep implements [Pruner].
 func (b ByGates) Keep(ctx context.Context, d *Draft) (rules, inputs []int, err error) {
-	if err := d.check(); err != nil {
+	if err := d.checkTSK(); err != nil {
 		return nil, nil, err
 	}
 	n := d.Network
-	inputChoices, errInputs := selections(cmp.Or(n.DegreeGates, n.TermGates), b.Inputs, 1, b.MaxInputs)
-	ruleChoices, errRules := selections(n.RuleGates, b.Rules, max(2, columnsOf(d.train.y)), b.MaxRules)
+	inputChoices, errInputs := selections(cmp.Or(n.Antecedent.Gates, gatesAt(n, layers.AtFeatures)), b.Inputs, 1, b.MaxInputs)
+	ruleChoices, errRules := selections(gatesAt(n, layers.AtWeights), b.Rules, max(2, columnsOf(d.train.Y)), b.MaxRules)
 	if err := cmp.Or(errInputs, errRules); err != nil {
 		return nil, nil, err
 	}
@@ -39,12 +39,12 @@ func (b ByGates) Keep(ctx context.Context, d *Draft) (rules, inputs []int, err e
 		return ruleChoices[0], inputChoices[0], nil
 	}
 	judges, least := d.validation, math.Inf(1)
-	if judges.count() == 0 {
+	if judges.Count() == 0 {
 		judges = d.train
 	}
 	for _, someInputs := range inputChoices {
 		for _, someRules := range ruleChoices {
-			misfit, err := n.misfit(someRules, someInputs, judges, d.spec.Precision)
+			misfit, err := d.misfit(someRules, someInputs, judges)
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, nil, err
 			}
@@ -77,34 +77,31 @@ func selections(gates *layers.Gates, coefficients []float64, atLeast, atMost int
 	return slices.CompactFunc(all, slices.Equal), nil
 }
 
-// misfit returns the weight of the rows that a part of n misclassifies, or its squared error.
-func (n *Network) misfit(rules, inputs []int, e examples, p graph.Precision) (sum float64, err error) {
-	part, err := n.pruned(rules, inputs)
+// misfit returns the weight of the rows that a part of the network misclassifies, or its loss.
+func (d *Draft) misfit(rules, inputs []int, e prep.Examples) (sum float64, err error) {
+	part, err := d.pruned(rules, inputs)
 	if err != nil {
 		return 0, err
 	}
-	outputs, err := finite(part.outputsOf(p, inputs, columnsOf(e.x)).Apply(e.x))
+	outputs, err := finite(outputsOf(part, d.spec.Precision, inputs, columnsOf(e.X)).Apply(e.X))
 	if err != nil {
 		return 0, err
 	}
-	if e.labels == nil {
-		return e.squaredError(outputs), nil
+	if e.Labels == nil || !isUsual(d.loss) {
+		return lossOn(d.loss, outputs, e)
 	}
 	for row, class := range argmax(outputs) {
-		if class != e.labels[row] {
-			sum += e.weights.At(row)
+		if class != e.Labels[row] {
+			sum += e.Weights.At(row)
 		}
 	}
 	return sum, nil
 }
 
-// outputsOf returns the network as a function of rows with some number of
-// columns, of which it reads the given ones, or all for nil.
-func (n *Network) outputsOf(p graph.Precision, read []int, columns int) *rowwise.Func {
-	return rowwise.New(p, n.width(columns), func(x graph.Expr) graph.Expr {
-		if read != nil {
-			x = x.Gather(1, read)
-		}
-		return n.Output(x, false)
-	})
+// checkTSK reports a draft that has no rules to prune.
+func (d *Draft) checkTSK() error {
+	if d.check() == nil && d.Network == nil {
+		return errors.New("models: only a network that is one TSK layer can be pruned")
+	}
+	return d.check()
 }

@@ -1,9 +1,13 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
@@ -20,10 +24,11 @@ type Spec struct {
 	// Name is shown in the summary. Nothing depends on it.
 	Name string
 
-	// Start, unless nil, is a model to train further. Its preprocessing, inputs and
-	// network then stand in for the settings from the scalings to WeightReLU, and
-	// there are no Phases. Least squares forgets, so it needs the earlier rows too.
-	Start *Model
+	// Start, unless nil, is a model to train further. Its preprocessing, inputs, network and
+	// head then stand in for the settings from the scalings to Transforms, and there are no
+	// Phases. The rows that it has learnt from go on counting, less the share Forget of them.
+	Start  *Model
+	Forget float64
 
 	InputScaling  Scaling // of numeric features
 	TargetScaling Scaling // of regression targets
@@ -32,6 +37,10 @@ type Spec struct {
 	// marks them, values far outside the training range are clipped, and a target
 	// that is never negative is never predicted to be. The articles do none of this.
 	Safeguards bool
+
+	// Module, unless nil, makes the network, in place of one [layers.TSK]. It is called for
+	// each training run, and must return new parameters each time. See [Custom].
+	Module func(Setup) (layers.Module, error)
 
 	// Front, unless nil, is a network that comes before the rules.
 	Front Front
@@ -52,8 +61,10 @@ type Spec struct {
 	BatchNorm bool
 	// LayerNorm normalises the terms within each row, and WeightNorm the rule
 	// weights, of which WeightReLU then drops the negative ones (HTSK-LN and
-	// HTSK-LN-ReLU of Cui et al., 2022). They stay in the model; see [Network].
+	// HTSK-LN-ReLU of Cui et al., 2022). They stay in the model.
 	LayerNorm, WeightNorm, WeightReLU bool
+	// Transforms holds further layers for inside the network, after those that the settings above stand for.
+	Transforms []layers.Transform
 
 	// LogSpread trains the logarithms of the spreads. The fitted model holds the
 	// spreads themselves.
@@ -62,6 +73,7 @@ type Spec struct {
 	// that all rules share. The fitted model holds the sums.
 	SharedSlope bool
 
+	// A RegressionLoss that is a [losses.Head] gives the model several numbers for each target.
 	ClassLoss, RegressionLoss losses.Loss
 	// Balanced gives each class the same total weight, and ClassWeights then
 	// multiplies the weights of the classes that it names. Both multiply the
@@ -83,6 +95,9 @@ type Spec struct {
 	// Validation is the share of the rows that is set aside to choose the best
 	// epoch by. With fewer than 50 rows, none is.
 	Validation float64
+	// BestOnCancel makes Fit, if its context ends, return the best model so far with the
+	// context's error. The model is nil if there is none yet, as during Phases.
+	BestOnCancel bool
 
 	// LeastSquares, if not nil, solves for the polynomials in closed form. Unless
 	// it is hybrid, the sets stay where they start, and of the training settings
@@ -94,7 +109,7 @@ type Spec struct {
 	Choose func(Spec, Shape) Choice
 	// Phases, unless nil, returns the runs that come before the spec's own. It is
 	// given the spec to derive theirs from, less what is for the last run alone:
-	// Phases, LeastSquares, BatchNorm, LayerNorm and WeightNorm.
+	// Phases, LeastSquares, the normalisations and Transforms.
 	Phases func(Spec, Shape) []Phase
 
 	// MaxParameters makes Fit refuse a larger network, or a larger array in a
@@ -102,10 +117,19 @@ type Spec struct {
 	MaxParameters int
 }
 
-const (
-	minRowsToValidate = 50
-	maxOrder          = 100 // far beyond where x^order has any digits left
-)
+// A Setup is what [Spec.Module] makes a network of.
+type Setup struct {
+	// The network takes Inputs numbers and gives Outputs: one for each class, or for each
+	// target and statistic of a [losses.Head].
+	Shape
+	// Data holds the training rows, scaled, or a sample of them. It must not be changed or kept.
+	Data layers.Examples
+	// Config holds the spec's settings for fuzzy layers.
+	Config layers.Config
+	Rand   *rand.Rand
+}
+
+const minRowsToValidate = 50
 
 // A Scaling is a way to bring a numeric column to a common size. It is fitted
 // on the training rows.
@@ -120,7 +144,7 @@ const (
 )
 
 func (s Scaling) scaler() prep.Scaler {
-	return map[Scaling]prep.Scaler{Standardised: prep.Standard, Robust: robustScale, UnitRange: prep.UnitRange, Unscaled: prep.Identity}[s]
+	return map[Scaling]prep.Scaler{Standardised: prep.Standard, Robust: prep.Robust, UnitRange: prep.UnitRange, Unscaled: prep.Identity}[s]
 }
 
 // Fit trains a model on the rows of data. If ctx ends first, it returns ctx's error.
@@ -136,10 +160,7 @@ func (s Spec) FitValidated(ctx context.Context, data, validation *datasets.Table
 	if err != nil {
 		return nil, err
 	}
-	if err := d.runCalibrated(ctx); err != nil {
-		return nil, err
-	}
-	return d.Model()
+	return d.result(ctx, d.run(ctx, stages()))
 }
 
 // Validate reports the first setting of s itself that makes no sense. Those of
@@ -153,18 +174,22 @@ func (s Spec) Validate() error {
 			s.InputScaling, s.TargetScaling, Standardised, Robust, UnitRange, Unscaled)
 	case s.Rules < 1:
 		return fmt.Errorf("models: there must be at least one rule, not %d", s.Rules)
-	case s.Order < 0 || s.Order > maxOrder:
-		return fmt.Errorf("models: the order must be from 0 to %d, not %d", maxOrder, s.Order)
+	case s.Order < 0 || s.Order > layers.MaxOrder:
+		return fmt.Errorf("models: the order must be from 0 to %d, not %d", layers.MaxOrder, s.Order)
 	case s.Written != nil && (len(s.Written) == 0 || s.Front != nil || s.Start != nil):
 		return errors.New("models: written rules need at least one rule, no front and no other start")
 	case s.Start != nil && s.Start.Validate() != nil:
 		return errors.New("models: the model to start from is empty")
+	case !(s.Forget >= 0 && s.Forget <= 1):
+		return fmt.Errorf("models: Forget must be in [0, 1], not %v", s.Forget)
+	case s.Module != nil && s.Start == nil && s.tskSettings() != nil:
+		return fmt.Errorf("models: %s cannot take %s, which only one plain TSK layer has", cmp.Or(s.Name, "a Module"), strings.Join(s.tskSettings(), " or "))
 	case s.WeightReLU && !s.WeightNorm:
 		return errors.New("models: WeightReLU needs WeightNorm")
 	case s.BatchNorm && s.LayerNorm:
 		return errors.New("models: the terms can have batch or layer normalisation, not both")
-	case s.LeastSquares != nil && (s.LayerNorm || s.WeightNorm):
-		return errors.New("models: least squares cannot fit layer normalisation; turn one of them off")
+	case s.LeastSquares != nil && (s.LayerNorm || s.WeightNorm || s.Transforms != nil):
+		return errors.New("models: least squares cannot fit layer normalisation or other transforms; turn one of them off")
 	case s.LeastSquares != nil && s.LeastSquares.validate() != nil:
 		return s.LeastSquares.validate()
 	case s.solvesOnce() && s.Phases == nil:
@@ -182,6 +207,44 @@ func (s Spec) Validate() error {
 		}
 	}
 	return s.validate()
+}
+
+// tskSettings names those that are set, of the ones that a Module would pass over.
+func (s Spec) tskSettings() (names []string) {
+	for name, set := range map[string]bool{
+		"Front": s.Front != nil, "Written": s.Written != nil, "Transforms": s.Transforms != nil, "DropRule": s.DropRule > 0,
+		"BatchNorm": s.BatchNorm, "LayerNorm": s.LayerNorm, "WeightNorm": s.WeightNorm, "LogSpread": s.LogSpread,
+		"SharedSlope": s.SharedSlope, "LeastSquares": s.LeastSquares != nil, "Phases": s.Phases != nil,
+	} {
+		if set {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// transforms returns all that the settings ask for, but DropRule.
+func (s Spec) transforms() (all []layers.Transform) {
+	add := func(wanted bool, at layers.Place, layer layers.Module) {
+		if wanted {
+			all = append(all, layers.Transform{At: at, Layer: layer})
+		}
+	}
+	add(s.BatchNorm && s.Order > 0, layers.AtTerms, &layers.BatchNorm{})
+	add(s.LayerNorm && s.Order > 0, layers.AtTerms, &layers.LayerNorm{})
+	add(s.WeightNorm, layers.AtWeights, &layers.LayerNorm{})
+	add(s.WeightReLU, layers.AtWeights, layers.ReLU{})
+	return append(all, s.Transforms...)
+}
+
+func (s Spec) withoutTransforms() Spec {
+	s.BatchNorm, s.LayerNorm, s.WeightNorm, s.WeightReLU, s.Transforms = false, false, false, false, nil
+	return s
+}
+
+func (s Spec) config() layers.Config {
+	return layers.Config{Rules: s.Rules, Order: s.Order, Initialiser: s.Initialiser, Membership: s.Membership, TNorm: s.TNorm, Normaliser: s.Normaliser}
 }
 
 func (s Spec) loss(classes bool) losses.Loss {

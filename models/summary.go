@@ -7,6 +7,8 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -17,18 +19,24 @@ type Summary struct {
 	Targets      []string      `json:"targets"`
 	FeaturesUsed int           `json:"features_used"`
 	// Kept names the features that the model needs, unless it needs all that it saw.
-	Kept       []string `json:"kept_features,omitempty"`
-	Inputs     int      `json:"inputs"` // more than the features used if there are categories
-	Outputs    int      `json:"outputs"`
-	Rules      int      `json:"rules"`
-	Order      int      `json:"order"`
-	Front      string   `json:"front,omitempty"`
-	Membership string   `json:"membership"`
-	TNorm      string   `json:"t_norm"`
-	Normaliser string   `json:"normaliser"`
+	Kept    []string `json:"kept_features,omitempty"`
+	Inputs  int      `json:"inputs"` // more than the features used if there are categories
+	Outputs int      `json:"outputs"`
+	// Network names one that is not a single TSK layer. Rules is then the sum over its layers,
+	// and the fields from Order to Normaliser describe the first of those.
+	Network    string `json:"network,omitempty"`
+	Head       string `json:"head,omitempty"`
+	Rules      int    `json:"rules"`
+	Order      int    `json:"order"`
+	Front      string `json:"front,omitempty"`
+	Membership string `json:"membership"`
+	TNorm      string `json:"t_norm"`
+	Normaliser string `json:"normaliser"`
 	// LayerNorm tells what the network normalises within each row: terms, weights or both.
-	LayerNorm []string        `json:"layer_norm,omitempty"`
-	Precision graph.Precision `json:"precision"`
+	LayerNorm []string `json:"layer_norm,omitempty"`
+	// Transforms names any other layers inside the rules.
+	Transforms []string        `json:"transforms,omitempty"`
+	Precision  graph.Precision `json:"precision"`
 
 	Parameters           int `json:"parameters"`
 	FrontParameters      int `json:"front_parameters,omitempty"`
@@ -45,7 +53,7 @@ type Record struct {
 	Rows           int    `json:"training_rows"`
 	ValidationRows int    `json:"validation_rows"`
 	Seed           uint64 `json:"seed"`
-	// EarlierRows counts those that a [Spec.Start] had been trained on.
+	// EarlierRows counts those that a [Spec.Start] had been trained on, unless they were given again or forgotten.
 	EarlierRows int `json:"earlier_rows,omitempty"`
 	// Weighted tells that rows or classes had unequal weights.
 	Weighted bool `json:"weighted,omitempty"`
@@ -80,39 +88,71 @@ func (m *Model) Summary() Summary {
 	if m.Validate() != nil {
 		return Summary{}
 	}
-	e, n := m.encoder, m.network
-	a, c := &n.Antecedent, &n.Consequent
+	e := m.encoder
 	s := Summary{
-		Model: m.name, Task: e.schema.Task(), Targets: namesOf(e.schema.Targets), Precision: m.precision,
-		FeaturesUsed: len(e.schema.Features), Inputs: len(e.inputs), Outputs: len(e.outputs), Rules: n.rules(), Order: c.Order,
-		TNorm: describe(a.TNorm), Normaliser: describe(a.Normaliser),
-		Parameters: count(n.Params()...), FrontParameters: count(n.FrontParams...), AntecedentParameters: count(a.Params()...),
-		Record: m.record,
-	}
-	s.ConsequentParameters = s.Parameters - s.FrontParameters - s.AntecedentParameters
-	if a.Base.Index != nil { // its table of sets may have empty cells
-		s.AntecedentParameters = setValues(a)
-		s.Parameters = s.FrontParameters + s.AntecedentParameters + s.ConsequentParameters
+		Model: m.name, Task: e.Schema.Task(), Targets: prep.NamesOf(e.Schema.Targets), Precision: m.precision,
+		FeaturesUsed: len(e.Schema.Features), Inputs: len(e.Inputs), Outputs: len(m.decodings),
+		Parameters: count(graph.ParamsOf(m.module, m.head)...), Record: m.record,
 	}
 	s.Notes, s.Phases = slices.Clone(s.Notes), slices.Clone(s.Phases)
 	if s.FeaturesSeen = max(s.FeaturesSeen, s.FeaturesUsed); s.FeaturesUsed < s.FeaturesSeen {
-		s.Kept = namesOf(e.schema.Features)
+		s.Kept = prep.NamesOf(e.Schema.Features)
 	}
-	kinds, _ := kindsOf(a)
-	var names []string
-	for _, kind := range kinds {
-		names = append(names, describe(kind))
+	if m.head != nil {
+		s.Head = registry.Describe(m.head)
 	}
-	if s.Membership = strings.Join(names, " + "); n.Front != nil {
-		s.Front = describe(n.Front)
+	for _, layer := range slices.Backward(m.layers) {
+		s.addRules(layer)
 	}
-	if n.TermNorm != nil {
-		s.LayerNorm = append(s.LayerNorm, "terms")
-	}
-	if n.WeightNorm != nil {
-		s.LayerNorm = append(s.LayerNorm, "weights")
+	if n := asTSK(m.module); n != nil {
+		s.addTSK(n)
+	} else {
+		s.Network = describeModule(m.module)
 	}
 	return s
+}
+
+func (s *Summary) addRules(layer layers.RuleLayer) {
+	a, c := layer.Rules()
+	var kinds []string
+	for _, kind := range a.Memberships() {
+		kinds = append(kinds, registry.Describe(kind))
+	}
+	s.Rules, s.Order = s.Rules+a.Rules(), c.Order
+	s.Membership, s.TNorm, s.Normaliser = strings.Join(kinds, " + "), registry.Describe(a.TNorm), registry.Describe(a.Normaliser)
+	if s.AntecedentParameters += count(graph.ParamsOf(a)...); a.Base.Index != nil { // its table of sets may have empty cells
+		empty := count(a.Centre, a.Spread, a.Points, a.Shape) - setValues(a)
+		s.AntecedentParameters, s.Parameters = s.AntecedentParameters-empty, s.Parameters-empty
+	}
+	s.ConsequentParameters += count(graph.ParamsOf(c)...)
+}
+
+func (s *Summary) addTSK(n *layers.TSK) {
+	if n.Front != nil {
+		s.Front, s.FrontParameters = describeModule(n.Front), count(graph.ParamsOf(n.Front)...)
+	}
+	s.ConsequentParameters = s.Parameters - s.FrontParameters - s.AntecedentParameters
+	for _, t := range n.Transforms {
+		if _, ok := t.Layer.(*layers.LayerNorm); ok {
+			s.LayerNorm = append(s.LayerNorm, string(t.At))
+		} else {
+			s.Transforms = append(s.Transforms, fmt.Sprintf("%s on the %s", describeModule(t.Layer), t.At))
+		}
+	}
+}
+
+func describeModule(m layers.Module) string {
+	switch m := m.(type) {
+	case *FrontLayer:
+		return registry.Describe(m.Front)
+	case layers.Sequential:
+		var names []string
+		for _, layer := range m {
+			names = append(names, describeModule(layer))
+		}
+		return strings.Join(names, " → ")
+	}
+	return registry.Describe(m)
 }
 
 // setValues counts the numbers that define the sets which some rule uses.
@@ -143,19 +183,29 @@ func (s Summary) String() string {
 	classifies := s.Task == datasets.Classification
 	line("model", "%s%s, in %s", s.Model, when(s.Chosen != "", " (%s)", s.Chosen), s.Precision)
 	line("task", "%s%s", s.Task, when(classifies, ", %d classes", s.Outputs))
-	line("target", "%s", abridge(s.Targets))
+	line("target", "%s", prose.Abridge(s.Targets))
 	if s.Rows > 0 {
 		line("rows", "%d for training%s%s", s.Rows, when(s.ValidationRows > 0, ", %d for validation", s.ValidationRows), when(s.Weighted, ", weighted"))
 	}
 	line("features", "%d seen, %d used%s", s.FeaturesSeen, s.FeaturesUsed, when(s.Inputs != s.FeaturesUsed, ", as %d inputs", s.Inputs))
 	if s.Kept != nil {
-		line("kept", "%s", abridge(s.Kept))
+		line("kept", "%s", prose.Abridge(s.Kept))
 	}
-	line("rules", "%d, of order %d", s.Rules, s.Order)
-	line("components", "%s%s, %s, %s%s%s", when(s.Front != "", "%s, ", s.Front), s.Membership, s.TNorm, s.Normaliser,
-		when(s.BatchNorm, ", batch normalisation (folded in)"), when(s.LayerNorm != nil, ", layer normalisation of the %s", strings.Join(s.LayerNorm, " and ")))
-	line("parameters", "%d: %s%d antecedent, %d consequent", s.Parameters, when(s.Front != "", "%d front, ", s.FrontParameters),
-		s.AntecedentParameters, s.ConsequentParameters)
+	if s.Network != "" {
+		line("network", "%s", s.Network)
+	}
+	if s.Rules > 0 {
+		line("rules", "%d, of order %d", s.Rules, s.Order)
+		line("components", "%s%s, %s, %s%s%s%s", when(s.Front != "", "%s, ", s.Front), s.Membership, s.TNorm, s.Normaliser,
+			when(s.BatchNorm, ", batch normalisation (folded in)"), when(s.LayerNorm != nil, ", layer normalisation of the %s", strings.Join(s.LayerNorm, " and ")),
+			when(s.Transforms != nil, ", %s", strings.Join(s.Transforms, ", ")))
+	}
+	if s.Head != "" {
+		line("head", "%s", s.Head)
+	}
+	others := s.Parameters - s.FrontParameters - s.AntecedentParameters - s.ConsequentParameters
+	line("parameters", "%d%s", s.Parameters, when(s.Rules > 0, ": %s%d antecedent, %d consequent%s", when(s.Front != "", "%d front, ", s.FrontParameters),
+		s.AntecedentParameters, s.ConsequentParameters, when(others > 0, ", %d other", others)))
 	for _, p := range s.Phases {
 		line("phase", "%s: %d epochs; inputs kept %d, rules %d", p.Name, p.Epochs, p.Inputs, p.Rules)
 	}

@@ -1,10 +1,8 @@
 package models
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -24,16 +22,31 @@ type Trainer struct {
 	problem  Problem
 	settings Training
 	solver   gorgonia.Solver
-	rng      *rand.Rand
+	// rng orders the rows, and noise serves the layers.
+	rng, noise *rand.Rand
+	sources    [2]*rand.PCG
 
 	rate            float64
 	batch           int
-	perEpoch, steps int // the steps of an epoch, and of the whole run
-	taken           int
-	order           []int // the rows of this epoch or, with a sampler, of this batch
+	perEpoch, steps int    // the steps of an epoch, and of the whole run
+	loaded          bool   // a batch has been
+	run             string // its fingerprint, if it has checkpoints
+	course          course
 
 	params, trained      []*graph.Param
 	training, validating map[int]*batchGraph // by the number of rows
+}
+
+// A course is how far a run has come.
+type course struct {
+	Taken   int     `json:"steps"`
+	Order   []int   `json:"order"` // the rows of this epoch or, with a sampler, of this batch
+	History History `json:"history"`
+	// First is the loss of the first batch, and Mean that of the Rows so far in this epoch.
+	First float64     `json:"first_loss"`
+	Mean  float64     `json:"mean_loss"`
+	Rows  int         `json:"rows"`
+	Best  [][]float64 `json:"best"` // the parameters after the best epoch, if there are validation rows
 }
 
 // A batchGraph is the loss, compiled for one number of rows.
@@ -64,17 +77,19 @@ func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 	shape := p.Shape()
 	rows := shape.Rows
 	t := &Trainer{
-		problem: p, settings: settings, rng: settings.random(streamBatches),
-		rate: settings.Rate(shape), batch: settings.Batch(shape),
+		problem: p, settings: settings,
+		sources: [2]*rand.PCG{rand.NewPCG(settings.Seed, streamBatches), rand.NewPCG(settings.Seed, streamDropRule)},
+		rate:    settings.Rate(shape), batch: settings.Batch(shape),
 		training: map[int]*batchGraph{}, validating: map[int]*batchGraph{},
 	}
+	t.rng, t.noise = rand.New(t.sources[0]), rand.New(t.sources[1])
 	if !(t.rate > 0) || notFinite(t.rate) {
 		return nil, fmt.Errorf("models: the learning rate must be positive, not %v", t.rate)
 	}
 	if t.batch < 1 {
 		return nil, fmt.Errorf("models: a batch must have at least one row, not %d", t.batch)
 	}
-	t.batch, t.order = min(t.batch, rows), index.Below(rows)
+	t.batch, t.course.Order = min(t.batch, rows), index.Below(rows)
 	t.perEpoch = (rows + t.batch - 1) / t.batch
 	if t.steps = settings.Epochs * t.perEpoch; t.steps == 0 {
 		if t.steps = settings.Steps(shape); t.steps < 1 || t.steps > mostSteps {
@@ -96,6 +111,9 @@ func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 	if _, err := t.graphFor(size, true); err != nil {
 		return nil, err
 	}
+	if err := t.resume(); err != nil {
+		return nil, err
+	}
 	return t, nil
 }
 
@@ -115,6 +133,9 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 		}
 		b.buffers = append(b.buffers, make([]float64, rows*columnsOf(m)))
 		inputs[j] = g.Input(b.buffers[j], rows, columnsOf(m))
+	}
+	if training {
+		g.SetTraining(t.noise)
 	}
 	loss := t.problem.Loss(inputs, training)
 	if t.params == nil {
@@ -183,151 +204,40 @@ func (t *Trainer) step() (loss float64, size int, err error) {
 	if loss, err = b.backprop.Run(); err != nil {
 		return 0, 0, err
 	}
-	t.taken++
+	t.course.Taken++
 	cause := b.backprop.FindNaN()
 	switch {
-	case t.taken == 1 && cause != nil:
+	case t.course.Taken == 1 && cause != nil:
 		return 0, 0, fmt.Errorf("models: the loss or its gradient is NaN before the first step: %s", errs.Text(cause))
-	case t.taken == 1 && notFinite(loss):
+	case t.course.Taken == 1 && notFinite(loss):
 		return 0, 0, fmt.Errorf("models: the loss is %v before the first step; check the components and the size of the inputs", loss)
 	case cause != nil || notFinite(loss):
-		return 0, 0, &DivergenceError{Epoch: t.epochsIn(t.taken), Loss: loss, Rate: t.rate, Cause: cause}
+		return 0, 0, &DivergenceError{Epoch: t.epochsIn(t.course.Taken), Loss: loss, Rate: t.rate, Cause: cause}
 	}
 	return loss, len(rows), t.solver.Step(b.backprop.Weights())
 }
 
 // nextRows returns the next batch, and whether it differs from the last.
 func (t *Trainer) nextRows() (rows []int, changed bool) {
-	start := t.taken % t.perEpoch * t.batch
+	start := t.course.Taken % t.perEpoch * t.batch
 	switch {
 	case t.problem.Sampler != nil:
-		t.order = t.problem.Sampler.Draw(t.order[:0], t.batch, t.rng)
-		return t.order, true
+		t.course.Order = t.problem.Sampler.Draw(t.course.Order[:0], t.batch, t.rng)
+		return t.course.Order, true
 	case t.perEpoch == 1:
-		return t.order, t.taken == 0
+		changed, t.loaded = !t.loaded, true
+		return t.course.Order, changed
 	case start == 0:
-		t.rng.Shuffle(len(t.order), func(i, j int) { t.order[i], t.order[j] = t.order[j], t.order[i] })
+		t.rng.Shuffle(len(t.course.Order), func(i, j int) { t.course.Order[i], t.course.Order[j] = t.course.Order[j], t.course.Order[i] })
 	case t.settings.FillBatches:
-		start = min(start, len(t.order)-t.batch)
+		start = min(start, len(t.course.Order)-t.batch)
 	}
-	return t.order[start:min(start+t.batch, len(t.order))], true
+	return t.course.Order[start:min(start+t.batch, len(t.course.Order))], true
 }
 
 // epochsIn returns the number of epochs that some steps reach into.
 func (t *Trainer) epochsIn(steps int) int { return (steps + t.perEpoch - 1) / t.perEpoch }
 
 func (t *Trainer) diverged(loss float64) error {
-	return &DivergenceError{Epoch: t.epochsIn(t.taken), Loss: loss, Rate: t.rate}
-}
-
-// Run takes the remaining steps, or stops early as [Training.Patience] says.
-// With an error it returns the history so far.
-func (t *Trainer) Run(ctx context.Context) (h History, err error) {
-	defer guard.Recover("models: training", &err)
-	if t.solver == nil {
-		return h, errNoTrainer
-	}
-	var first float64
-	best, least := make([][]float64, len(t.params)), math.Inf(1)
-	for over := t.taken >= t.steps; !over; {
-		start, mean, err := t.epoch(ctx)
-		if err != nil {
-			return h, err
-		}
-		if h.Loss = append(h.Loss, mean); len(h.Loss) == 1 {
-			first = start
-		}
-		if o, ok := t.solver.(optimizers.Observer); ok {
-			o.Observe(mean)
-		}
-		if t.problem.AfterEpoch != nil {
-			if err := t.problem.AfterEpoch(ctx); err != nil {
-				return h, err
-			}
-		}
-		if t.problem.Validation == nil {
-			h.BestEpoch = len(h.Loss)
-		} else {
-			loss, err := t.validationLoss()
-			if err != nil {
-				return h, err
-			}
-			if h.ValidationLoss = append(h.ValidationLoss, loss); loss < least {
-				least, h.BestEpoch = loss, len(h.Loss)
-				for i, p := range t.params {
-					best[i] = append(best[i][:0], p.Data...)
-				}
-			}
-		}
-		over = t.taken == t.steps || len(h.Loss)-h.BestEpoch >= max(1, t.settings.Patience)
-		t.report(mean, over)
-	}
-	for i, p := range t.params {
-		if copy(p.Data, best[i]); slices.ContainsFunc(p.Data, notFinite) {
-			return h, t.diverged(math.NaN())
-		}
-	}
-	// The first batch's loss can be near 0 by luck, or from a start that fits already.
-	blownUp := func(loss float64) bool { return loss > 1000*max(first, 0.01) }
-	if h.BestEpoch > 0 && blownUp(h.Loss[h.BestEpoch-1]) {
-		at := slices.IndexFunc(h.Loss, blownUp)
-		return h, &DivergenceError{Epoch: at + 1, Loss: h.Loss[at], Rate: t.rate}
-	}
-	return h, nil
-}
-
-func (t *Trainer) report(loss float64, over bool) {
-	if t.settings.Progress == nil {
-		return
-	}
-	p := Progress{Done: float64(t.taken) / float64(t.steps), Epoch: t.epochsIn(t.taken), Epochs: t.epochsIn(t.steps), Loss: loss}
-	if over {
-		p.Done = 1
-	}
-	t.settings.Progress(p)
-}
-
-// epoch steps to the end of the epoch, and returns the first loss and the mean one.
-func (t *Trainer) epoch(ctx context.Context) (first, mean float64, err error) {
-	const stepsPerReport = 100
-	rows := 0
-	for end := min(t.steps, t.epochsIn(t.taken+1)*t.perEpoch); t.taken < end; {
-		if err := ctx.Err(); err != nil {
-			return 0, 0, err
-		}
-		loss, size, err := t.step()
-		if err != nil {
-			return 0, 0, err
-		}
-		if rows == 0 {
-			first = loss
-		}
-		rows += size
-		mean += (loss - mean) * (float64(size) / float64(rows))
-		if t.taken%t.perEpoch%stepsPerReport == 0 && t.taken < end {
-			t.report(mean, false)
-		}
-	}
-	return first, mean, nil
-}
-
-func (t *Trainer) validationLoss() (mean float64, err error) {
-	const fewest, most, cached = 64, 512, 1 << 15 // rows, and values that stay in a cache
-	atOnce := max(fewest, min(most, cached/columnsOf(t.problem.Validation[0])))
-	all := index.Below(rowsOf(t.problem.Validation[0]))
-	for rows := range slices.Chunk(all, atOnce) {
-		b, err := t.graphFor(len(rows), false)
-		if err != nil {
-			return 0, err
-		}
-		b.load(rows)
-		if err := b.runner.Run(); err != nil {
-			return 0, err
-		}
-		mean += b.runner.Output(0)[0] * (float64(len(rows)) / float64(len(all)))
-	}
-	if notFinite(mean) {
-		return 0, t.diverged(mean)
-	}
-	return mean, nil
+	return &DivergenceError{Epoch: t.epochsIn(t.course.Taken), Loss: loss, Rate: t.rate}
 }

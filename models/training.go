@@ -42,6 +42,9 @@ type Training struct {
 	Seed uint64
 	// Progress, unless nil, is called after each epoch, and during long ones.
 	Progress Reporter
+	// Checkpoints, unless nil, saves or resumes the run. Of a [Spec] it serves the last one:
+	// any trials and phases are run again.
+	Checkpoints *Checkpoints
 }
 
 // FixedRate returns a [Training.Rate] that does not depend on the data.
@@ -64,6 +67,8 @@ const (
 	streamFolds
 	streamFront
 	streamDropRule
+	streamComponents
+	streamRehearsal
 )
 
 func (t Training) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(t.Seed, stream)) }

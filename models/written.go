@@ -11,6 +11,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
@@ -28,19 +29,19 @@ type WrittenRule struct {
 	Values []float64
 }
 
-// network returns written rules as a network of order 0.
-func (e *encoder) network(rules []WrittenRule) (*Network, error) {
-	sets, base := make([][]layers.Set, len(e.inputs)), layers.RuleBase{}
-	bias := graph.NewParam("bias", graph.Bias, len(rules), len(e.outputs))
+// writtenNetwork returns written rules as a network of order 0.
+func writtenNetwork(e *prep.Encoder, rules []WrittenRule) (*layers.TSK, error) {
+	sets, base := make([][]layers.Set, len(e.Inputs)), layers.RuleBase{}
+	bias := graph.NewParam("bias", graph.Bias, len(rules), len(e.Outputs))
 	for r, rule := range rules {
-		conditions, err := e.conditions(rule)
+		conditions, err := rule.conditions(e)
 		if err == nil {
-			err = e.conclusion(bias.Data[r*len(e.outputs):], rule)
+			err = rule.conclusion(bias.Data[r*len(e.Outputs):], e)
 		}
 		if err != nil {
 			return nil, errs.Wrap(err, "models: rule %d", r+1)
 		}
-		index := slices.Repeat([]int{layers.Any}, len(e.inputs))
+		index := slices.Repeat([]int{layers.Any}, len(e.Inputs))
 		for input, set := range conditions {
 			if index[input] = slices.IndexFunc(sets[input], func(s layers.Set) bool { return reflect.DeepEqual(s, set) }); index[input] < 0 {
 				index[input], sets[input] = len(sets[input]), append(sets[input], set)
@@ -52,7 +53,7 @@ func (e *encoder) network(rules []WrittenRule) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Network{Antecedent: *layers.NewAntecedent(nil, nil, nil, written), Consequent: layers.Consequent{Bias: bias}}, nil
+	return &layers.TSK{Antecedent: *layers.NewAntecedent(nil, nil, nil, written), Consequent: layers.Consequent{Bias: bias}}, nil
 }
 
 // named returns, in rising order, the columns of a rule base's index that some rule has a set in.
@@ -63,14 +64,14 @@ func named(sets [][]int) []int {
 }
 
 // conditions returns a rule's sets by input, in the inputs' units.
-func (e *encoder) conditions(rule WrittenRule) (map[int]layers.Set, error) {
+func (rule WrittenRule) conditions(e *prep.Encoder) (map[int]layers.Set, error) {
 	sets := map[int]layers.Set{}
 	for _, name := range slices.Sorted(maps.Keys(rule.If)) {
-		input, _, err := e.find(name, "")
+		input, _, err := findInput(e, name, "")
 		if err != nil {
 			return nil, err
 		}
-		if sets[input], err = rule.If[name].Standardise(e.inputs[input].Offset, e.inputs[input].Scale); err != nil {
+		if sets[input], err = rule.If[name].Standardise(e.Inputs[input].Offset, e.Inputs[input].Scale); err != nil {
 			return nil, errs.Wrap(err, "%q", name)
 		}
 	}
@@ -78,7 +79,7 @@ func (e *encoder) conditions(rule WrittenRule) (map[int]layers.Set, error) {
 		if rule.Is[name] == "" {
 			return nil, fmt.Errorf("the category of %q is empty", name)
 		}
-		input, v, err := e.find(name, rule.Is[name])
+		input, v, err := findInput(e, name, rule.Is[name])
 		if err != nil {
 			return nil, err
 		}
@@ -88,15 +89,15 @@ func (e *encoder) conditions(rule WrittenRule) (map[int]layers.Set, error) {
 	return sets, nil
 }
 
-// find returns the input for a numeric feature or, with the value that it then
+// findInput returns the input for a numeric feature or, with the value that it then
 // has, for a category of a feature.
-func (e *encoder) find(name, category string) (input int, value float64, err error) {
-	names := namesOf(e.schema.Features)
+func findInput(e *prep.Encoder, name, category string) (input int, value float64, err error) {
+	names := prep.NamesOf(e.Schema.Features)
 	column := slices.Index(names, name)
 	if column < 0 {
 		return 0, 0, fmt.Errorf("there is no feature %q that varies%s", name, suggest.Hint(name, names))
 	}
-	levels := e.schema.Features[column].Levels
+	levels := e.Schema.Features[column].Levels
 	level := slices.Index(levels, category)
 	switch {
 	case (levels == nil) != (category == ""):
@@ -108,7 +109,7 @@ func (e *encoder) find(name, category string) (input int, value float64, err err
 	default:
 		value = 1
 	}
-	input = slices.IndexFunc(e.inputs, func(c prep.Coding) bool { return c.Column == column && c.Level == level && !c.Missing })
+	input = slices.IndexFunc(e.Inputs, func(c prep.Coding) bool { return c.Column == column && c.Level == level && !c.Missing })
 	if input < 0 {
 		return 0, 0, fmt.Errorf("%q has only one value besides its missing cells", name)
 	}
@@ -116,12 +117,12 @@ func (e *encoder) find(name, category string) (input int, value float64, err err
 }
 
 // conclusion writes a rule's biases to dst.
-func (e *encoder) conclusion(dst []float64, rule WrittenRule) error {
-	switch classes := e.classes(); {
+func (rule WrittenRule) conclusion(dst []float64, e *prep.Encoder) error {
+	switch classes := e.Classes(); {
 	case classes != nil && rule.Values != nil:
 		return errors.New("the target has classes, so the conclusion is a Class")
-	case classes == nil && (rule.Class != "" || rule.Values != nil && len(rule.Values) != len(e.outputs)) || slices.ContainsFunc(rule.Values, notFinite):
-		return fmt.Errorf("the conclusion is a finite value for each of %s", abridge(namesOf(e.schema.Targets)))
+	case classes == nil && (rule.Class != "" || rule.Values != nil && len(rule.Values) != len(e.Outputs)) || slices.ContainsFunc(rule.Values, notFinite):
+		return fmt.Errorf("the conclusion is a finite value for each of %s", prose.Abridge(prep.NamesOf(e.Schema.Targets)))
 	case rule.Class != "":
 		class := slices.Index(classes, rule.Class)
 		if class < 0 {
@@ -130,7 +131,7 @@ func (e *encoder) conclusion(dst []float64, rule WrittenRule) error {
 		dst[class] = 1
 	}
 	for j, v := range rule.Values {
-		dst[j] = (v - e.outputs[j].Offset) / e.outputs[j].Scale
+		dst[j] = (v - e.Outputs[j].Offset) / e.Outputs[j].Scale
 	}
 	return nil
 }

@@ -45,6 +45,8 @@ type solver struct {
 	double update[float64]
 	single update[float32]
 	slots  []slot
+	// restored holds two arrays for each slot, until the next step has made the slots.
+	restored [][]float64
 }
 
 // A slot is the state of one array of weights.
@@ -52,6 +54,8 @@ type slot interface {
 	// read takes in the weights and their gradient.
 	read(gorgonia.ValueGrad) error
 	move(step)
+	save() [][]float64
+	restore([][]float64) error
 }
 
 func newSolver(rate Schedule, double update[float64], single update[float32]) (gorgonia.Solver, error) {
@@ -67,7 +71,7 @@ func (s *solver) Step(weights []gorgonia.ValueGrad) error {
 	if !(rate >= 0) || math.IsInf(rate, 1) {
 		return fmt.Errorf("optimizers: the learning rate of step %d is %v", s.steps, rate)
 	}
-	if s.steps == 0 {
+	if s.steps == 0 || s.restored != nil {
 		s.slots = s.slots[:0]
 		for _, w := range weights {
 			if isSingle(w.Value()) {
@@ -84,6 +88,9 @@ func (s *solver) Step(weights []gorgonia.ValueGrad) error {
 		if err := s.slots[i].read(w); err != nil {
 			return fmt.Errorf("optimizers: weights %d: %w", i, err)
 		}
+	}
+	if err := s.restoreSlots(); err != nil {
+		return err
 	}
 	s.steps++
 	for i, w := range weights {

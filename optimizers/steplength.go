@@ -1,8 +1,10 @@
 package optimizers
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gorgonia.org/gorgonia"
@@ -22,7 +24,7 @@ type StepLength struct{}
 
 // Solver implements [Method].
 func (StepLength) Solver(rate Schedule) (gorgonia.Solver, error) {
-	s := &stepLength{factor: 1, last: math.NaN()}
+	s := &stepLength{factor: 1}
 	if rate == nil {
 		return SGD{}.Solver(nil)
 	}
@@ -40,8 +42,7 @@ type stepLength struct {
 	inner        gorgonia.Solver
 	grads        []gradientCopy
 	norm, factor float64
-	last         float64
-	course       string // + for each rise and - for each fall, since the last change
+	losses       []float64 // up to five, since the last change
 }
 
 func (s *stepLength) Step(weights []gorgonia.ValueGrad) error {
@@ -59,19 +60,15 @@ func (s *stepLength) Step(weights []gorgonia.ValueGrad) error {
 }
 
 func (s *stepLength) Observe(loss float64) {
-	switch {
-	case loss < s.last:
-		s.course += "-"
-	case loss > s.last:
-		s.course += "+"
-	default:
-		s.course = ""
+	s.losses = append(s.losses[max(0, len(s.losses)-4):], loss)
+	var course []int // 1 for each rise and -1 for each fall
+	for i, later := range s.losses[1:] {
+		course = append(course, cmp.Compare(later, s.losses[i]))
 	}
-	s.last, s.course = loss, s.course[max(0, len(s.course)-4):]
-	switch s.course {
-	case "----":
-		s.factor, s.course = s.factor*1.1, ""
-	case "+-+-":
-		s.factor, s.course = s.factor*0.9, ""
+	switch {
+	case slices.Equal(course, []int{-1, -1, -1, -1}):
+		s.factor, s.losses = s.factor*1.1, s.losses[4:]
+	case slices.Equal(course, []int{1, -1, 1, -1}):
+		s.factor, s.losses = s.factor*0.9, s.losses[4:]
 	}
 }

@@ -39,14 +39,36 @@ func catalogue() (all []subject) {
 		}})
 	}
 	for _, gate := range []layers.Gate{layers.OddGate{}, layers.EvenGate{}, layers.SaturatingGate{}} {
-		all = append(all, subject{"gate " + typeName(gate), func(s *stage) expr { return s.gates(gate) }})
+		all = append(all, subject{"gate " + typeName(gate), func(s *stage) expr { return s.gates(gate).Openings(s.Graph) }})
 	}
 	for _, t := range []layers.TNorm{layers.Product{}, layers.ALESoftmin{}} {
 		for _, m := range []layers.Membership{layers.Gaussian{}, layers.Bell{}} {
 			all = append(all, subject{"gated " + typeName(m) + ", " + typeName(t), func(s *stage) expr {
-				return s.narrow().antecedent(m, t, nil).GatedLogFiring(s.x(), s.gates(layers.EvenGate{})).Exp()
+				a := s.narrow().antecedent(m, t, nil)
+				a.Gates = s.gates(layers.EvenGate{})
+				return a.LogFiring(s.x()).Exp()
 			}})
 		}
+	}
+	for _, m := range []layers.Membership{layers.UncertainSpread{}, layers.UncertainMean{}} {
+		for _, reducer := range []layers.TypeReducer{layers.KarnikMendel{}, layers.NieTan{}, layers.BMM{Lean: 0.2}} {
+			all = append(all, subject{"IntervalTSK " + typeName(m) + ", " + typeName(reducer), func(s *stage) expr {
+				a := s.narrow().antecedent(m, layers.GeometricMean{}, layers.Softmax{})
+				return (&layers.IntervalTSK{
+					Antecedent: *a, Consequent: *s.consequent(s.features, 1), Margin: s.positive(0.3, s.rules, s.classes), Reducer: reducer,
+				}).Output(s.x())
+			}})
+		}
+	}
+	for _, loss := range []losses.Loss{losses.Huber{Delta: 0.7}, losses.Pinball{Quantiles: []float64{0.1, 0.5, 0.8}}, losses.Gaussian{}, losses.Poisson{}} {
+		all = append(all, subject{"loss " + typeName(loss), func(s *stage) expr {
+			statistics := 1
+			if head, ok := loss.(losses.Head); ok {
+				all, _ := head.Statistics()
+				statistics = len(all)
+			}
+			return loss.Of(s.normal(s.rows, statistics*s.classes), s.normal(s.rows, s.classes))
+		}})
 	}
 	return append(all, []subject{
 		{"shared sets", func(s *stage) expr {
@@ -69,7 +91,7 @@ func catalogue() (all []subject) {
 			noise := s.Constant(s.positive(0.3, s.rows, s.rules).Data, s.rows, s.rules)
 			return layers.DropRules(s.far(s.rows, s.rules), noise, 0.7).Softmax(1)
 		}},
-		{"layer normalisation", func(s *stage) expr {
+		{"LayerNorm", func(s *stage) expr {
 			l := layers.NewLayerNorm(s.features)
 			s.fill(1, l.Scale, l.Offset)
 			return l.Output(s.x())
@@ -78,11 +100,11 @@ func catalogue() (all []subject) {
 	}...)
 }
 
-// gates returns the openings of a gate for each feature.
-func (s *stage) gates(gate layers.Gate) expr {
+// gates returns one for each feature.
+func (s *stage) gates(gate layers.Gate) *layers.Gates {
 	gates := layers.NewGates(gate, s.features, 0)
 	s.fill(0.5, gates.Param)
-	return gates.Openings(s.Graph)
+	return gates
 }
 
 // table returns random indices from lo up to hi.

@@ -73,9 +73,12 @@ func components() (all []subject) {
 			a.LogSpread = true
 			return a.LogFiring(s.x())
 		}},
-		{"batch normalisation, training", func(s *stage) expr { return s.batchNorm().Train(s.x()) }},
-		{"batch normalisation, prediction", func(s *stage) expr { return s.batchNorm().Predict(s.x()) }},
-		{"dense layer", func(s *stage) expr { return layers.NewDense(s.features, s.classes, s.rng).Output(s.x()) }},
+		{"BatchNorm, training", func(s *stage) expr {
+			s.SetTraining(s.rng)
+			return s.batchNorm().Output(s.x())
+		}},
+		{"BatchNorm, prediction", func(s *stage) expr { return s.batchNorm().Output(s.x()) }},
+		{"Dense layer", func(s *stage) expr { return layers.NewDense(s.features, s.classes, s.rng).Output(s.x()) }},
 	}...)
 }
 
@@ -117,23 +120,35 @@ func objectives() (all []subject) {
 
 func networks() (all []subject) {
 	for _, spec := range models.Presets() {
+		if spec.Module != nil { // its layers are subjects of their own
+			continue
+		}
 		all = append(all, subject{"family " + spec.Name, func(s *stage) expr {
-			n := models.Network{Antecedent: *s.antecedent(spec.Membership, spec.TNorm, spec.Normaliser), Consequent: *s.consequent(s.features, 1)}
-			if spec.BatchNorm {
-				n.BatchNorm = s.batchNorm()
+			n := layers.TSK{Antecedent: *s.antecedent(spec.Membership, spec.TNorm, spec.Normaliser), Consequent: *s.consequent(s.features, 1)}
+			if s.SetTraining(s.rng); spec.BatchNorm {
+				n.Transforms = []layers.Transform{{At: layers.AtTerms, Layer: s.batchNorm()}}
 			}
-			return spec.ClassLoss.Of(n.Output(s.x(), true), s.target())
+			return spec.ClassLoss.Of(n.Output(s.x()), s.target())
 		}})
 	}
-	all = append(all, subject{"network with a front, gates and layer normalisation", func(s *stage) expr {
+	all = append(all, subject{"TSK with a front, Gates, norms and a shared slope", func(s *stage) expr {
 		x, front := s.narrow().x(), models.DenseFront{Widths: []int{4}}
-		n := models.Network{Front: front, FrontParams: front.Init(s.features, s.rng)}
+		n := layers.TSK{Front: &models.FrontLayer{Front: front, Params: front.Init(s.features, s.rng)}}
 		s.features = 4
 		n.Antecedent, n.Consequent = *s.antecedent(layers.Gaussian{}, layers.GeometricMean{}, layers.Softmax{}), *s.consequent(4, 1)
-		n.TermNorm, n.WeightNorm = layers.NewLayerNorm(4), layers.NewLayerNorm(s.rules)
-		n.DegreeGates, n.TermGates = layers.NewGates(layers.EvenGate{}, 4, 0.5), layers.NewGates(layers.OddGate{}, 4, 0.5)
-		n.RuleGates = layers.NewGates(layers.SaturatingGate{}, s.rules, 0.2)
-		return losses.CrossEntropy{}.Of(n.Output(x, true), s.target())
+		n.Antecedent.Gates, n.Consequent.Shared = layers.NewGates(layers.EvenGate{}, 4, 0.5), s.positive(1, s.classes, 4)
+		n.Add(4, s.rng, []layers.Transform{
+			{At: layers.AtFeatures, Layer: layers.NewGates(layers.OddGate{}, 4, 0.5)}, {At: layers.AtTerms, Layer: &layers.LayerNorm{}},
+			{At: layers.AtWeights, Layer: &layers.LayerNorm{}}, {At: layers.AtWeights, Layer: layers.NewGates(layers.SaturatingGate{}, s.rules, 0.2)},
+		}...)
+		return losses.CrossEntropy{}.Of(n.Output(x), s.target())
+	}}, subject{"Sequential rules, ReLU, rules and an Offset", func(s *stage) expr {
+		rules := func() *layers.TSK {
+			return &layers.TSK{Antecedent: *s.antecedent(layers.Gaussian{}, layers.Product{}, layers.Softmax{}), Consequent: *s.consequent(s.features, 1)}
+		}
+		x, first := s.narrow().x(), rules()
+		s.features = s.classes
+		return layers.Sequential{first, layers.ReLU{}, rules(), &layers.Offset{Param: s.positive(1, s.classes)}}.Output(x)
 	}})
 	return append(all, subject{"CNN teacher", func(s *stage) expr {
 		features := min(s.features, 41) // among more, some ReLU always has its kink within a step

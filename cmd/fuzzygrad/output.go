@@ -105,7 +105,7 @@ func (a *app) save(ctx context.Context, m *models.Model, path string) error {
 	}
 	a.say("saved the model as " + path)
 	a.warn(sizeNotes(path))
-	if m.Network().Consequent.Support != nil {
+	if m.HoldsTrainingRows() {
 		a.warn([]string{prose.HoldsTrainingRows})
 	}
 	return nil

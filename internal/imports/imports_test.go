@@ -17,13 +17,14 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 // levels lists patterns of packages from the bottom up. A package may import
 // only from levels below its own.
 var levels = [][]string{
-	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile"},
+	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile", "internal/reflection"},
 	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/loop", "datasets/internal/parse"},
 	{"internal/fusion", "datasets/internal/*"},
 	{"datasets", "internal/jsonstream"},
 	{"datasets/*", "internal/prep", "internal/units"},
-	{"graph"},
-	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/rowwise", "internal/testkit"},
+	{"graph", "internal/calibration"},
+	{"internal/component", "internal/rowwise"},
+	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/format1", "internal/testkit"},
 	{"models"},
 	{"models/evaluate", "models/export"},
 	{"models/explain"},

@@ -12,9 +12,6 @@ import (
 	"strings"
 )
 
-// A Wrapper is encoded as the value that it holds.
-type Wrapper interface{ Unwrap() any }
-
 // Encode writes v and a newline. It goes into structs, maps and slices, and leaves all
 // else to [json.Marshal]. The keys of maps must be strings, and no field may hide another.
 func Encode(w io.Writer, v any) error {
@@ -48,9 +45,6 @@ func (e *encoder) marshal(v any) string {
 }
 
 func (e *encoder) value(x any) {
-	if wrapper, ok := x.(Wrapper); ok {
-		x = wrapper.Unwrap()
-	}
 	_, custom := x.(json.Marshaler)
 	switch v := reflect.ValueOf(x); {
 	case custom:

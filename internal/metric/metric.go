@@ -72,8 +72,8 @@ func (w Weights) AUC(scores []float64, positive []bool) float64 {
 	return integrate.Trapezoidal(alarms, hits)
 }
 
-// Surprise returns -ln softmax(scale * logits)[class], for a positive scale.
-func Surprise(logits []float64, scale float64, class int) float64 {
+// LogLoss returns -ln softmax(scale * logits)[class], for a positive scale.
+func LogLoss(logits []float64, scale float64, class int) float64 {
 	top, rest := floats.MaxIdx(logits), 0.0
 	for c, z := range logits {
 		if c != top {

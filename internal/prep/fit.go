@@ -23,6 +23,9 @@ func UnitRange(values []float64) (offset, scale float64) {
 	return lo, hi - lo
 }
 
+// ByMean divides by the mean, which keeps counts from becoming negative.
+func ByMean(values []float64) (offset, scale float64) { return 0, stat.Mean(values, nil) }
+
 // Identity leaves the values as they are.
 func Identity([]float64) (offset, scale float64) { return 0, 1 }
 

@@ -136,3 +136,8 @@ func (m *Matrix) Keep(kept []int) *Matrix {
 	}
 	return narrow
 }
+
+// DenseRange returns at most n rows from start on, with the categories expanded.
+func (m *Matrix) DenseRange(start, n int) *mat.Dense {
+	return m.With(RowRange(m.Cells, start, n)).Dense()
+}

@@ -46,3 +46,12 @@ func Columns(indent, align string, rows [][]string) string {
 	}
 	return text.String()
 }
+
+// Abridge lists the first few names, and counts the rest.
+func Abridge(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}

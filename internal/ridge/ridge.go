@@ -17,6 +17,10 @@ type Choice struct {
 	// Cost rates the outputs [N,C] that each row would get from a fit to the others.
 	// With one penalty it may be nil, and those outputs are then not computed.
 	Cost func(leftOut *mat.Dense) float64
+	// Prior [P,P], unless nil, makes [Primal] add Wᵀ Prior W to what it minimises.
+	Prior *mat.Dense
+	// Gram, unless nil, is shown HᵀH + Prior by [Primal].
+	Gram func(*mat.Dense)
 }
 
 // A Fit is a solution.
@@ -42,6 +46,12 @@ func Primal(ctx context.Context, blocks Blocks, columns int, y *mat.Dense, choic
 	})
 	if err != nil {
 		return Fit{}, err
+	}
+	if choice.Prior != nil {
+		gram.Add(gram, choice.Prior)
+	}
+	if choice.Gram != nil {
+		choice.Gram(gram)
 	}
 	if choice.Cost == nil {
 		return solve(gram, moment, choice.Ridges[0])

@@ -51,7 +51,7 @@ func (a *Array) UnmarshalJSON(text []byte) error {
 
 // Param returns a copy of the array as a parameter.
 func (a Array) Param(name string) *graph.Param {
-	return (&graph.Param{Name: name, Shape: a.Shape, Data: a.Data}).Clone()
+	return graph.Clone(&graph.Param{Name: name, Shape: a.Shape, Data: a.Data})
 }
 
 // OneHot returns the targets for some labels.

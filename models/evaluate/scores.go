@@ -101,7 +101,7 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 			return Scores{}, fmt.Errorf("evaluate: the logits of row %d are not finite", row+1)
 		}
 		truth[i], predicted[i] = int(a.targets[0].Values[row]), floats.MaxIdx(z)
-		least[i] = metric.Surprise(z, 1, predicted[i])
+		least[i] = metric.LogLoss(z, 1, predicted[i])
 		if w := a.weights.At(i); truth[i] < len(classes) {
 			loss, known = loss+w*(least[i]+z[predicted[i]]-z[truth[i]]), known+w
 		}

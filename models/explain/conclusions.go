@@ -45,7 +45,7 @@ func (e *Explainer) tangentAt(rule int, at []float64) (tangent, error) {
 	g, outputs := graph.New(graph.Float64), len(e.outputs)
 	h := g.Input(slices.Repeat(at, outputs), outputs, len(at)) // a row for each output's gradient
 	consequent, weights := &e.net.Consequent, g.Zeros(outputs, 1).Shift(1)
-	if e.net.WeightNorm != nil {
+	if e.weightNorm != nil {
 		weights = e.net.Weights(h).StopGradient()
 	} else {
 		var err error

@@ -17,19 +17,22 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/internal/units"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
 // An Explainer explains one model. It comes from [New], and keeps what it has
 // worked out, so make one and use it again. It is safe for concurrent use.
 type Explainer struct {
-	model      *models.Model
-	net        *models.Network
-	schema     datasets.Schema
-	logitScale float64
-	classes    []string // nil for regression
-	outputs    []output
-	shares     []float64 // of the training rows, or nil
+	model                *models.Model
+	net                  *layers.TSK
+	termNorm, weightNorm *layers.LayerNorm
+	weightReLU           bool
+	schema               datasets.Schema
+	logitScale           float64
+	classes              []string // nil for regression
+	outputs              []output
+	shares               []float64 // of the training rows, or nil
 
 	// columns is what the network reads, and view what its rules read. They differ
 	// behind a front network.
@@ -85,6 +88,22 @@ func New(m *models.Model) (_ *Explainer, err error) {
 	}
 	p := m.Parts()
 	e := &Explainer{model: m, net: p.Network, schema: p.Schema, logitScale: p.LogitScale, classes: m.Classes(), shares: m.RuleShares()}
+	if p.Network == nil || p.Head != nil || p.Network.Antecedent.Gates != nil {
+		return nil, errors.New("explain: the network is not one plain TSK layer")
+	}
+	for _, t := range p.Network.Transforms {
+		norm, isNorm := t.Layer.(*layers.LayerNorm)
+		switch {
+		case isNorm && t.At == layers.AtTerms && e.termNorm == nil:
+			e.termNorm = norm
+		case isNorm && t.At == layers.AtWeights && e.weightNorm == nil && !e.weightReLU:
+			e.weightNorm = norm
+		case t.Layer == layers.ReLU{} && t.At == layers.AtWeights:
+			e.weightReLU = true
+		default:
+			return nil, errors.New("explain: the network is not one plain TSK layer")
+		}
+	}
 	for k, o := range p.Outputs {
 		unit := p.Schema.Targets[min(k, len(p.Schema.Targets)-1)].Unit // all classes have one target
 		e.outputs = append(e.outputs, output{cmp.Or(o.Class, o.Target), o.Offset, o.Scale, o.Min, o.Max, unit, o.NonNegative})
@@ -219,4 +238,4 @@ func (e *Explainer) scores(h graph.Expr) graph.Expr {
 }
 
 // summing reports whether the weights sum to 1, so that the rules can take in what is added to all.
-func (e *Explainer) summing() bool { return e.net.WeightNorm == nil && !e.net.WeightReLU }
+func (e *Explainer) summing() bool { return e.weightNorm == nil && !e.weightReLU }

@@ -158,7 +158,7 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 	if factors := e.net.Antecedent.Base.Weight; factors != nil {
 		b.WriteString("  WITH  factor = " + precise(factors[rule]) + "\n")
 	}
-	if norm := e.net.WeightNorm; norm != nil {
+	if norm := e.weightNorm; norm != nil {
 		fmt.Fprintf(&b, "  WITH  gain = %s, shift = %s\n", precise(norm.Scale.Data[rule]), precise(norm.Offset.Data[rule]))
 	}
 	b.WriteString("  THEN" + prose.Columns("        ", strings.Repeat("r", len(e.outputs))+"l", e.coefficients(rule, terms))[len("  THEN"):])

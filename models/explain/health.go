@@ -110,7 +110,7 @@ func (e *Explainer) survey(data *datasets.Table) (_ survey, unfired []bool, _ er
 		yFixed := e.net.Consequent.Mix(e.net.Terms(h), g.Zeros(h.Dim(0), 1).Add(g.Constant(fixed, rules)))
 		z := e.net.Antecedent.LogFiring(h)
 		w := e.net.Antecedent.Normaliser.Weights(z)
-		if e.net.WeightNorm != nil { // which magnifies small differences
+		if e.weightNorm != nil { // which magnifies small differences
 			w = e.net.Weights(h).Abs()
 			w = w.Div(w.Sum(1).Unsqueeze(1).Shift(1e-300))
 		}
@@ -177,7 +177,7 @@ func (e *Explainer) oneRule() string {
 	switch order := e.net.Consequent.Order; {
 	case order == 0:
 		return "a constant"
-	case order > 1 || e.net.TermNorm != nil:
+	case order > 1 || e.termNorm != nil:
 		return "a single formula"
 	case e.net.Front != nil:
 		return "linear in its learned features"

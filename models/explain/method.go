@@ -45,7 +45,7 @@ func (e *Explainer) method() string {
 	if slices.ContainsFunc(slices.Concat(e.schema.Features, e.schema.Targets), func(f datasets.Field) bool { return f.Unit != "" }) {
 		values += " Dates and durations are numbers, in the units listed at the end."
 	}
-	if n.Front != nil || n.TermNorm != nil || n.Consequent.Support != nil {
+	if n.Front != nil || e.termNorm != nil || n.Consequent.Support != nil {
 		values += " Names in {braces} are worked out first, as shown after the rules."
 	}
 	step(values)
@@ -63,10 +63,10 @@ func (e *Explainer) method() string {
 	step(words+" Work in logarithms if the numbers get too small.", fmt.Sprintf("strength = %s, where n = %d", recipeOf(a.TNorm).withSettings(), e.reach))
 
 	weights := []string{"weight = " + recipeOf(a.Normaliser).withSettings()}
-	if n.WeightNorm != nil {
+	if e.weightNorm != nil {
 		weights = append(weights, "weight = gain * (weight - mean(weight)) / sqrt(mean((weight - mean(weight))^2) + 1e-5) + shift")
 	}
-	if n.WeightReLU {
+	if e.weightReLU {
 		weights = append(weights, "weight = max(0, weight)")
 	}
 	step("The strengths of all the rules give their weights. If none has any strength, they count alike.", weights...)

@@ -130,7 +130,7 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 	} else if err != nil {
 		return nil, err
 	}
-	x := &Explanation{Row: row, Scores: map[string]float64{}, Notes: append(one.Notes, e.cautions(one, p)...), weighted: e.net.WeightNorm == nil}
+	x := &Explanation{Row: row, Scores: map[string]float64{}, Notes: append(one.Notes, e.cautions(one, p)...), weighted: e.weightNorm == nil}
 	for k, o := range e.outputs {
 		x.Scores[o.name] = p.Values.At(0, k)
 	}

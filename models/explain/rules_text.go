@@ -31,11 +31,11 @@ func (e *Explainer) caveats() (all []string) {
 		all = append(all, fmt.Sprintf("These rules are about learned features, not about your columns: a network in front of them makes %d from each row.",
 			len(e.view.features)))
 	}
-	if e.net.TermNorm != nil {
+	if e.termNorm != nil {
 		all = append(all, "Layer normalisation cannot be folded into the rules. Each row's values are first measured against one another, "+
 			"so the effect of one feature depends on all the others.")
 	}
-	if e.net.WeightNorm != nil {
+	if e.weightNorm != nil {
 		all = append(all, "Layer normalisation of the rules' weights cannot be folded into the rules. The weights do not sum to 1, "+
 			"so a rule concludes nothing alone: in short rules, THEN is what the whole model says.")
 	}

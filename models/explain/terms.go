@@ -65,7 +65,7 @@ func (e *Explainer) terms() (t termList) {
 			t.terms = append(t.terms, term{strings.Join(symbols, " × "), factor, 0})
 		}
 	}
-	if e.net.TermNorm == nil {
+	if e.termNorm == nil {
 		return t
 	}
 	// The layer's own scale and offset are in the slopes already.
@@ -92,16 +92,20 @@ func (t *termList) define(name, formula string, constant float64, slopes []float
 
 // frontWorkings defines the learned features, if there are any.
 func (e *Explainer) frontWorkings() (workings []string) {
-	dense, ok := e.net.Front.(models.DenseFront)
-	switch {
-	case e.net.Front == nil:
+	if e.net.Front == nil {
 		return nil
-	case !ok || len(dense.Widths) == 0:
+	}
+	front, ok := e.net.Front.(*models.FrontLayer)
+	if !ok {
 		return []string{"  The learned features are " + recipeOf(e.net.Front).text() + "\n"}
+	}
+	dense, ok := front.Front.(models.DenseFront)
+	if !ok || len(dense.Widths) == 0 {
+		return []string{"  The learned features are " + recipeOf(front.Front).text() + "\n"}
 	}
 	inputs := linear(e.columns, func(i int) string { return symbol(e.columns.inputs[i]) })
 	for depth, width := range dense.Widths {
-		weights, biases := e.net.FrontParams[2*depth].Data, e.net.FrontParams[2*depth+1].Data
+		weights, biases := front.Params[2*depth].Data, front.Params[2*depth+1].Data
 		var layer termList
 		for unit, bias := range biases {
 			name, slopes := fmt.Sprintf("layer %d unit %d", depth+1, unit+1), make([]float64, len(inputs))

@@ -50,7 +50,7 @@ func (f FIS) export(m *models.Model) (_ *File, err error) {
 	if e.Parts, e.file, err = begin(m); err != nil {
 		return nil, err
 	}
-	if err := checkSugeno(e.Network); err != nil {
+	if err := checkSugeno(e.Parts); err != nil {
 		return nil, err
 	}
 	if err := f.checkSize(float64(e.Network.Antecedent.Rules()) * ruleSize(len(e.Inputs), len(e.Outputs), e.Network.Consequent.Order)); err != nil {
@@ -85,12 +85,16 @@ func (e *exporter) note(text string) {
 }
 
 // checkSugeno refuses a network that is no weighted mean of linear rules.
-func checkSugeno(n *models.Network) error {
-	switch {
+func checkSugeno(p models.Parts) error {
+	switch n := p.Network; {
+	case n == nil:
+		return inexpressible("the format holds one layer of type-1 rules, and the network is a %T", p.Module)
+	case p.Head != nil:
+		return inexpressible("the format has no place for the head %T", p.Head)
 	case n.Front != nil:
 		return inexpressible("the rules read the outputs of a front network, and the format has only rules")
-	case n.TermNorm != nil || n.WeightNorm != nil || n.WeightReLU:
-		return inexpressible("the format has no layer normalisation")
+	case n.Transforms != nil || n.Antecedent.Gates != nil:
+		return inexpressible("the format has no layer normalisation, gates or other transforms")
 	case n.Consequent.Order > 1:
 		return inexpressible("the rules are of order %d, and the format's are constant or linear", n.Consequent.Order)
 	case n.Antecedent.Normaliser != layers.Softmax{}:

@@ -77,7 +77,7 @@ func (im *importer) read(r io.Reader) (_ *models.Model, err error) {
 		return nil, err
 	}
 	im.notes = im.rename(func(name string) string { return name })
-	im.Parts = models.Parts{Name: cmp.Or(im.name, "fis"), Precision: graph.Float64, Network: &models.Network{}, LogitScale: 1}
+	im.Parts = models.Parts{Name: cmp.Or(im.name, "fis"), Precision: graph.Float64, Network: &layers.TSK{}, LogitScale: 1}
 	for _, step := range []func() error{im.selectRules, im.addColumns, im.checkAggregation, im.addRules} {
 		if err := step(); err != nil {
 			return nil, err

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
-	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/models"
@@ -24,6 +24,8 @@ import (
 // A regression has the output "values" [rows, targets]. A classifier has
 // "probabilities" and "scores" [rows, classes], the latter being the network's
 // raw outputs, and "class" [rows], the index of the predicted one.
+//
+// With a head it also has "statistics", a column for each of [models.Model.Outputs], which its metadata names.
 //
 // The metadata names the "model" and its "task", and holds in JSON the names of
 // the "features", their "categories", the "targets" and any "classes". Its
@@ -43,7 +45,7 @@ func toONNX(m *models.Model) (_ *File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if parts.Network.Consequent.Support != nil {
+	if m.HoldsTrainingRows() {
 		f.Notes = append(f.Notes, prose.HoldsTrainingRows)
 	}
 	p, categories := &program{}, map[string][]string{}
@@ -53,7 +55,7 @@ func toONNX(m *models.Model) (_ *File, err error) {
 		}
 	}
 	x := p.encodeInputs(p.input("features", anyRows, len(f.Inputs)), parts.Schema.Features, parts.Inputs)
-	y, err := p.translate(x, len(parts.Inputs), func(x graph.Expr) graph.Expr { return parts.Network.Output(x, false) })
+	y, err := p.translate(x, len(parts.Inputs), parts.Output)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,19 @@ func toONNX(m *models.Model) (_ *File, err error) {
 		p.output("class", p.apply("ArgMax", []string{y}, intAttribute("axis", 1), intAttribute("keepdims", 0)), typeInt64, anyRows)
 	} else {
 		f.Outputs = targets
-		p.output("values", p.decodeOutputs(y, parts.Outputs), typeDouble, anyRows, len(targets))
+		values := p.decodeOutputs(y, m.Outputs())
+		if parts.Head != nil {
+			statistics, prediction := parts.Head.Statistics()
+			var names []string
+			for _, s := range statistics {
+				names = append(names, s.Name)
+			}
+			metadata = append(metadata, [2]string{"statistics", asJSON(names)})
+			p.output("values", p.gather(values, 1, index.Below((prediction + 1) * len(targets))[prediction*len(targets):]), typeDouble, anyRows, len(targets))
+			p.output("statistics", values, typeDouble, anyRows, len(names)*len(targets))
+		} else {
+			p.output("values", values, typeDouble, anyRows, len(targets))
+		}
 	}
 	f.Data, err = p.encode(metadata...)
 	return f, err

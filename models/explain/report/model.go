@@ -13,6 +13,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/units"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // This file has the plots of how the model works; scores.go has those of how well.
@@ -64,7 +65,7 @@ func (r *Report) activation() (*Figure, error) {
 		rules = append(rules, fmt.Sprint("rule ", rule.Number))
 	}
 	// The shades span the weights, but not so as to make much of slight differences.
-	least, peak, summing := mat.Min(sums), mat.Max(sums), r.model.Network().WeightNorm == nil
+	least, peak, summing := mat.Min(sums), mat.Max(sums), r.model.Network().At(layers.AtWeights) == nil
 	span := max(peak-least, math.Abs(peak)/2, 1e-300)
 	return grid("observed "+target.Name, "", labels, rules, func(i, g int) (float64, string) {
 		switch w := sums.At(i, g); {

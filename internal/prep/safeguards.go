@@ -1,4 +1,4 @@
-package models
+package prep
 
 import (
 	"fmt"
@@ -9,28 +9,28 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
-	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/split"
 )
 
 // leastMissing is the number of missing cells from which a column gets an input that marks them.
 const leastMissing = 3
 
-// outliers holds the cells of a training table that look like mistakes.
-type outliers struct {
+// Mistakes holds the cells of a training table that look like mistakes.
+type Mistakes struct {
 	table             *datasets.Table
 	features, targets map[int][]int      // rows by column
 	codes             map[string]float64 // for a missing cell, by feature
 }
 
-func findOutliers(data *datasets.Table) outliers {
-	o := outliers{data, map[int][]int{}, map[int][]int{}, map[string]float64{}}
+// FindMistakes looks in each numeric column.
+func FindMistakes(data *datasets.Table) Mistakes {
+	o := Mistakes{data, map[int][]int{}, map[int][]int{}, map[string]float64{}}
 	genuine := map[int]bool{}
 	for j, c := range data.Targets {
 		if c.Levels != nil {
 			continue
 		}
-		rows, code := prep.Outliers(c.Values)
+		rows, code := Outliers(c.Values)
 		if code == 0 && alike(data.Features, rows) {
 			for _, row := range rows {
 				genuine[row] = true
@@ -43,7 +43,7 @@ func findOutliers(data *datasets.Table) outliers {
 		if c.Levels != nil {
 			continue
 		}
-		rows, code := prep.Outliers(c.Values)
+		rows, code := Outliers(c.Values)
 		if rows = slices.DeleteFunc(rows, func(row int) bool { return genuine[row] }); len(rows) > 0 {
 			o.features[j], o.codes[c.Name] = rows, code
 		}
@@ -81,8 +81,8 @@ func alike(features []datasets.Column, rows []int) bool {
 	})
 }
 
-// removed returns the table with the outlying features missing, and without the rows of outlying targets.
-func (o outliers) removed() *datasets.Table {
+// Removed returns the table with the outlying features missing, and without the rows of outlying targets.
+func (o Mistakes) Removed() *datasets.Table {
 	table := *o.table
 	table.Features = slices.Clone(table.Features)
 	for j, rows := range o.features {
@@ -103,8 +103,8 @@ func (o outliers) removed() *datasets.Table {
 	return table.Subset(split.Rest(table.Rows(), slices.Compact(dropped)))
 }
 
-// notes names the outliers, and says whether they were removed.
-func (o outliers) notes(removed bool) (notes []string) {
+// Notes names the outliers, and says whether they were removed.
+func (o Mistakes) Notes(removed bool) (notes []string) {
 	add := func(columns []datasets.Column, found map[int][]int, remedy string) {
 		const shown = 3
 		var cells []string
@@ -142,32 +142,16 @@ func spelt(c datasets.Column, row int) string {
 	return c.Format(c.Values[row])
 }
 
-// safeguard makes a new encoder clip its inputs, know the codes for missing
+// Safeguard makes a new encoder clip its inputs, know the codes for missing
 // cells, and keep the sign of a target that is never negative.
-func (e *encoder) safeguard(rows int, codes map[string]float64) {
-	limits := prep.NewRange(e.inputs, rows)
-	for i, c := range e.inputs {
-		if e.inputs[i].MissingCode = codes[e.schema.Features[c.Column].Name]; c.Numeric() {
-			e.inputs[i].Low, e.inputs[i].High = limits.Limits(c)
+func (e *Encoder) Safeguard(rows int, found Mistakes) {
+	limits := NewRange(e.Inputs, rows)
+	for i, c := range e.Inputs {
+		if e.Inputs[i].MissingCode = found.codes[e.Schema.Features[c.Column].Name]; c.Numeric() {
+			e.Inputs[i].Low, e.Inputs[i].High = limits.Limits(c)
 		}
 	}
-	for i, c := range e.outputs {
-		e.outputs[i].NonNegative = c.Numeric() && c.Min >= 0
+	for i, c := range e.Outputs {
+		e.Outputs[i].NonNegative = c.Numeric() && c.Min >= 0
 	}
-}
-
-// widened returns a copy of e whose ranges and limits take in some further training rows.
-func (e *encoder) widened(data *datasets.Table) (*encoder, error) {
-	data, err := data.Conform(e.schema)
-	if err != nil {
-		return nil, err
-	}
-	widen := func(codings []prep.Coding, columns []datasets.Column) []prep.Coding {
-		codings = slices.Clone(codings)
-		for i := 0; columns != nil && i < len(codings); i++ {
-			codings[i].Widen(columns[codings[i].Column].Values)
-		}
-		return codings
-	}
-	return &encoder{e.schema, widen(e.inputs, data.Features), widen(e.outputs, data.Targets)}, nil
 }

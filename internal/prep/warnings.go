@@ -1,4 +1,4 @@
-package models
+package prep
 
 import (
 	"fmt"
@@ -6,30 +6,30 @@ import (
 	"strconv"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
-	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
 
-// flaggedRows gathers, from predictions in order, what to warn of.
-type flaggedRows struct {
-	rows             int
+// Warnings gathers, from predictions in order, what to warn of.
+type Warnings struct {
+	Rows             int // so far
 	outside, unfired rowList
 	farColumns       map[string]bool
 	imputed          map[int]int // cells by column
 }
 
-func (f *flaggedRows) add(p *Prediction, e *encoder, data *datasets.Table) {
+// Add takes in some rows, with those that are out of range, by which features, and those in which no rule fires.
+func (f *Warnings) Add(e *Encoder, data *datasets.Table, outside []bool, far [][]string, unfired []bool) {
 	if f.imputed == nil {
 		f.farColumns, f.imputed = map[string]bool{}, map[int]int{}
 	}
-	f.outside.add(f.rows, p.Outside)
-	f.unfired.add(f.rows, p.Unfired)
-	f.rows += len(p.Outside)
-	for _, name := range slices.Concat(p.OutsideColumns...) {
+	f.outside.add(f.Rows, outside)
+	f.unfired.add(f.Rows, unfired)
+	f.Rows += len(outside)
+	for _, name := range slices.Concat(far...) {
 		f.farColumns[name] = true
 	}
-	for i := range e.inputs {
-		if c := &e.inputs[i]; e.imputes(i) {
+	for i := range e.Inputs {
+		if c := &e.Inputs[i]; e.Imputes(i) {
 			for _, cell := range data.Features[c.Column].Values {
 				if c.IsMissing(cell) {
 					f.imputed[c.Column]++
@@ -39,14 +39,15 @@ func (f *flaggedRows) add(p *Prediction, e *encoder, data *datasets.Table) {
 	}
 }
 
-// imputes reports whether input i is the last of a column whose missing cells the network is not told of.
-func (e *encoder) imputes(i int) bool {
-	return !e.inputs[i].Missing && (i+1 == len(e.inputs) || e.inputs[i+1].Column != e.inputs[i].Column)
+// Imputes reports whether input i is the last of a column whose missing cells the network is not told of.
+func (e *Encoder) Imputes(i int) bool {
+	return !e.Inputs[i].Missing && (i+1 == len(e.Inputs) || e.Inputs[i+1].Column != e.Inputs[i].Column)
 }
 
-func (f *flaggedRows) notes(e *encoder) (notes []string) {
+// Notes returns the warnings in words.
+func (f *Warnings) Notes(e *Encoder) (notes []string) {
 	var far, imputed []string
-	for j, feature := range e.schema.Features {
+	for j, feature := range e.Schema.Features {
 		if f.farColumns[feature.Name] {
 			far = append(far, strconv.Quote(feature.Name))
 		}
@@ -55,13 +56,13 @@ func (f *flaggedRows) notes(e *encoder) (notes []string) {
 		}
 	}
 	if notes = f.outside.note("values are far outside the training range in "); notes != nil {
-		notes[0] += "; check " + abridge(far)
-		if slices.ContainsFunc(e.inputs, func(c prep.Coding) bool { return c.Low < c.High }) {
+		notes[0] += "; check " + prose.Abridge(far)
+		if slices.ContainsFunc(e.Inputs, func(c Coding) bool { return c.Low < c.High }) {
 			notes[0] += ", where the model clips them"
 		}
 	}
 	if imputed != nil {
-		notes = append(notes, "the training average stands in for missing cells of "+abridge(imputed))
+		notes = append(notes, "the training average stands in for missing cells of "+prose.Abridge(imputed))
 	}
 	return append(notes, f.unfired.note("no rule fires, so that all count alike, in ")...)
 }
@@ -91,7 +92,7 @@ func (l *rowList) note(opening string) []string {
 	case len(l.first) == 1:
 		return []string{opening + "row " + l.first[0]}
 	case l.more == 0:
-		return []string{opening + "rows " + abridge(l.first)}
+		return []string{opening + "rows " + prose.Abridge(l.first)}
 	}
-	return []string{fmt.Sprintf("%srows %s and %d more", opening, abridge(l.first), l.more)}
+	return []string{fmt.Sprintf("%srows %s and %d more", opening, prose.Abridge(l.first), l.more)}
 }

@@ -1,4 +1,5 @@
-package models
+// Package calibration makes probabilities of outputs y that were fitted to one-hot targets.
+package calibration
 
 import (
 	"math"
@@ -9,38 +10,39 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/split"
 )
 
-// A calibration makes probabilities of outputs y that were fitted to one-hot
-// targets: softmax(scale (y + offsets)).
-type calibration struct {
-	scale   float64
-	offsets []float64 // nil for none
+// A Calibration gives the probabilities softmax(Scale (y + Offsets)).
+type Calibration struct {
+	Scale   float64
+	Offsets []float64 // nil for none
 }
 
-// evidence is what a calibration is fitted to.
-type evidence struct {
-	outputs *mat.Dense
-	labels  []int
-	weights metric.Weights
+// A Sample is what a calibration is fitted to.
+type Sample struct {
+	Outputs *mat.Dense
+	Labels  []int
+	Weights metric.Weights
 }
 
 // thinned returns e or, if it is large, a sample that is ample for so few parameters.
-func (e evidence) thinned() evidence {
-	if len(e.labels) <= ampleRows {
+func (e Sample) thinned() Sample {
+	const ampleRows = 20_000
+	if len(e.Labels) <= ampleRows {
 		return e
 	}
-	rows := split.Rows{Count: len(e.labels), Labels: e.labels}.Holdout(ampleRows/float64(len(e.labels)), rand.New(rand.NewPCG(0, 0)))
-	return evidence{pickRows(e.outputs, rows), index.Pick(e.labels, rows), index.Pick(e.weights, rows)}
+	rows := split.Rows{Count: len(e.Labels), Labels: e.Labels}.Holdout(ampleRows/float64(len(e.Labels)), rand.New(rand.NewPCG(0, 0)))
+	return Sample{prep.PickRows(e.Outputs, rows), index.Pick(e.Labels, rows), index.Pick(e.Weights, rows)}
 }
 
-// fit returns the calibration with the least loss, and that loss. The loss is
+// newton returns the calibration with the least loss, and that loss. The loss is
 // convex, so Newton's method finds it.
-func (e evidence) fit(withOffsets bool) (calibration, float64) {
+func (e Sample) newton(withOffsets bool) (Calibration, float64) {
 	size := 1
 	if withOffsets {
-		size += columnsOf(e.outputs)
+		size += e.Outputs.RawMatrix().Cols
 	}
 	x, next, step := mat.NewVecDense(size, nil), mat.NewVecDense(size, nil), mat.NewVecDense(size, nil)
 	x.SetVec(0, 1)
@@ -61,9 +63,9 @@ func (e evidence) fit(withOffsets bool) (calibration, float64) {
 			break
 		}
 	}
-	c := calibration{scale: x.AtVec(0)}
+	c := Calibration{Scale: x.AtVec(0)}
 	if withOffsets {
-		c.offsets = floats.ScaleTo(make([]float64, size-1), 1/c.scale, x.RawVector().Data[1:])
+		c.Offsets = floats.ScaleTo(make([]float64, size-1), 1/c.Scale, x.RawVector().Data[1:])
 	}
 	return c, loss
 }
@@ -74,12 +76,12 @@ func (e evidence) fit(withOffsets bool) (calibration, float64) {
 // As in Platt's method, C rows' worth of doubt is spread over the labels, so that
 // a perfect fit does not send a to infinity. Weak priors keep a positive and
 // finite where the outputs tell nothing, and b finite for an absent class.
-func (e evidence) loss(x *mat.VecDense) (loss float64, gradient *mat.VecDense, hessian *mat.SymDense) {
+func (e Sample) loss(x *mat.VecDense) (loss float64, gradient *mat.VecDense, hessian *mat.SymDense) {
 	const scalePrior, greatScale, offsetPrior = 0.25, 1e6, 0.1
-	rows, classes := e.outputs.Dims()
+	rows, classes := e.Outputs.Dims()
 	masses := make([]float64, classes)
-	for i, label := range e.labels {
-		masses[label] += e.weights.At(i)
+	for i, label := range e.Labels {
+		masses[label] += e.Weights.At(i)
 	}
 	total, doubt := floats.Sum(masses), float64(classes)/float64(rows+classes)
 
@@ -95,8 +97,8 @@ func (e evidence) loss(x *mat.VecDense) (loss float64, gradient *mat.VecDense, h
 
 	z, target, p := make([]float64, classes), make([]float64, classes), make([]float64, 1+classes)
 	padded, p := mat.NewVecDense(x.Len(), p[:x.Len()]), p[1:] // p in the places of b
-	for i, label := range e.labels {
-		y, weight := e.outputs.RawRowView(i), e.weights.At(i)*float64(rows)/total
+	for i, label := range e.Labels {
+		y, weight := e.Outputs.RawRowView(i), e.Weights.At(i)*float64(rows)/total
 		floats.ScaleTo(z, a, y)
 		floats.Add(z[:len(b)], b)
 		floats.AddConst(-floats.LogSumExp(z), z)
@@ -120,12 +122,12 @@ func (e evidence) loss(x *mat.VecDense) (loss float64, gradient *mat.VecDense, h
 	return loss, mat.NewVecDense(x.Len(), g), hessian
 }
 
-// calibration takes offsets only if they earn their C - 1 parameters by
+// Fit takes offsets only if they earn their C - 1 parameters by
 // Akaike's criterion, as they can change which class is predicted.
-func (e evidence) calibration() calibration {
+func (e Sample) Fit() Calibration {
 	e = e.thinned()
-	plain, plainLoss := e.fit(false)
-	if shifted, loss := e.fit(true); plainLoss-loss > float64(columnsOf(e.outputs)-1) {
+	plain, plainLoss := e.newton(false)
+	if shifted, loss := e.newton(true); plainLoss-loss > float64(e.Outputs.RawMatrix().Cols-1) {
 		return shifted
 	}
 	return plain
