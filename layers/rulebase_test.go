@@ -194,10 +194,6 @@ func TestBadRuleBasesAreNamed(t *testing.T) {
 	}
 }
 
-type identityGate struct{}
-
-func (identityGate) Opening(u graph.Expr) graph.Expr { return u }
-
 func gated(a layers.Antecedent, openings ...float64) *layers.Antecedent {
 	a.Gates = layers.NewGates(identityGate{}, len(openings), 0)
 	copy(a.Gates.Param.Data, openings)

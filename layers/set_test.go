@@ -53,6 +53,8 @@ type textbookSet struct {
 
 var textbookSets = []textbookSet{
 	{layers.NewSet(layers.Gaussian{}, 1, 2), func(x float64) float64 { return gauss(x, 1, 2) }},
+	{layers.NewSet(layers.UncertainSpread{}, 1, 2, 0.5), func(x float64) float64 { return gauss(x, 1, 2.5) }},
+	{layers.NewSet(layers.UncertainMean{}, -1, 1, 2), func(x float64) float64 { return gauss(x, max(-1, min(1, x)), 2) }},
 	{layers.NewSet(layers.SpreadlessGaussian{}, 1), func(x float64) float64 { return math.Exp(-(x - 1) * (x - 1)) }},
 	{layers.NewSet(layers.DimensionGaussian{Features: 2000}, 1, 2), func(x float64) float64 {
 		return math.Exp(-(x - 1) * (x - 1) / (math.Pow(2000, 1-math.Log(745)/math.Log(2000)) + 4))

@@ -3,6 +3,7 @@ package models_test
 import (
 	"context"
 	"errors"
+	"math"
 	"strings"
 	"testing"
 
@@ -46,9 +47,12 @@ func TestMissingArgumentsAreNamed(t *testing.T) {
 
 func TestGatesAreNotDroppedInSilence(t *testing.T) {
 	d := testkit.Must(models.HTSK().Prepare(load(t, "iris"), nil))(t)
-	d.Network.RuleGates = layers.NewGates(layers.OddGate{}, d.Network.Antecedent.Rules(), 0.1)
-	assert.ErrorContains(t, errorOf(d.Model()), "cannot have gates")
-	assert.ErrorContains(t, errorOf(d.Fit(t.Context(), d.Problem())), "cannot have gates")
+	d.Network.Consequent.Bias.Fill(1)
+	gates := layers.NewGates(layers.OddGate{}, d.Network.Antecedent.Rules(), 0.1)
+	plain := predict(t, testkit.Must(d.Model())(t), load(t, "iris")).Values
+	d.Network.Transforms = []layers.Transform{{At: layers.AtWeights, Layer: gates}}
+	gated := predict(t, reloaded(t, testkit.Must(d.Model())(t)), load(t, "iris")).Values
+	assert.InDelta(t, plain.At(0, 0)*0.1*math.Exp(0.495), gated.At(0, 0), 1e-12)
 }
 
 type refusingPruner struct{ err error }

@@ -52,8 +52,8 @@ func TestAFrontIsTrainedUnlessFrozen(t *testing.T) {
 		trained := fit(t, spec, data)
 		spec.Frozen = []graph.Role{graph.Front}
 		start := spec.Front.Init(4, rand.New(rand.NewPCG(0, 0)))
-		assert.Equal(t, start[1], fit(t, spec, data).Network().FrontParams[1])
-		assert.NotEqual(t, start[1], trained.Network().FrontParams[1])
+		assert.Equal(t, start[1], graph.ParamsOf(fit(t, spec, data).Network().Front)[1])
+		assert.NotEqual(t, start[1], graph.ParamsOf(trained.Network().Front)[1])
 		assert.Regexp(t, `(?s)dense\(widths=\[2\]\).* 10 front`, trained.Summary().String())
 	}
 	spec := models.DGTSK()

@@ -105,7 +105,7 @@ func handMade(t *testing.T) models.Parts {
 		Schema:  datasets.Schema{Features: []datasets.Field{{Name: "x"}}, Targets: []datasets.Field{{Name: "y"}}},
 		Inputs:  []models.Input{{Feature: "x", Scale: 10, Max: 10}},
 		Outputs: []models.Output{{Target: "y", Offset: 100, Scale: 2}},
-		Network: &models.Network{Antecedent: *layers.NewAntecedent(nil, layers.Product{}, layers.Softmax{}, sets), Consequent: *rules},
+		Network: &layers.TSK{Antecedent: *layers.NewAntecedent(nil, layers.Product{}, layers.Softmax{}, sets), Consequent: *rules},
 	}
 }
 
@@ -118,13 +118,14 @@ func TestAModelCanBeMadeOfParts(t *testing.T) {
 	assert.Nil(t, m.RuleShares())
 
 	for want, change := range map[string]func(*models.Parts){
-		"no network":       func(p *models.Parts) { p.Network = nil },
-		`no column "z"`:    func(p *models.Parts) { p.Inputs[0].Feature = "z" },
-		"no range":         func(p *models.Parts) { p.Inputs[0].Max = 0 },
-		"0 outputs":        func(p *models.Parts) { p.Outputs = nil },
-		"is not finite":    func(p *models.Parts) { p.Network.Consequent.Bias.Fill(math.NaN()) },
-		"a normaliser":     func(p *models.Parts) { p.Network.Antecedent.Normaliser = nil },
-		"cannot have gate": func(p *models.Parts) { p.Network.RuleGates = layers.NewGates(layers.OddGate{}, 2, 1) },
+		"no network":     func(p *models.Parts) { p.Network = nil },
+		`no column "z"`:  func(p *models.Parts) { p.Inputs[0].Feature = "z" },
+		"no range":       func(p *models.Parts) { p.Inputs[0].Max = 0 },
+		"0 outputs":      func(p *models.Parts) { p.Outputs = nil },
+		"is not finite":  func(p *models.Parts) { p.Network.Consequent.Bias.Fill(math.NaN()) },
+		"a normaliser":   func(p *models.Parts) { p.Network.Antecedent.Normaliser = nil },
+		"needs a layer":  func(p *models.Parts) { p.Network.Transforms = []layers.Transform{{At: layers.AtWeights}} },
+		"both a Network": func(p *models.Parts) { p.Module = layers.ReLU{} },
 	} {
 		parts := handMade(t)
 		change(&parts)

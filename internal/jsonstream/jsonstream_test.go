@@ -59,11 +59,7 @@ func TestEncodeReportsFailures(t *testing.T) {
 	}
 }
 
-type wrapped struct{ numbers []int }
-
-func (w wrapped) Unwrap() any { return w.numbers }
-
 func ExampleEncode() {
-	_ = jsonstream.Encode(os.Stdout, map[string]wrapped{"data": {[]int{1, 2}}})
+	_ = jsonstream.Encode(os.Stdout, map[string][]int{"data": {1, 2}})
 	// Output: {"data":[1,2]}
 }
