@@ -12,6 +12,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/poly"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
@@ -100,7 +101,7 @@ func features(n *layers.TSK, x *mat.Dense) (*mat.Dense, error) {
 	if n.Front == nil {
 		return x, nil
 	}
-	return finite(rowwise.New(graph.Float64, columnsOf(x), n.Features).Apply(x))
+	return prep.Finite(rowwise.New(graph.Float64, columnsOf(x), n.Features).Apply(x))
 }
 
 func (d *Draft) featureCount() int {

@@ -28,8 +28,8 @@ func (m *Model) PredictBlocks(blocks iter.Seq2[*datasets.Table, error], use func
 			return nil, err
 		}
 		p, err := m.predict(block, &flagged)
-		if failure, ok := errors.AsType[*rowError](err); ok {
-			failure.row += flagged.Rows
+		if failure, ok := errors.AsType[*prep.OverflowError](err); ok {
+			failure.Row += flagged.Rows
 		}
 		if err != nil {
 			return nil, err

@@ -65,8 +65,8 @@ func LoadCheckpoint(path string) (*Checkpoint, error) {
 	return &c, nil
 }
 
-// fingerprint is taken before the first step.
-func (t *Trainer) fingerprint() string {
+// fingerprint hashes the settings, the data and the formula of the loss, before the first step.
+func (t *Trainer) fingerprint(loss graph.Expr) string {
 	s, hash := t.settings, fnv.New128a()
 	_, _ = fmt.Fprintf(hash, "%T%v", s.Optimizer, []any{s.Optimizer, t.problem.Name, t.rate, t.batch, s.FillBatches, s.Frozen, s.Precision, s.Seed, s.Schedule == nil})
 	for _, m := range slices.Concat(t.problem.Data, t.problem.Validation) {
@@ -74,9 +74,23 @@ func (t *Trainer) fingerprint() string {
 			_ = binary.Write(hash, binary.LittleEndian, m.RawRowView(i)) // a hash never fails
 		}
 	}
-	for _, p := range t.params {
-		_, _ = fmt.Fprint(hash, p.Name, p.Shape)
+	places := map[graph.Expr]int{}
+	var write func(x graph.Expr) int
+	write = func(x graph.Expr) int {
+		if _, seen := places[x]; !seen {
+			d, operands := x.Definition(), []int{}
+			for _, operand := range d.Operands {
+				operands = append(operands, write(operand))
+			}
+			if d.Op == "" && len(x.Shape()) == 0 {
+				d.Settings, _ = x.Eval() // a leaf always has a value
+			}
+			_, _ = fmt.Fprint(hash, d.Op, d.Settings, operands, x.Shape())
+			places[x] = len(places)
+		}
+		return places[x]
 	}
+	write(loss)
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
@@ -95,7 +109,7 @@ func (t *Trainer) checkpoint() (err error) {
 }
 
 // resume readies a new trainer for its checkpoints.
-func (t *Trainer) resume() error {
+func (t *Trainer) resume(loss graph.Expr) error {
 	c := t.settings.Checkpoints
 	if c == nil {
 		return nil
@@ -104,7 +118,7 @@ func (t *Trainer) resume() error {
 	if !ok {
 		return fmt.Errorf("models: checkpoints need a solver that is an optimizers.Resumable, and that of %T is not", t.settings.Optimizer)
 	}
-	if t.run = t.fingerprint(); c.Resume == nil {
+	if t.run = t.fingerprint(loss); c.Resume == nil {
 		_, err := solver.State()
 		return err
 	}

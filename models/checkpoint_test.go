@@ -108,12 +108,9 @@ func TestAWrongCheckpointIsRefused(t *testing.T) {
 	assert.ErrorContains(t, resume(spec, text[:len(text)/2]), "not a whole checkpoint")
 	assert.ErrorContains(t, resume(spec, strings.Replace(text, `"order":[`, `"order":[999`, 1)), "damaged")
 	for want, change := range map[string]func(*models.Spec){
-		"other rows":      func(s *models.Spec) { s.Validation = 0.2 },
-		"another network": func(s *models.Spec) { s.Membership = models.ADPTSK().Membership },
-		"other settings": func(s *models.Spec) {
-			s.Penalty = map[graph.Role]float64{graph.Slope: 1, graph.Centre: 1}
-			s.DropRule = 0.1
-		},
+		"other rows":         func(s *models.Spec) { s.Validation = 0.2 },
+		"another network":    func(s *models.Spec) { s.Membership = models.ADPTSK().Membership },
+		"other settings":     func(s *models.Spec) { s.Penalty = map[graph.Role]float64{graph.Slope: 1} },
 		"the run has only 6": func(s *models.Spec) { s.Epochs = 2 },
 	} {
 		other := spec

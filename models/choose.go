@@ -42,7 +42,7 @@ func (d *Draft) choose(ctx context.Context) error {
 		return fmt.Errorf("models: there is no choosing among %d specs on %d of %d folds", len(c.Specs), c.Tried, c.Folds)
 	}
 	for _, s := range c.Specs {
-		if err := cmp.Or(s.Validate(), s.checkLoss(d.encoder)); err != nil {
+		if err := cmp.Or(s.Validate(), s.checkLoss(d.table)); err != nil {
 			return err
 		}
 	}

@@ -110,10 +110,10 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 	if d.note(found.Notes(s.Safeguards)...); s.Safeguards {
 		d.table = found.Removed()
 	}
-	if err := d.begin(found); err != nil {
+	if err := s.checkLoss(d.table); err != nil {
 		return nil, err
 	}
-	if err := d.spec.checkLoss(d.encoder); err != nil {
+	if err := d.begin(found); err != nil {
 		return nil, err
 	}
 	if d.train, err = d.encoder.Examples(d.table); err != nil {

@@ -6,16 +6,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 )
 
-// A rowError is a failure to predict one row.
-type rowError struct {
-	row int // counting from 0
-	err error
-}
-
-func (e *rowError) Error() string { return fmt.Sprintf("models: row %d: %v", e.row+1, e.err) }
-
-func (e *rowError) Unwrap() error { return e.err }
-
 // A DivergenceError tells that the loss has become infinite or NaN, or has
 // ended above both 10 and a thousand times its first value.
 type DivergenceError struct {

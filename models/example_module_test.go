@@ -43,7 +43,7 @@ func ExampleCustom() {
 	fmt.Println("accuracy above 95%:", result.Stat(evaluate.Accuracy).Mean > 0.95)
 	check(must(export.ONNX(model)).SaveFile(filepath.Join(folder, "rbf.onnx")))
 	// Output:
-	// mypkg.rbf class_1
+	// mypkg.rbf class_0
 	// accuracy above 95%: true
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 )
 
@@ -30,7 +31,7 @@ func (b ByFiring) Keep(_ context.Context, d *Draft) (rules, inputs []int, err er
 		return nil, nil, err
 	}
 	n := d.Network
-	weights, err := finite(rowwise.New(d.spec.Precision, widthOf(n, columnsOf(d.train.X)), func(x graph.Expr) graph.Expr {
+	weights, err := prep.Finite(rowwise.New(d.spec.Precision, widthOf(n, columnsOf(d.train.X)), func(x graph.Expr) graph.Expr {
 		return n.Antecedent.Weights(n.Features(x))
 	}).Apply(d.train.X))
 	if err != nil {

@@ -40,7 +40,7 @@ func TestEveryPresetFitsPredictsSavesLoadsAndRefitsAlike(t *testing.T) {
 			again := reloaded(t, m)
 			assert.Equal(t, predict(t, m, data), predict(t, again, data))
 			assert.Equal(t, []any{m.Summary(), m.History(), m.RuleShares()}, []any{again.Summary(), again.History(), again.RuleShares()})
-			assert.InDelta(t, 1, floats.Sum(m.RuleShares()), 1e-6)
+			assert.InDelta(t, map[bool]float64{false: 1, true: 2}[spec.Name == "stacked-tsk"], floats.Sum(m.RuleShares()), 1e-6)
 			assert.Equal(t, saved(t, again), saved(t, fit(t, spec, data)))
 			assert.Equal(t, predict(t, m, data), predict(t, testkit.Must(models.New(m.Parts()))(t), data))
 			spec.Seed = 1
@@ -66,7 +66,13 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{`"softmax"`, `"hardmax"`, `"hardmax" is unknown`},
 		{`"softmax"`, `"product"`, "is not a layers.Normaliser"},
 		{`"k":1`, `"k":-1`, "must be positive"},
-		{`"spread":`, `"spreads":`, "do not suit"},
+		{`"spread":`, `"spreads":`, `unknown field "spreads"`},
+		{`"spread":1`, `"spread":9`, "no parameter 9"},
+		{`"spread":1`, `"spread":0`, `no place for the parameter "spread"`},
+		{`"centre":0`, `"centre":null`, "no place"},
+		{`"network":`, `"head":{"name":"poisson-likelihood","settings":{}},"network":`, "has classes"},
+		{`"network":`, `"gram":[1,2],"network":`, "gram"},
+		{`"network":(.*),"parameters"`, `"network":` + strings.Repeat(`{"name":"sequential","settings":[`, 99) + `$1` + strings.Repeat(`]}`, 99) + `,"parameters"`, "nested"},
 		{`"data":\[[^,]*,`, `"data":[`, "values"},
 		{`"data":\[[^,]*,`, `"data":[null,`, "null"},
 		{`"shape":\[3,4\]`, `"shape":[3,4000000000000]`, "inconsistent"},
@@ -99,7 +105,7 @@ func TestDamagedRuleBasesFrontsAndNormsAreRefused(t *testing.T) {
 		{"mhtsk", `"rule_shares":\[`, `"rule_shares":[0,`, "a share each"},
 		{"anfis", `"widths":\[2`, `"widths":[2000000000`, "width 2000000000"},
 		{"anfis", `"shape":\[6,2\]`, `"shape":[6,200000000]`, "values"},
-		{"anfis", `"front":.*"front_parameters"`, `"front_parameters"`, "front"},
+		{"anfis", `"front":.*"front_parameters"`, `"front_parameters"`, "no place for the parameter"},
 		{"layernorm", `"term_offset"`, `"support"`, "support"},
 		{"layernorm", `"weight_scale"`, `"scale"`, "do not suit"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 )
@@ -51,14 +52,18 @@ func decodings(head losses.Head, targets []prep.Coding) (all []prep.Coding) {
 }
 
 // checkLoss refuses a loss that does not suit the task, or that some setting would pass over in silence.
-func (s Spec) checkLoss(e *prep.Encoder) error {
-	loss, classes := s.loss(e.Classes() != nil), e.Classes() != nil
+func (s Spec) checkLoss(data *datasets.Table) error {
+	classes := data.Task() == datasets.Classification
+	loss := s.loss(classes)
 	if err := checkHead(headOf(loss), classes); err != nil {
 		return err
 	}
-	_, counts := loss.(losses.OnCounts)
-	if i := slices.IndexFunc(e.Outputs, func(c prep.Coding) bool { return c.Min < 0 }); counts && i >= 0 {
-		return fmt.Errorf("models: %s is for counts, but %q goes down to %v", registry.Describe(loss), e.Schema.Targets[i].Name, e.Outputs[i].Min)
+	if _, counts := loss.(losses.OnCounts); counts {
+		for _, target := range data.Targets {
+			if least := slices.Min(target.Values); least < 0 {
+				return fmt.Errorf("models: %s is for counts, but %q goes down to %v", registry.Describe(loss), target.Name, least)
+			}
+		}
 	}
 	if headOf(loss) != nil && s.Written != nil {
 		return fmt.Errorf("models: written rules conclude values, not the statistics of %s", registry.Describe(loss))

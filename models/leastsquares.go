@@ -9,7 +9,8 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
-	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
+	"github.com/fuzzygrad/fuzzygrad/internal/leastsquares"
+	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 )
 
 // LeastSquares fits the rules' polynomials by ridge regression, also known as
@@ -60,12 +61,7 @@ func (d *Draft) solve(ctx context.Context) error {
 		return nil
 	}
 	if d.earlier != nil {
-		n.Transforms = slices.Clone(asTSK(d.start).Transforms)
-		r, err := d.regression()
-		if err != nil {
-			return err
-		}
-		return r.update(ctx)
+		return d.update(ctx)
 	}
 	if d.spec.Start != nil { // any that it has would not suit new polynomials
 		n.Transforms = n.Transforms[len(asTSK(d.start).Transforms):]
@@ -109,29 +105,33 @@ func (d *Draft) trainHybrid(ctx context.Context) error {
 
 // regress gives the network a new consequent and, if asked, finds its logit scale.
 func (d *Draft) regress(ctx context.Context, ridges []float64, calibrate bool) error {
-	r, err := d.regression()
+	ls, n, data, rows := d.spec.LeastSquares, d.Network, d.shape(), d.train
+	inputs, rules := d.featureCount(), n.Antecedent.Rules()
+	terms := poly.Count(inputs, d.spec.Order) + 1
+	if min(float64(data.Rows), float64(rules)*terms) > float64(ls.MaxSize) {
+		rows = rows.AtMost(ls.MaxSize, d.spec.random(streamHoldout))
+		d.note(fmt.Sprintf("least squares uses a sample of %d of the %d rows", rows.Count(), data.Rows))
+	}
+	if !ls.Hybrid { // the rows may stand in for the terms
+		terms = min(terms, float64(max(inputs, rows.Count())+1))
+	}
+	if err := d.spec.checkSize(rules, float64(rules*data.Outputs)*terms); err != nil {
+		return err
+	}
+	system, err := leastsquares.New(n, rows, leastsquares.Settings{Order: d.spec.Order, Averaged: ls.Averaged, Polynomial: ls.Hybrid})
 	if err != nil {
 		return err
 	}
-	calibrate = calibrate && r.Labels != nil
-	solve, form := r.primal, "primal"
-	if float64(d.Network.Antecedent.Rules())*r.terms > float64(r.Count()) {
-		solve, form = r.dual, "dual"
-	}
-	choice := ridge.Choice{Ridges: ridges}
-	if len(ridges) > 1 || calibrate {
-		choice.Cost = r.cost
-	}
-	fit, err := solve(ctx, choice)
+	ridge, form, leftOut, err := system.Solve(ctx, ridges, calibrate)
 	if err != nil {
 		return errs.Wrap(err, "models")
 	}
-	if r.Labels != nil && d.spec.LeastSquares.Hybrid { // the loss compares with one-hot targets
-		floats.AddConst(1/float64(columnsOf(r.Y)), d.Network.Consequent.Bias.Data)
+	if rows.Labels != nil && ls.Hybrid { // the loss compares with one-hot targets
+		floats.AddConst(1/float64(data.Outputs), n.Consequent.Bias.Data)
 	}
-	if calibrate {
-		d.calibrateSolved(r.sample(fit.LeftOut))
+	if leftOut != nil {
+		d.calibrateSolved(*leftOut)
 	}
-	d.record.Optimizer, d.record.Ridge = "least squares ("+form+")", fit.Ridge
+	d.record.Optimizer, d.record.Ridge, d.gram = "least squares ("+form+")", ridge, system.Gram
 	return nil
 }

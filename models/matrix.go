@@ -2,7 +2,6 @@ package models
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -14,16 +13,6 @@ func rowsOf(m rowwise.Matrix) int    { rows, _ := m.Dims(); return rows }
 func columnsOf(m rowwise.Matrix) int { _, columns := m.Dims(); return columns }
 
 func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-
-// firstNonFinite returns the first row with a NaN or an infinity, or -1.
-func firstNonFinite(m *mat.Dense) int {
-	for i := range rowsOf(m) {
-		if slices.ContainsFunc(m.RawRowView(i), notFinite) {
-			return i
-		}
-	}
-	return -1
-}
 
 // argmax returns the column of the first greatest value in each row.
 func argmax(m *mat.Dense) []int {

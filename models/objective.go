@@ -96,7 +96,7 @@ func (d *Draft) constantFiring() (all []*mat.Dense) {
 	f := rowwise.New(d.spec.Precision, widthOf(n, columnsOf(d.train.X)), n.Antecedent.LogFiring)
 	for _, e := range []prep.Examples{d.train, d.validation} {
 		if e.Count() > 0 {
-			z, err := finite(f.Apply(e.X))
+			z, err := prep.Finite(f.Apply(e.X))
 			if err != nil {
 				return nil // training will meet any real fault again
 			}

@@ -102,7 +102,7 @@ func (d *Draft) runPhase(ctx context.Context, p Phase) (err error) {
 	}
 	run := *d // whose record is not the model's
 	run.spec, run.checkpoints = p.Spec, nil
-	if err := cmp.Or(p.Spec.checkLoss(d.encoder), run.assemble(ctx)); err != nil {
+	if err := cmp.Or(p.Spec.checkLoss(d.table), run.assemble(ctx)); err != nil {
 		return err
 	}
 	run.addGates(p.Gates)

@@ -142,8 +142,6 @@ func TestSenselessPhasesAreRefused(t *testing.T) {
 		_, err := spec.Fit(t.Context(), load(t, "iris"))
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := models.DGTSK().Prepare(load(t, "iris"), nil)
-	assert.ErrorContains(t, err, "one training run")
 }
 
 func TestFiringStrengthsThatAreComputedOnceTrainAlike(t *testing.T) {

@@ -82,7 +82,7 @@ func (m *Model) predict(data *datasets.Table, flagged *prep.Warnings) (p *Predic
 		p.Logits, p.Probabilities = m.probabilities(p.Values)
 		result = p.Logits
 	}
-	if _, err := finite(result, nil); err != nil {
+	if _, err := prep.Finite(result, nil); err != nil {
 		return nil, err
 	}
 	flagged.Add(m.encoder, data, p.Outside, p.OutsideColumns, p.Unfired)
@@ -111,7 +111,7 @@ func (m *Model) runSurvey(x *prep.Matrix) (y *mat.Dense, unfired []bool, shares 
 			row++
 		}
 	})
-	y, err = finite(y, err)
+	y, err = prep.Finite(y, err)
 	return y, unfired, shares, err
 }
 
@@ -182,17 +182,7 @@ func (m *Model) apply(data *datasets.Table, build func(x graph.Expr) graph.Expr)
 	if err != nil {
 		return nil, err
 	}
-	return finite(rowwise.New(m.precision, widthOf(m.module, columnsOf(x)), build).Apply(x))
+	return prep.Finite(rowwise.New(m.precision, widthOf(m.module, columnsOf(x)), build).Apply(x))
 }
 
-func (m *Model) outputs(x *prep.Matrix) (*mat.Dense, error) { return finite(m.output.Apply(x)) }
-
-func finite(result *mat.Dense, err error) (*mat.Dense, error) {
-	if err != nil {
-		return nil, err
-	}
-	if row := firstNonFinite(result); row >= 0 {
-		return nil, &rowError{row, prep.ErrOverflow}
-	}
-	return result, nil
-}
+func (m *Model) outputs(x *prep.Matrix) (*mat.Dense, error) { return prep.Finite(m.output.Apply(x)) }

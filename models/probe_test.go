@@ -16,14 +16,14 @@ import (
 type (
 	notALogarithm struct{}
 	mixesRows     struct{}
-	learnsAlone   struct{ Q *graph.Param }
+	learnsAlone   struct{ q *graph.Param }
 )
 
 func (notALogarithm) LogDegree(x, centre, _ graph.Expr) graph.Expr {
 	return x.Sub(centre).Square().Neg().Exp()
 }
 func (mixesRows) LogFiring(l graph.Expr) graph.Expr     { return l.Mean(-1).Sub(l.Mean(-1).Mean(0)) }
-func (t learnsAlone) LogFiring(l graph.Expr) graph.Expr { return l.Mean(-1).Mul(l.Graph().Param(t.Q)) }
+func (t learnsAlone) LogFiring(l graph.Expr) graph.Expr { return l.Mean(-1).Mul(l.Graph().Param(t.q)) }
 
 func TestMistakesThatWouldTrainSilentlyAreRefused(t *testing.T) {
 	type spec = models.Spec
@@ -40,7 +40,7 @@ func TestMistakesThatWouldTrainSilentlyAreRefused(t *testing.T) {
 		_, err := s.Fit(t.Context(), load(t, "iris"))
 		assert.ErrorContains(t, err, want)
 	}
-	assert.ErrorContains(t, models.Register("test.three", 3), "is no membership")
+	assert.ErrorContains(t, models.Register("test.three", 3), "is no component")
 }
 
 func TestAModelThatWasNeverFittedGivesErrors(t *testing.T) {

@@ -93,8 +93,8 @@ func (p Problem) validate() error {
 				return fmt.Errorf("models: matrix %d of the problem is empty", i)
 			case rowsOf(m) != rowsOf(group[0]):
 				return fmt.Errorf("models: matrix %d of the problem has %d rows, and the first %d", i, rowsOf(m), rowsOf(group[0]))
-			case firstNonFinite(m) >= 0:
-				return fmt.Errorf("models: row %d of matrix %d of the problem is not finite", firstNonFinite(m), i)
+			case prep.FirstNonFinite(m) >= 0:
+				return fmt.Errorf("models: row %d of matrix %d of the problem is not finite", prep.FirstNonFinite(m), i)
 			}
 		}
 	}

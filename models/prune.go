@@ -83,7 +83,7 @@ func (d *Draft) misfit(rules, inputs []int, e prep.Examples) (sum float64, err e
 	if err != nil {
 		return 0, err
 	}
-	outputs, err := finite(outputsOf(part, d.spec.Precision, inputs, columnsOf(e.X)).Apply(e.X))
+	outputs, err := prep.Finite(outputsOf(part, d.spec.Precision, inputs, columnsOf(e.X)).Apply(e.X))
 	if err != nil {
 		return 0, err
 	}

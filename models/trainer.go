@@ -53,6 +53,7 @@ type course struct {
 type batchGraph struct {
 	data     []rowwise.Matrix
 	buffers  [][]float64 // one for each matrix
+	loss     graph.Expr
 	backprop *graph.Backprop
 	runner   *graph.Runner // for validation
 }
@@ -108,10 +109,11 @@ func NewTrainer(p Problem, settings Training) (_ *Trainer, err error) {
 	if p.Sampler != nil {
 		size = len(p.Sampler.Draw(nil, size, settings.random(streamBatches)))
 	}
-	if _, err := t.graphFor(size, true); err != nil {
-		return nil, err
+	first, err := t.graphFor(size, true)
+	if err == nil {
+		err = t.resume(first.loss)
 	}
-	if err := t.resume(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -137,7 +139,7 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 	if training {
 		g.SetTraining(t.noise)
 	}
-	loss := t.problem.Loss(inputs, training)
+	b.loss = t.problem.Loss(inputs, training)
 	if t.params == nil {
 		t.params = g.Params()
 		t.trained = slices.DeleteFunc(g.Params(), func(p *graph.Param) bool {
@@ -162,12 +164,12 @@ func (t *Trainer) graphFor(rows int, training bool) (_ *batchGraph, err error) {
 	case slices.ContainsFunc(g.Params(), func(p *graph.Param) bool { return !slices.Contains(t.params, p) }):
 		err = errors.New("models: the loss uses other parameters for another batch; make them outside it")
 	case training:
-		b.backprop, err = g.Backprop(loss, t.trained...)
+		b.backprop, err = g.Backprop(b.loss, t.trained...)
 		if limit := t.problem.maxValues; err == nil && limit > 0 && b.backprop.LargestArray() > limit {
 			err = stepTooLarge(float64(b.backprop.LargestArray()), limit)
 		}
 	default:
-		b.runner, err = g.Compile(loss)
+		b.runner, err = g.Compile(b.loss)
 	}
 	if err != nil {
 		return nil, err

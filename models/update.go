@@ -8,14 +8,12 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
-	"github.com/fuzzygrad/fuzzygrad/internal/metric"
-	"github.com/fuzzygrad/fuzzygrad/internal/ridge"
-	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/leastsquares"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 )
 
@@ -33,7 +31,9 @@ func (d *Draft) beginAt(m *Model) (err error) {
 	statistics, _ := statisticsOf(own)
 	switch {
 	case m.head != nil && (isSquaredError(s.RegressionLoss) || registry.Describe(own) == registry.Describe(m.head)):
-		s.RegressionLoss = m.head
+		if s.RegressionLoss = m.head; s.checkLoss(d.table) != nil {
+			return s.checkLoss(d.table)
+		}
 	case m.Classes() == nil && (m.head != nil || len(statistics) != 1 || statistics[0].Log):
 		return fmt.Errorf("models: the outputs of the model to start from do not suit the loss %s", registry.Describe(s.RegressionLoss))
 	}
@@ -51,7 +51,7 @@ func (d *Draft) beginAt(m *Model) (err error) {
 		return nil
 	}
 	d.earlier = &earlierRows{rows: d.record.EarlierRows, x: m.encoder.Imitate(rng)}
-	d.earlier.y, err = finite(m.output.Apply(d.earlier.x))
+	d.earlier.y, err = prep.Finite(m.output.Apply(d.earlier.x))
 	return err
 }
 
@@ -87,67 +87,25 @@ func (e *earlierRows) rehearse(x graph.Expr, rows int, onLogits bool, network, l
 	return loss(y.Slice(0, 0, n)).Scale(1 - share).Add(drift.Scale(share))
 }
 
-// mostGramColumns bounds the least-squares systems whose matrix a model keeps.
-const mostGramColumns = 256
-
-// update is recursive least squares: it moves the start's polynomials W, with the sets held, by
-//
-//	(G + HᵀH + ridge I)⁻¹ Hᵀ(Y - HW),
-//
-// where G is HᵀH of the earlier rows. If the start has not kept that, it is estimated.
-func (r *regression) update(ctx context.Context) error {
-	start, n := r.spec.Start, r.Network
-	columns, before := n.Antecedent.Rules()*int(r.terms), n.Consequent
-	if before.Support != nil || before.Reads != nil || n.Transforms != nil || columns > r.spec.LeastSquares.MaxSize || r.Labels != nil && start.record.Ridge == 0 {
+// update is recursive least squares from the start's polynomials, with the sets held.
+func (d *Draft) update(ctx context.Context) error {
+	start, n, ls := d.spec.Start, d.Network, d.spec.LeastSquares
+	n.Transforms = slices.Clone(asTSK(d.start).Transforms) // without DropRule
+	if c := n.Consequent; c.Support != nil || c.Reads != nil || n.Transforms != nil ||
+		coefficientsOf(n) > ls.MaxSize*columnsOf(d.train.Y) || d.train.Labels != nil && start.record.Ridge == 0 {
 		return errors.New("models: least squares cannot update this start without forgetting; " +
 			"fit on the old and new rows together, or set LeastSquares to nil to go on by gradient")
 	}
-	predicted, err := start.outputs(r.X)
+	system, err := leastsquares.New(n, d.train, leastsquares.Settings{Order: d.spec.Order, Averaged: ls.Averaged})
 	if err != nil {
 		return err
 	}
-	r.targets.Sub(r.Y, predicted)
-	for i := range r.Count() {
-		row := r.targets.RawRowView(i)
-		if r.Labels != nil { // only the differences between the classes' outputs matter
-			floats.AddConst(-floats.Sum(row)/float64(len(row)), row)
-		}
-		floats.Scale(metric.Weights(r.roots).At(i), row)
+	earlier := leastsquares.Earlier{Gram: start.gram, X: d.earlier.x, Weight: d.earlier.weight()}
+	if start.gram != nil {
+		earlier.Weight = 1 - d.spec.Forget
 	}
-	monomials, scales, err := r.monomials()
-	if err != nil {
-		return err
-	}
-	prior, err := r.earlierGram(monomials, slices.Repeat(scales, n.Antecedent.Rules()))
-	if err != nil {
-		return err
-	}
-	r.record.Ridge = cmp.Or(start.record.Ridge, slices.Min(r.spec.LeastSquares.Ridges))
-	if _, err := r.solvePrimal(ctx, monomials, scales, ridge.Choice{Ridges: []float64{r.record.Ridge}, Prior: prior}); err != nil {
-		return errs.Wrap(err, "models")
-	}
-	for i, p := range graph.ParamsOf(n.Consequent.Bias, n.Consequent.Slope) {
-		floats.Add(p.Data, []*graph.Param{before.Bias, before.Slope}[i].Data)
-	}
-	n.Consequent.Offset, r.record.Optimizer = before.Offset, "recursive least squares"
-	return nil
-}
-
-// earlierGram returns G for columns with the given scales.
-func (r *regression) earlierGram(monomials *rowwise.Func, scales []float64) (*mat.Dense, error) {
-	start, columns := r.spec.Start, len(scales)
-	if len(start.gram) == columns*columns {
-		gram := mat.NewDense(columns, columns, slices.Clone(start.gram))
-		gram.Apply(func(i, j int, v float64) float64 { return (1 - r.spec.Forget) * v * scales[i] * scales[j] }, gram)
-		return gram, nil
-	}
-	weights, errWeights := finite(r.ofFeatures(columns, r.Network.Antecedent.Weights).Apply(r.earlier.x))
-	terms, errTerms := finite(monomials.Apply(r.earlier.x))
-	if err := cmp.Or(errWeights, errTerms); err != nil {
-		return nil, err
-	}
-	h := rowProducts(weights, terms)
-	gram := ridge.Product(mat.DenseCopyOf(h.T()), h)
-	gram.Scale(r.earlier.weight()/float64(rowsOf(h)), gram)
-	return gram, nil
+	d.record.Optimizer, d.record.Ridge = "recursive least squares", cmp.Or(start.record.Ridge, slices.Min(ls.Ridges))
+	err = system.Update(ctx, d.record.Ridge, earlier)
+	d.gram = system.Gram
+	return errs.Wrap(err, "models")
 }

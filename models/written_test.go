@@ -89,7 +89,7 @@ func TestAnyModelCanBeTrainedFurther(t *testing.T) {
 
 		spec.Start = start
 		m := fit(t, spec, data)
-		assert.NotEqual(t, start.Network(), m.Network())
+		assert.NotEqual(t, start.Module(), m.Module())
 		assert.Equal(t, []any{start.Inputs(), before}, []any{m.Inputs(), saved(t, start)})
 	})
 }

@@ -25,6 +25,7 @@ var levels = [][]string{
 	{"graph", "internal/calibration"},
 	{"internal/component", "internal/rowwise"},
 	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/format1", "internal/testkit"},
+	{"internal/leastsquares"},
 	{"models"},
 	{"models/evaluate", "models/export"},
 	{"models/explain"},

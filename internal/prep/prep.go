@@ -5,15 +5,11 @@ package prep
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 )
-
-// ErrOverflow tells that a row's inputs are too large for a network.
-var ErrOverflow = errors.New("the network's result is not finite; a value is too far outside the training range")
 
 // A Coding makes one number of a table's column: (value - Offset) / Scale.
 // For a categorical column the value is 1 at Level and 0 at other levels.
