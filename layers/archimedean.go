@@ -6,12 +6,20 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
+const (
+	dombiFormula = "1 / (1 + sum((1 / m - 1)^q)^(1 / q))"
+	yagerFormula = "max(0, 1 - sum((1 - m)^q)^(1 / q))"
+)
+
 // Dombi is 1 / (1 + (Σ (1/μ - 1)^Q)^(1/Q)), for Q > 0. Like [Yager] and
 // [AczelAlsina] it nears the minimum as Q grows, and gives a membership of
 // exactly 1 no gradient.
 type Dombi struct {
 	Q float64 `json:"q"`
 }
+
+// Describe implements [Describer].
+func (Dombi) Describe() (name, formula string) { return "dombi", dombiFormula }
 
 // LogFiring implements [TNorm].
 func (d Dombi) LogFiring(l graph.Expr) graph.Expr {
@@ -41,6 +49,9 @@ type Yager struct {
 	Q float64 `json:"q"`
 }
 
+// Describe implements [Describer].
+func (Yager) Describe() (name, formula string) { return "yager", yagerFormula }
+
 // LogFiring implements [TNorm].
 func (y Yager) LogFiring(l graph.Expr) graph.Expr {
 	if l.Dim(-1) == 1 && positive(y.Q) {
@@ -52,12 +63,20 @@ func (y Yager) LogFiring(l graph.Expr) graph.Expr {
 // Lukasiewicz is max(0, Σ μ - D + 1). With many features it is nearly always 0.
 type Lukasiewicz struct{}
 
+// Describe implements [Describer].
+func (Lukasiewicz) Describe() (name, formula string) { return "lukasiewicz", "max(0, sum(m) - n + 1)" }
+
 // LogFiring implements [TNorm].
 func (Lukasiewicz) LogFiring(l graph.Expr) graph.Expr { return Yager{Q: 1}.LogFiring(l) }
 
 // AczelAlsina is exp(-(Σ (-ln μ)^Q)^(1/Q)), for Q > 0. Q = 1 is the product.
 type AczelAlsina struct {
 	Q float64 `json:"q"`
+}
+
+// Describe implements [Describer].
+func (AczelAlsina) Describe() (name, formula string) {
+	return "aczel-alsina", "exp(-sum((-ln(m))^q)^(1 / q))"
 }
 
 // LogFiring implements [TNorm].
@@ -79,6 +98,14 @@ func logNorm(tNorm string, a graph.Expr, q float64) graph.Expr {
 // Q = 1 is the product and Q = 2 the Einstein product.
 type Hamacher struct {
 	Q float64 `json:"q"`
+}
+
+// Describe implements [Describer].
+func (h Hamacher) Describe() (name, formula string) {
+	if h.Q == 0 { // where the formula is 0 / 0
+		return "hamacher", "1 / (1 + sum(1 / m - 1))"
+	}
+	return "hamacher", "q * p / (1 - (1 - q) * p), where p = product(m / (q + (1 - q) * m))"
 }
 
 // LogFiring implements [TNorm].
@@ -106,6 +133,11 @@ type AdaptiveDombi struct {
 	Least float64 `json:"least"`
 }
 
+// Describe implements [Describer].
+func (AdaptiveDombi) Describe() (name, formula string) {
+	return "adaptive-dombi", dombiFormula + ", where q = max(0.5, ln(n) / ln((k - least) / (1 - least)))"
+}
+
 // LogFiring implements [TNorm].
 func (a AdaptiveDombi) LogFiring(l graph.Expr) graph.Expr {
 	if !positive(a.K-1) || !(a.Least > 0 && a.Least < 1) {
@@ -126,6 +158,11 @@ func (a AdaptiveDombi) For(features int) Dombi {
 // It is positive as long as every membership is above 1/K.
 type AdaptiveYager struct {
 	K float64 `json:"k"`
+}
+
+// Describe implements [Describer].
+func (AdaptiveYager) Describe() (name, formula string) {
+	return "adaptive-yager", yagerFormula + ", where q = -ln(max(n, 2)) / ln(1 - 1 / k)"
 }
 
 // LogFiring implements [TNorm].

@@ -23,6 +23,11 @@ type BatchNorm struct {
 	Batches  *graph.Param `json:"batches"` // a scalar: how many the averages have seen
 }
 
+// Describe implements [Describer].
+func (*BatchNorm) Describe() (name, formula string) {
+	return "batch-norm", "scale * (v - mean) / sqrt(variance + 1e-5) + offset"
+}
+
 const (
 	normEpsilon       = 1e-5
 	batchNormMomentum = 0.1

@@ -13,6 +13,9 @@ type Dense struct {
 	Bias   *graph.Param `json:"bias"`   // [outputs]
 }
 
+// Describe implements [Describer].
+func (*Dense) Describe() (name, formula string) { return "linear", "matmul(v, weight) + bias" }
+
 // NewDense returns a layer with weights drawn uniformly from ±1/√inputs and
 // biases of zero. With a nil rng, the weights are zero too.
 func NewDense(inputs, outputs int, rng *rand.Rand) *Dense {

@@ -20,17 +20,28 @@ type Gate interface {
 // OddGate is u exp((1-u²)/2), from FSRE-AdaTSK (Xue et al., 2023).
 type OddGate struct{}
 
+// Describe implements [Describer].
+func (OddGate) Describe() (name, formula string) { return "odd-gate", "u * exp((1 - u^2) / 2)" }
+
 // Opening implements [Gate].
 func (OddGate) Opening(u graph.Expr) graph.Expr { return u.Square().Shift(-1).Scale(-0.5).Exp().Mul(u) }
 
 // EvenGate is u² exp(1-u²), from DG-TSK (Xue et al., 2023).
 type EvenGate struct{}
 
+// Describe implements [Describer].
+func (EvenGate) Describe() (name, formula string) { return "even-gate", "u^2 * exp(1 - u^2)" }
+
 // Opening implements [Gate].
 func (EvenGate) Opening(u graph.Expr) graph.Expr { return OddGate{}.Opening(u).Square() }
 
 // SaturatingGate is 1 - exp(-10u²), from DG-ALETSK (Xue et al., 2023).
 type SaturatingGate struct{}
+
+// Describe implements [Describer].
+func (SaturatingGate) Describe() (name, formula string) {
+	return "saturating-gate", "1 - exp(-10 * u^2)"
+}
 
 // Opening implements [Gate].
 func (SaturatingGate) Opening(u graph.Expr) graph.Expr { return u.Square().Scale(-10).Expm1().Neg() }
@@ -40,6 +51,15 @@ func (SaturatingGate) Opening(u graph.Expr) graph.Expr { return u.Square().Scale
 type Gates struct {
 	Gate  Gate         `json:"gate"`
 	Param *graph.Param `json:"param"` // [n]
+}
+
+// Describe implements [Describer].
+func (s *Gates) Describe() (name, formula string) {
+	if gate, ok := s.Gate.(Describer); ok {
+		_, opening := gate.Describe()
+		formula = "v * (" + opening + "), where u = param"
+	}
+	return "gates", formula
 }
 
 // Output implements [Module].

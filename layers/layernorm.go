@@ -19,6 +19,11 @@ type LayerNorm struct {
 	Offset *graph.Param `json:"offset"`
 }
 
+// Describe implements [Describer].
+func (*LayerNorm) Describe() (name, formula string) {
+	return "layer-norm", "scale * (v - mean(v)) / sqrt(mean((v - mean(v))^2) + 1e-5) + offset"
+}
+
 // NewLayerNorm returns a layer for rows of the given length.
 func NewLayerNorm(width int) *LayerNorm {
 	return &LayerNorm{graph.NewParam("layer scale", graph.Slope, width).Fill(1), graph.NewParam("layer offset", graph.Bias, width)}

@@ -21,6 +21,11 @@ type Spreadless interface{ Spreadless() }
 // Gaussian is the set exp(-(x-c)² / (2s²)).
 type Gaussian struct{}
 
+// Describe implements [Describer].
+func (Gaussian) Describe() (name, formula string) {
+	return "gaussian", "exp(-(x - centre)^2 / (2 * spread^2))"
+}
+
 // LogDegree implements [Membership].
 func (Gaussian) LogDegree(x, centre, spread graph.Expr) graph.Expr {
 	return x.Sub(centre).Square().Mul(curvature(spread))
@@ -36,6 +41,11 @@ func curvature(spread graph.Expr) graph.Expr {
 // SpreadlessGaussian is the set exp(-(x-c)²) of AdaTSK.
 type SpreadlessGaussian struct{}
 
+// Describe implements [Describer].
+func (SpreadlessGaussian) Describe() (name, formula string) {
+	return "spreadless-gaussian", "exp(-(x - centre)^2)"
+}
+
 // LogDegree implements [Membership].
 func (SpreadlessGaussian) LogDegree(x, centre, _ graph.Expr) graph.Expr {
 	return x.Sub(centre).Square().Neg()
@@ -48,6 +58,11 @@ func (SpreadlessGaussian) Spreadless() {}
 // never falls below e^-K.
 type BoundedGaussian struct {
 	K float64 `json:"k"`
+}
+
+// Describe implements [Describer].
+func (BoundedGaussian) Describe() (name, formula string) {
+	return "bounded-gaussian", "exp(k * (exp(-(x - centre)^2 / (2 * spread^2)) - 1))"
 }
 
 // LogDegree implements [Membership].
@@ -64,6 +79,11 @@ type DimensionGaussian struct {
 	// Features, if it is zero, is filled in by [NewAntecedent]. It stays as it is
 	// when features are pruned, so that the remaining sets keep their shape.
 	Features int `json:"features"`
+}
+
+// Describe implements [Describer].
+func (DimensionGaussian) Describe() (name, formula string) {
+	return "dimension-gaussian", "exp(-(x - centre)^2 / (features / 745 + spread^2))"
 }
 
 // LogDegree implements [Membership].
@@ -85,6 +105,11 @@ func (d DimensionGaussian) floor() float64 { return float64(d.Features) / 745 }
 // PedestalGaussian is the set Floor + (1 - Floor) exp(-(x-c)² / (2s²)).
 type PedestalGaussian struct {
 	Floor float64 `json:"floor"`
+}
+
+// Describe implements [Describer].
+func (PedestalGaussian) Describe() (name, formula string) {
+	return "pedestal-gaussian", "floor + (1 - floor) * exp(-(x - centre)^2 / (2 * spread^2))"
 }
 
 // LogDegree implements [Membership].

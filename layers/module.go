@@ -49,6 +49,9 @@ type Offset struct {
 	Param *graph.Param `json:"param"`
 }
 
+// Describe implements [Describer].
+func (*Offset) Describe() (name, formula string) { return "offset", "v + param" }
+
 // Build implements [Builder].
 func (o *Offset) Build(shape []int, _ *rand.Rand) {
 	o.Param = graph.NewParam("offset", graph.Bias, shape...)
@@ -59,6 +62,9 @@ func (o *Offset) Output(x graph.Expr) graph.Expr { return x.Add(x.Graph().Param(
 
 // ReLU is the module max(x, 0).
 type ReLU struct{}
+
+// Describe implements [Describer].
+func (ReLU) Describe() (name, formula string) { return "relu", "max(0, v)" }
 
 // Output implements [Module].
 func (ReLU) Output(x graph.Expr) graph.Expr { return x.ReLU() }

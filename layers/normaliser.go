@@ -13,12 +13,20 @@ type Normaliser interface {
 // Softmax divides each firing strength by the sum of all.
 type Softmax struct{}
 
+// Describe implements [Describer].
+func (Softmax) Describe() (name, formula string) { return "softmax", "strength / sum(strength)" }
+
 // Weights implements [Normaliser].
 func (Softmax) Weights(z graph.Expr) graph.Expr { return z.Softmax(-1) }
 
 // InverseLog weighs a rule by 1 / (1e-12 - z), where z is ln(firing strength):
 // the defuzzification of LogTSK. The 1e-12 serves a row that lies on a centre.
 type InverseLog struct{}
+
+// Describe implements [Describer].
+func (InverseLog) Describe() (name, formula string) {
+	return "inverse-log", "u / sum(u), where u = 1 / (1e-12 - ln(strength))"
+}
 
 // Weights implements [Normaliser].
 func (InverseLog) Weights(z graph.Expr) graph.Expr {
@@ -33,6 +41,9 @@ func Unfired(z graph.Expr) graph.Expr { return isZero(z.Max(-1)) }
 type DropRule struct {
 	Share float64 `json:"share"` // the chance that a rule is silent for a row
 }
+
+// Describe implements [Describer].
+func (DropRule) Describe() (name, formula string) { return "drop-rule", "v" }
 
 // Output implements [Module].
 func (d DropRule) Output(z graph.Expr) graph.Expr {

@@ -14,6 +14,9 @@ import (
 // RisingRamp is 0 up to a and rises in a straight line to 1 at b.
 type RisingRamp struct{}
 
+// Describe implements [Describer].
+func (RisingRamp) Describe() (name, formula string) { return "rising-ramp", "rise(x, a, b)" }
+
 // Parameters implements [Parametric].
 func (RisingRamp) Parameters() []Parameter { return breakPoints(-1, 1) }
 
@@ -28,6 +31,9 @@ func (m RisingRamp) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 
 // FallingRamp is 1 up to a and falls in a straight line to 0 at b.
 type FallingRamp struct{}
+
+// Describe implements [Describer].
+func (FallingRamp) Describe() (name, formula string) { return "falling-ramp", "fall(x, a, b)" }
 
 // Parameters implements [Parametric].
 func (FallingRamp) Parameters() []Parameter { return breakPoints(-1, 1) }
@@ -44,6 +50,11 @@ func (m FallingRamp) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 // Triangle rises from a to its peak at b and falls until c: MATLAB's trimf.
 type Triangle struct{}
 
+// Describe implements [Describer].
+func (Triangle) Describe() (name, formula string) {
+	return "triangle", "min(rise(x, a, b), fall(x, b, c))"
+}
+
 // Parameters implements [Parametric].
 func (Triangle) Parameters() []Parameter { return breakPoints(-2, 0, 2) }
 
@@ -58,6 +69,11 @@ func (m Triangle) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 
 // Trapezoid rises from a to b and falls from c to d: MATLAB's trapmf.
 type Trapezoid struct{}
+
+// Describe implements [Describer].
+func (Trapezoid) Describe() (name, formula string) {
+	return "trapezoid", "min(rise(x, a, b), fall(x, c, d))"
+}
 
 // Parameters implements [Parametric].
 func (Trapezoid) Parameters() []Parameter { return breakPoints(-1.5, -0.5, 0.5, 1.5) }
@@ -74,6 +90,11 @@ func (m Trapezoid) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 // SCurve rises from a to b along two parabolas: MATLAB's smf.
 type SCurve struct{}
 
+// Describe implements [Describer].
+func (SCurve) Describe() (name, formula string) {
+	return "s-curve", "2 * v^2 - max(2 * v - 1, 0)^2, where v = rise(x, a, b)"
+}
+
 // Parameters implements [Parametric].
 func (SCurve) Parameters() []Parameter { return breakPoints(-1, 1) }
 
@@ -89,6 +110,11 @@ func (m SCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 // ZCurve falls from a to b along two parabolas: MATLAB's zmf.
 type ZCurve struct{}
 
+// Describe implements [Describer].
+func (ZCurve) Describe() (name, formula string) {
+	return "z-curve", "2 * v^2 - max(2 * v - 1, 0)^2, where v = fall(x, a, b)"
+}
+
 // Parameters implements [Parametric].
 func (ZCurve) Parameters() []Parameter { return breakPoints(-1, 1) }
 
@@ -103,6 +129,11 @@ func (m ZCurve) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 
 // PiCurve is an [SCurve] from a to b and a [ZCurve] from c to d: MATLAB's pimf.
 type PiCurve struct{}
+
+// Describe implements [Describer].
+func (PiCurve) Describe() (name, formula string) {
+	return "pi-curve", "2 * v^2 - max(2 * v - 1, 0)^2, where v = min(rise(x, a, b), fall(x, c, d))"
+}
 
 // Parameters implements [Parametric].
 func (PiCurve) Parameters() []Parameter { return breakPoints(-1.5, -0.5, 0.5, 1.5) }

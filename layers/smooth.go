@@ -7,6 +7,11 @@ import "github.com/fuzzygrad/fuzzygrad/graph"
 // cross, its peak is lower.
 type TwoSidedGaussian struct{}
 
+// Describe implements [Describer].
+func (TwoSidedGaussian) Describe() (name, formula string) {
+	return "two-sided-gaussian", "exp(-min(x - c1, 0)^2 / (2 * s1^2) - max(x - c2, 0)^2 / (2 * s2^2))"
+}
+
 // Parameters implements [Parametric].
 func (TwoSidedGaussian) Parameters() []Parameter {
 	return []Parameter{{"s1", Width, 0.75}, {"c1", Position, -0.25}, {"s2", Width, 0.75}, {"c2", Position, 0.25}}
@@ -25,6 +30,9 @@ func (m TwoSidedGaussian) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 // Bell is the generalised bell 1 / (1 + |(x-c)/a|^(2b)): MATLAB's gbellmf. It
 // starts with a at the spread and b = 2.
 type Bell struct{}
+
+// Describe implements [Describer].
+func (Bell) Describe() (name, formula string) { return "bell", "1 / (1 + abs((x - c) / a)^(2 * b))" }
 
 // Parameters implements [Parametric].
 func (Bell) Parameters() []Parameter {
@@ -46,6 +54,9 @@ func (m Bell) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 // Sigmoid is the set 1 / (1 + exp(-a (x-c))): MATLAB's sigmf.
 type Sigmoid struct{}
 
+// Describe implements [Describer].
+func (Sigmoid) Describe() (name, formula string) { return "sigmoid", "1 / (1 + exp(-a * (x - c)))" }
+
 // Parameters implements [Parametric].
 func (Sigmoid) Parameters() []Parameter {
 	return []Parameter{{"a", Steepness, 2}, {"c", Position, 0}}
@@ -62,6 +73,11 @@ func (m Sigmoid) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 
 // SigmoidProduct is the product of two [Sigmoid] sets: MATLAB's psigmf.
 type SigmoidProduct struct{}
+
+// Describe implements [Describer].
+func (SigmoidProduct) Describe() (name, formula string) {
+	return "sigmoid-product", "1 / (1 + exp(-a1 * (x - c1))) / (1 + exp(-a2 * (x - c2)))"
+}
 
 // Parameters implements [Parametric].
 func (SigmoidProduct) Parameters() []Parameter {
@@ -81,6 +97,11 @@ func (m SigmoidProduct) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 type SigmoidDifference struct {
 	// Clipped makes it 0 where the second is the greater, as Octave has it.
 	Clipped bool `json:"clipped"`
+}
+
+// Describe implements [Describer].
+func (SigmoidDifference) Describe() (name, formula string) {
+	return "sigmoid-difference", "max(d, (clipped - 1) * d), where d = 1 / (1 + exp(-a1 * (x - c1))) - 1 / (1 + exp(-a2 * (x - c2)))"
 }
 
 // Parameters implements [Parametric].

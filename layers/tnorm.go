@@ -17,6 +17,9 @@ type TNorm interface {
 // Product multiplies the memberships.
 type Product struct{}
 
+// Describe implements [Describer].
+func (Product) Describe() (name, formula string) { return "product", "product(m)" }
+
 // LogFiring implements [TNorm].
 func (Product) LogFiring(l graph.Expr) graph.Expr { return l.Sum(-1) }
 
@@ -24,11 +27,17 @@ func (Product) LogFiring(l graph.Expr) graph.Expr { return l.Sum(-1) }
 // firing in any dimension: the HTSK of Cui, Wu and Xu (2021).
 type GeometricMean struct{}
 
+// Describe implements [Describer].
+func (GeometricMean) Describe() (name, formula string) { return "geometric-mean", "product(m^(1 / n))" }
+
 // LogFiring implements [TNorm].
 func (GeometricMean) LogFiring(l graph.Expr) graph.Expr { return l.Mean(-1) }
 
 // Minimum takes the least membership. In a tie, the first gets the gradient.
 type Minimum struct{}
+
+// Describe implements [Describer].
+func (Minimum) Describe() (name, formula string) { return "minimum", "min(m)" }
 
 // LogFiring implements [TNorm].
 func (Minimum) LogFiring(l graph.Expr) graph.Expr { return l.Min(-1) }
@@ -39,6 +48,11 @@ func (Minimum) LogFiring(l graph.Expr) graph.Expr { return l.Min(-1) }
 //
 // The backward pass treats q as a constant.
 type AdaSoftmin struct{}
+
+// Describe implements [Describer].
+func (AdaSoftmin) Describe() (name, formula string) {
+	return "ada-softmin", powerMeanFormula + ", where q = max(-1000, min(-1, ceil(690 / min(ln(min(m)), -1e-30))))"
+}
 
 const (
 	adaReach    = 690
@@ -74,6 +88,11 @@ type ADPSoftmin struct {
 	Xi    float64 `json:"xi"`
 }
 
+// Describe implements [Describer].
+func (ADPSoftmin) Describe() (name, formula string) {
+	return "adp-softmin", powerMeanFormula + ", where q = min(-1, (ln(n) - kappa - xi) / max(ln(max(m) / min(m)), 1e-15))"
+}
+
 // adpSteepest keeps q finite when all memberships are equal; any q is then right.
 const adpSteepest = -1e18
 
@@ -95,6 +114,8 @@ func (a ADPSoftmin) index(lo, hi, logD float64) float64 {
 	return min(max((logD-a.Kappa-a.Xi)/math.Abs(hi-lo), adpSteepest), -1)
 }
 
+const powerMeanFormula = "min(m) * mean((m / min(m))^q)^(1 / q)"
+
 // logPowerMean returns (LSE(q l) - ln D) / q. Taking out lo first makes the greatest
 // term 1, and spares the differences between the l from the rounding of a large q l.
 func logPowerMean(l, lo, q graph.Expr) graph.Expr {
@@ -109,6 +130,11 @@ func logPowerMean(l, lo, q graph.Expr) graph.Expr {
 // backward pass treats q as a constant. Where the memberships lie far apart it
 // can fall to zero or below, and the rule then does not fire.
 type ALESoftmin struct{}
+
+// Describe implements [Describer].
+func (ALESoftmin) Describe() (name, formula string) {
+	return "ale-softmin", "max(0, ln(sum(exp(q * m))) / q), where q = -700 / max(m)"
+}
 
 const aleReach = 700
 

@@ -14,8 +14,34 @@ type IntervalSet interface {
 	Lower() Parametric
 }
 
+// Uncertain is implemented by an [IntervalSet] that can be put into words as a centre and a spread.
+type Uncertain interface {
+	// Ranges returns the least and the greatest of each, for the [Set.Values] of a valid set.
+	Ranges(values []float64) (centre, spread [2]float64)
+}
+
+// An IntervalLayer is a [RuleLayer] of interval type-2 rules.
+type IntervalLayer interface {
+	RuleLayer
+	// Reduction returns its reducer, and the margins [R,C] of its conclusions or nil.
+	Reduction() (TypeReducer, *graph.Param)
+}
+
 // UncertainSpread is the [IntervalSet] of Gaussians with spreads from s to s + blur.
 type UncertainSpread struct{ lower bool }
+
+// Describe implements [Describer].
+func (m UncertainSpread) Describe() (name, formula string) {
+	if m.lower {
+		return "uncertain-spread", "exp(-(x - c)^2 / (2 * s^2))"
+	}
+	return "uncertain-spread", "exp(-(x - c)^2 / (2 * (s + blur)^2))"
+}
+
+// Ranges implements [Uncertain].
+func (UncertainSpread) Ranges(v []float64) (centre, spread [2]float64) {
+	return [2]float64{v[0], v[0]}, [2]float64{v[1], v[1] + v[2]}
+}
 
 // Parameters implements [Parametric].
 func (UncertainSpread) Parameters() []Parameter {
@@ -38,6 +64,19 @@ func (m UncertainSpread) LogDegreeOf(x graph.Expr, p []graph.Expr) graph.Expr {
 
 // UncertainMean is the [IntervalSet] of Gaussians of spread s with centres from c1 to c2.
 type UncertainMean struct{ lower bool }
+
+// Describe implements [Describer].
+func (m UncertainMean) Describe() (name, formula string) {
+	if m.lower {
+		return "uncertain-mean", "exp(-max(x - c1, c2 - x)^2 / (2 * s^2))"
+	}
+	return "uncertain-mean", "exp(-max(0, max(c1 - x, x - c2))^2 / (2 * s^2))"
+}
+
+// Ranges implements [Uncertain].
+func (UncertainMean) Ranges(v []float64) (centre, spread [2]float64) {
+	return [2]float64{v[0], v[1]}, [2]float64{v[2], v[2]}
+}
 
 // Parameters implements [Parametric].
 func (UncertainMean) Parameters() []Parameter {
@@ -81,6 +120,9 @@ func (c Config) IntervalTSK(data Examples, outputs int, reducer TypeReducer, rng
 
 // Rules implements [RuleLayer].
 func (n *IntervalTSK) Rules() (*Antecedent, *Consequent) { return &n.Antecedent, &n.Consequent }
+
+// Reduction implements [IntervalLayer].
+func (n *IntervalTSK) Reduction() (TypeReducer, *graph.Param) { return n.Reducer, n.Margin }
 
 // LogFiring returns the logarithms [N,R] of the bounds of the firing strengths.
 func (n *IntervalTSK) LogFiring(x graph.Expr) (lower, upper graph.Expr) {

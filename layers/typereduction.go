@@ -16,6 +16,11 @@ type TypeReducer interface {
 // NieTan is the [TypeReducer] Σ (f⁻ + f⁺) y / Σ (f⁻ + f⁺), with y the middle of a conclusion (Nie and Tan, 2008).
 type NieTan struct{}
 
+// Describe implements [Describer].
+func (NieTan) Describe() (name, formula string) {
+	return "nie-tan", "sum((lower + upper) * (left + right) / 2) / sum(lower + upper)"
+}
+
 // Reduce implements [TypeReducer].
 func (NieTan) Reduce(lower, upper, left, right graph.Expr) graph.Expr {
 	return meanOf(left.Add(right).Scale(0.5), meanWeights(lower, upper))
@@ -38,6 +43,11 @@ type BMM struct {
 	Lean float64 `json:"lean"`
 }
 
+// Describe implements [Describer].
+func (BMM) Describe() (name, formula string) {
+	return "bmm", "(0.5 + lean) * sum(lower * y) / sum(lower) + (0.5 - lean) * sum(upper * y) / sum(upper), where y = (left + right) / 2"
+}
+
 // Reduce implements [TypeReducer].
 func (b BMM) Reduce(lower, upper, left, right graph.Expr) graph.Expr {
 	if !(math.Abs(b.Lean) <= 0.5) {
@@ -49,6 +59,11 @@ func (b BMM) Reduce(lower, upper, left, right graph.Expr) graph.Expr {
 
 // KarnikMendel is the [TypeReducer] that gives the middle of the exact interval (Karnik and Mendel, 2001).
 type KarnikMendel struct{}
+
+// Describe implements [Describer].
+func (KarnikMendel) Describe() (name, formula string) {
+	return "karnik-mendel", "(least(left, lower, upper) + greatest(right, lower, upper)) / 2"
+}
 
 // Reduce implements [TypeReducer].
 func (k KarnikMendel) Reduce(lower, upper, left, right graph.Expr) graph.Expr {

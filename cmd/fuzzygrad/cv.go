@@ -53,6 +53,9 @@ func (a *app) cv() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := checkLoss(cmd.Flags().Changed("loss"), data); err != nil {
+			return err
+		}
 		r, err := a.crossValidate(ctx, spec, data, *plan)
 		if err != nil {
 			return err

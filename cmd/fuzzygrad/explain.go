@@ -57,6 +57,15 @@ func (a *app) rankFeatures(ctx context.Context, m *models.Model, data *datasets.
 	if err != nil {
 		return err
 	}
+	const trendsEach = 5
+	trends, err := e.Trends(min(top, trendsEach))
+	if err != nil {
+		return err
+	}
+	text := ranking.Text(top) + "\nFor the average training row\n"
+	for _, c := range trends {
+		text += c.String()
+	}
 	shares, effects, targets := object{}, object{}, m.Summary().Targets
 	for _, f := range ranking {
 		byTarget := object{}
@@ -65,7 +74,7 @@ func (a *app) rankFeatures(ctx context.Context, m *models.Model, data *datasets.
 		}
 		shares[f.Feature], effects[f.Feature] = f.Share, byTarget
 	}
-	return a.print(ranking.Text(top), object{"rows": data.Rows(), "importance": shares, "effects": effects, "health": health})
+	return a.print(text, object{"trends": trends, "rows": data.Rows(), "importance": shares, "effects": effects, "health": health})
 }
 
 func (a *app) explainRow(m *models.Model, data *datasets.Table, row int, output string, top int) error {

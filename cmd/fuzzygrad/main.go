@@ -138,7 +138,7 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 	if err := cmd.ValidateFlagGroups(); err != nil {
 		return err
 	}
-	for _, name := range []string{"out", "test"} { // as from a shell variable that is not set
+	for _, name := range []string{"out", "test", "checkpoint"} { // as from a shell variable that is not set
 		if f := cmd.Flag(name); f != nil && f.Changed && f.Value.String() == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}

@@ -15,9 +15,9 @@ import (
 // modelFlags choose a family and change its settings.
 type modelFlags struct {
 	*trainingFlags
-	name                       string
-	k, ridge                   float64
-	leastSquares, extractRules bool
+	name, loss, reducer, intervalSets string
+	k, ridge                          float64
+	leastSquares, extractRules        bool
 }
 
 func newModelFlags(cmd *cobra.Command) *modelFlags {
@@ -33,6 +33,9 @@ func newModelFlags(cmd *cobra.Command) *modelFlags {
 	set.BoolVar(&f.leastSquares, "least-squares", false, "leave the sets where they start and solve for the rules in closed form")
 	set.Float64Var(&f.ridge, "ridge", 0, "the penalty of least squares (default: chosen by leave-one-out)")
 	set.BoolVar(&f.extractRules, "extract-rules", false, "train once, keep only the rules that matter, and train those again")
+	set.StringVar(&f.loss, "loss", "", "the `loss` of a regression: "+lossNames+" (default: the family's)")
+	set.StringVar(&f.reducer, "reducer", "", "the type `reducer` of it2-tsk: "+builtinNames[layers.TypeReducer]()+" (default karnik-mendel)")
+	set.StringVar(&f.intervalSets, "interval-sets", "", "the `kind` of sets of it2-tsk: "+builtinNames[layers.IntervalSet]()+" (default uncertain-spread)")
 	o := &f.overrides
 	override(o, set.Bool, "calibrate", "after squared error, adjust the classes' biases to give honest probabilities (default true)", func(s *spec, v bool) { s.Calibrate = v })
 	override(o, set.Float64, "validation", "the `share` of the rows that chooses the best epoch", func(s *spec, v float64) { s.Validation = v })
@@ -52,7 +55,7 @@ func (f *modelFlags) spec(sizes *sizeFlags) (models.Spec, error) {
 	if err := f.change(&s, sizes); err != nil {
 		return s, err
 	}
-	for _, change := range []func(*models.Spec) error{f.bound, f.extract, f.solve} {
+	for _, change := range []func(*models.Spec) error{f.bound, f.extract, f.solve, f.chooseLoss, f.chooseType2} {
 		if err := change(&s); err != nil {
 			return s, err
 		}
@@ -89,6 +92,50 @@ func (f *modelFlags) bound(s *models.Spec) error {
 	return nil
 }
 
+func (f *modelFlags) chooseLoss(s *models.Spec) (err error) {
+	if f.set.Changed("loss") {
+		s.RegressionLoss, err = parseLoss(f.loss)
+	}
+	return err
+}
+
+// chooseType2 applies the flags of interval type-2 rules.
+func (f *modelFlags) chooseType2(s *models.Spec) error {
+	_, type2 := s.Membership.(layers.IntervalSet)
+	for _, name := range []string{"reducer", "interval-sets"} {
+		if f.set.Changed(name) && !type2 {
+			return usagef("--%s means nothing to the model %s, whose sets are of type 1; add --model it2-tsk", name, s.Name)
+		}
+	}
+	if f.set.Changed("reducer") {
+		reducer, ok := layers.Builtin()[f.reducer].(layers.TypeReducer)
+		if !ok {
+			return usagef("--reducer is one of %s, not %q", builtinNames[layers.TypeReducer](), f.reducer)
+		}
+		s.Module = models.IntervalRules(reducer)
+	}
+	if f.set.Changed("interval-sets") {
+		set, ok := layers.Builtin()[f.intervalSets].(layers.IntervalSet)
+		if !ok {
+			return usagef("--interval-sets is one of %s, not %q", builtinNames[layers.IntervalSet](), f.intervalSets)
+		}
+		s.Membership = set
+	}
+	return nil
+}
+
+// builtinNames lists the components of one sort.
+func builtinNames[T any]() string {
+	var names []string
+	for name, component := range layers.Builtin() {
+		if _, ok := component.(T); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}
+
 func (f *modelFlags) extract(s *models.Spec) error {
 	switch {
 	case !f.extractRules:
@@ -116,7 +163,7 @@ func (f *modelFlags) solve(s *models.Spec) error {
 	}
 	idle := []string{"validation", "patience", "batch-norm", "layer-norm"}
 	if !s.LeastSquares.Hybrid && s.Phases == nil {
-		idle = append(idle, "epochs", "batch", "lr", "drop-rule", "uniformity")
+		idle = append(idle, "epochs", "batch", "lr", "drop-rule", "uniformity", "checkpoint")
 	}
 	if i := slices.IndexFunc(idle, f.set.Changed); i >= 0 {
 		return usagef("--%s means nothing to rules that are solved by least squares", idle[i])

@@ -85,7 +85,10 @@ func (a *app) rules() *cobra.Command {
 		}
 		result := object{"rules": book.Total, "shown": book.Rules, "notes": slices.Concat(book.Preface, book.Remarks), "health": health}
 		if data != nil {
-			result["rows"], result["agreement"] = book.Rows, book.Agreement
+			result["rows"] = book.Rows
+		}
+		if book.Agreement != nil {
+			result["agreement"] = book.Agreement
 		}
 		if *full {
 			result["full"] = exact.String()

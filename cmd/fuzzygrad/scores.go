@@ -85,7 +85,7 @@ func sideBySide(header []string, results ...*evaluate.Result) string {
 // describeParts adds the scores of each class or target to result, and returns them as tables.
 func describeParts(s evaluate.Scores, result object) string {
 	if s.Task == datasets.Regression {
-		return describeTargets(s, result)
+		return describeTargets(s, result) + describeQuantiles(s.Quantiles, result)
 	}
 	share, area := figures[evaluate.Accuracy].text, figures[evaluate.ROCAUC].text
 	rows := [][]string{{"class", "precision", "recall", "F1", "ROC AUC", "support"}}
@@ -114,6 +114,17 @@ func describeTargets(s evaluate.Scores, result object) string {
 		return ""
 	}
 	return "\n" + console.Table(rows)
+}
+
+func describeQuantiles(q *evaluate.QuantileScores, result object) string {
+	if q == nil {
+		return ""
+	}
+	result["pinball"], result["coverage"], result["nominal_coverage"] = number(q.Pinball), q.Coverage, q.Nominal
+	share := figures[evaluate.Accuracy].text
+	return "\n" + console.Table([][]string{
+		{"pinball loss", figures[evaluate.MAE].text(q.Pinball)}, {"coverage", share(q.Coverage)}, {"nominal coverage", share(q.Nominal)},
+	})
 }
 
 func confusionTable(labels []string, confusion [][]float64) string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"iter"
 	"math"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -38,6 +40,7 @@ func newPredictionSheet(m *models.Model, kept []string, proba, raw bool) *predic
 			s.numberNames = append(s.numberNames, target.Name)
 		}
 	}
+	s.addStatistics()
 	if proba {
 		for _, class := range m.Classes() {
 			s.numberNames = append(s.numberNames, "p_"+class)
@@ -47,6 +50,25 @@ func newPredictionSheet(m *models.Model, kept []string, proba, raw bool) *predic
 	return s
 }
 
+// addStatistics adds a column for each that the model's head gives, such as quantile_0.1 or, with several targets, price_variance.
+func (s *predictionSheet) addStatistics() {
+	outputs, targets := s.model.Outputs(), s.model.Schema().Targets
+	if outputs[0].Statistic == "" {
+		return
+	}
+	statistics, _ := s.model.Parts().Head.Statistics()
+	for i, o := range outputs {
+		name, field := strings.ReplaceAll(o.Statistic, " ", "_"), targets[i%len(targets)]
+		if len(targets) > 1 {
+			name = o.Target + "_" + name
+		}
+		if statistics[i/len(targets)].Unit != losses.Value { // a variance of dates is no date
+			field = datasets.Field{}
+		}
+		s.numberNames, s.numberFields = append(s.numberNames, name), append(s.numberFields, field)
+	}
+}
+
 func (s *predictionSheet) header() []string { return slices.Concat(s.textNames, s.numberNames) }
 
 func (s *predictionSheet) check() error {
@@ -54,6 +76,11 @@ func (s *predictionSheet) check() error {
 	for i, name := range s.kept {
 		if slices.Contains(header[i+1:], name) {
 			return usagef("--keep %s would give two columns that name", name)
+		}
+	}
+	for i, name := range header {
+		if slices.Contains(header[i+1:], name) {
+			return fmt.Errorf("a target and a statistic of another would both be in a column %q; rename the target and train again", name)
 		}
 	}
 	return nil
@@ -86,7 +113,12 @@ func numbers(p *models.Prediction) *mat.Dense {
 	if p.Labels != nil {
 		return p.Probabilities
 	}
-	return p.Values
+	if p.Statistics == nil {
+		return p.Values
+	}
+	var both mat.Dense
+	both.Augment(p.Values, p.Statistics)
+	return &both
 }
 
 // column returns the jth column of numbers for JSON, with dates and durations as text.
@@ -125,14 +157,14 @@ func (s *predictionSheet) writeBlock(out *csv.Writer, data *datasets.Table, p *m
 		}
 		_ = out.Write(record) // a failure sticks, and is returned below
 	}
-	texts := s.texts(data, p)
+	texts, values := s.texts(data, p), numbers(p)
 	for i := range data.Rows() {
 		record = record[:0]
 		for _, column := range texts {
 			record = append(record, s.text(column[i]))
 		}
 		for j := range s.numberFields {
-			record = append(record, s.numberFields[j].Format(numbers(p).At(i, j)))
+			record = append(record, s.numberFields[j].Format(values.At(i, j)))
 		}
 		_ = out.Write(record)
 	}

@@ -36,6 +36,11 @@ func (f *spaceFlags) seed() uint64 {
 	return seed
 }
 
+// sets reports whether a model flag is given or searched.
+func (f *spaceFlags) sets(name string) bool {
+	return f.set.Changed(name) || slices.ContainsFunc(f.axes, func(axis string) bool { return strings.HasPrefix(axis, name+"=") })
+}
+
 func (f *spaceFlags) candidates(sizes *sizeFlags) (candidates []evaluate.Candidate, err error) {
 	if len(f.axes) == 0 {
 		return nil, usagef("there is nothing to search; give a --grid, such as --grid rules=3,5,10")

@@ -22,6 +22,7 @@ func (a *app) train() *cobra.Command {
 		Example: "  fuzzygrad train wine --holdout 0.25\n  fuzzygrad train houses.csv --target price --rules 5 --out houses.json",
 	}
 	columns, model, testing := columnFlags(cmd), newModelFlags(cmd), newTestFlags(cmd)
+	checkpoints := newCheckpointFlags(cmd)
 	out := cmd.Flags().String("out", "", "the `file` to save the model in")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
@@ -32,15 +33,21 @@ func (a *app) train() *cobra.Command {
 		if err := modelFile.checkOut(*out, args[0], testing.file); err != nil {
 			return err
 		}
+		if err := checkpoints.check(*out, args[0], testing.file); err != nil {
+			return err
+		}
 		data, err := a.read(ctx, args[0], columns)
 		if err != nil {
+			return err
+		}
+		if err := checkLoss(cmd.Flags().Changed("loss"), data); err != nil {
 			return err
 		}
 		train, test, err := a.split(ctx, data, testing, columns, spec.Seed)
 		if err != nil {
 			return err
 		}
-		m, err := a.fit(ctx, spec, train)
+		m, err := a.fitSaving(ctx, spec, train, checkpoints)
 		if err != nil {
 			return err
 		}

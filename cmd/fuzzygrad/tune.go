@@ -52,6 +52,9 @@ func (a *app) tune() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := checkLoss(space.sets("loss"), data); err != nil {
+			return err
+		}
 		metrics := evaluate.Metrics(data.Task())
 		t := &tuning{Search: evaluate.Search{Candidates: candidates, Metric: cmp.Or(evaluate.Metric(*metric), metrics[0]), Plan: *plan}}
 		if !slices.Contains(metrics, t.Metric) {

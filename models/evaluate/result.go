@@ -81,7 +81,7 @@ func (r *Result) Pooled() Scores {
 	if r == nil || len(r.Runs) == 0 {
 		return Scores{}
 	}
-	s := Scores{Task: r.Runs[0].Task}
+	s := Scores{Task: r.Runs[0].Task, Quantiles: pooledQuantiles(r.Runs)}
 	for _, m := range Metrics(s.Task) {
 		*m.in(&s) = meanDefined(r.Runs, m.Of)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -34,6 +35,8 @@ type Scores struct {
 	// R2 is the mean over the targets. RMSE and MAE are taken over all their cells.
 	R2, RMSE, MAE float64
 	Targets       []TargetScores
+	// Quantiles is nil unless the model gives some.
+	Quantiles *QuantileScores
 
 	// Notes holds warnings that the user should hear.
 	Notes []string
@@ -67,6 +70,11 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 		s, err = ScoreLogits(p.Logits, m.Classes(), data)
 	} else {
 		s, err = scoreValues(p.Values, m.Schema().Targets, data)
+	}
+	if err == nil && p.Statistics != nil {
+		if head, ok := m.Parts().Head.(losses.Pinball); ok {
+			s.Quantiles, err = scoreQuantiles(p.Statistics, head.Quantiles, m.Schema().Targets, data)
+		}
 	}
 	s.Notes = append(p.Notes, s.Notes...)
 	return s, err

@@ -115,7 +115,7 @@ func (e *Explainer) evaluateBlock(clauses []clause, cells [][]float64) error {
 // NaN is a missing cell, for a feature that has a [models.Input.Missing] input.
 func (e *Explainer) Degrees(rule int, feature string, values ...float64) (_ []float64, err error) {
 	defer guard.Recover("explain: evaluating a condition", &err)
-	if err := e.check(); err != nil {
+	if err := e.checkPlain(); err != nil {
 		return nil, err
 	}
 	if rule < 1 || rule > e.rules() {

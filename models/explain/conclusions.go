@@ -21,6 +21,8 @@ type Conclusion struct {
 	// is empty, and Value is in the target's units, raised to 0 if the model would do so.
 	Class string  `json:"class,omitempty"`
 	Value float64 `json:"value"`
+	// Margin, for a type-2 rule, is half the width of its interval: of the value, or of the class's score.
+	Margin float64 `json:"margin,omitempty"`
 	// Is holds words such as "absent" or "about 35", and Detail those such as "91% likely".
 	Is     string `json:"is"`
 	Detail string `json:"detail,omitempty"`
@@ -111,7 +113,7 @@ func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
 			} else if value < o.min-margin || value > o.max+margin {
 				conclusions[k].Detail = "beyond any value seen: read it as a pull that way"
 			}
-			e.addTrends(&conclusions[k], o.unit, floats.ScaleTo(make([]float64, len(t.at)), o.scale, t.slopes.RawRowView(k)), t.at, c, most)
+			e.view.addTrends(&conclusions[k], o.unit, floats.ScaleTo(make([]float64, len(t.at)), o.scale, t.slopes.RawRowView(k)), t.at, false, most)
 		}
 		return conclusions
 	}
@@ -124,7 +126,7 @@ func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
 	}
 	var slopes mat.VecDense
 	slopes.MulVec(t.slopes.T(), mat.NewVecDense(len(p), e.against(class, t.values)))
-	e.addTrends(&conclusion, "", slopes.RawVector().Data, t.at, c, most)
+	e.view.addTrends(&conclusion, "", slopes.RawVector().Data, t.at, true, most)
 	return []Conclusion{conclusion}
 }
 

@@ -2,8 +2,8 @@
 // units of the data, the reasons for one prediction, the importance of each
 // feature, and a check of its health.
 //
-// It works from a model's layers, so it serves every family and any custom
-// component. Plots and the HTML page are in package report, which a service
+// Contributions and importance serve any network, and rules in words any that is
+// made of fuzzy layers. Plots and the HTML page are in package report, which a service
 // that only explains need not link.
 //
 // Rules are numbered from 1, as they are printed. Rows are indexed from 0 in

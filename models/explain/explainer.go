@@ -24,8 +24,13 @@ import (
 // An Explainer explains one model. It comes from [New], and keeps what it has
 // worked out, so make one and use it again. It is safe for concurrent use.
 type Explainer struct {
-	model                *models.Model
+	model     *models.Model
+	parts     models.Parts
+	predicted int // the place of the first target's prediction among the outputs of parts
+
+	// net is the network if that is one plain TSK layer, and general describes any other.
 	net                  *layers.TSK
+	general              *network
 	termNorm, weightNorm *layers.LayerNorm
 	weightReLU           bool
 	schema               datasets.Schema
@@ -42,9 +47,9 @@ type Explainer struct {
 	reach int // the number of degrees that the t-norm joins
 	width int // about the most numbers that a node of the network holds for a row
 
-	census  func() (census, error)
-	briefs  sync.Map  // of a rule's index to its conditions under Brief
-	walkers sync.Pool // of *walker
+	census      func() (census, error)
+	briefs      sync.Map  // of a rule's index to its conditions under Brief
+	integrators sync.Pool // of *integratedGradients
 }
 
 // An output is a class or a target. In its own units it is offset + scale y.
@@ -80,36 +85,34 @@ func (o output) near(y, other float64) bool {
 	return math.Abs(o.predict(y)-o.predict(other)) <= closeness*o.span()
 }
 
-// New returns an explainer for a model.
+// New returns an explainer for a model with any network.
 func New(m *models.Model) (_ *Explainer, err error) {
 	defer guard.Recover("explain: reading the model", &err)
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
 	p := m.Parts()
-	e := &Explainer{model: m, net: p.Network, schema: p.Schema, logitScale: p.LogitScale, classes: m.Classes(), shares: m.RuleShares()}
-	if p.Network == nil || p.Head != nil || p.Network.Antecedent.Gates != nil {
-		return nil, errors.New("explain: the network is not one plain TSK layer")
-	}
-	for _, t := range p.Network.Transforms {
-		norm, isNorm := t.Layer.(*layers.LayerNorm)
-		switch {
-		case isNorm && t.At == layers.AtTerms && e.termNorm == nil:
-			e.termNorm = norm
-		case isNorm && t.At == layers.AtWeights && e.weightNorm == nil && !e.weightReLU:
-			e.weightNorm = norm
-		case t.Layer == layers.ReLU{} && t.At == layers.AtWeights:
-			e.weightReLU = true
-		default:
-			return nil, errors.New("explain: the network is not one plain TSK layer")
-		}
-	}
+	e := &Explainer{model: m, parts: p, schema: p.Schema, logitScale: p.LogitScale, classes: m.Classes(), shares: m.RuleShares()}
 	for k, o := range p.Outputs {
 		unit := p.Schema.Targets[min(k, len(p.Schema.Targets)-1)].Unit // all classes have one target
 		e.outputs = append(e.outputs, output{cmp.Or(o.Class, o.Target), o.Offset, o.Scale, o.Min, o.Max, unit, o.NonNegative})
 	}
 	e.columns = newSpace(p.Inputs, e.schema.Features)
 	e.codings = e.columns.codings
+	if p.Head != nil {
+		_, prediction := p.Head.Statistics()
+		e.predicted = prediction * len(e.outputs)
+	}
+	if !e.takePlainLayer() {
+		e.width = len(e.codings)
+		for _, param := range graph.ParamsOf(p.Network, p.Module) {
+			e.width = max(e.width, len(param.Data))
+		}
+		if e.general, err = e.trace(); err != nil {
+			return nil, err
+		}
+		return e, nil
+	}
 	g := graph.New(graph.Float64)
 	h := e.net.Features(g.Zeros(1, len(e.codings)))
 	degrees, terms := e.net.Antecedent.LogDegrees(h), e.net.Terms(h)
@@ -119,10 +122,60 @@ func New(m *models.Model) (_ *Explainer, err error) {
 	e.reach = degrees.Dim(2)
 	e.width = max(len(e.codings), e.rules()*max(e.reach, len(e.outputs)), terms.Dim(1))
 	if e.view = e.columns; e.net.Front != nil {
-		e.view = learnedSpace(&e.net.Antecedent, h.Dim(1))
+		e.view = learnedSpace("learned feature", &e.net.Antecedent, h.Dim(1))
 	}
 	e.census = sync.OnceValues(e.takeCensus)
 	return e, nil
+}
+
+// takePlainLayer sets net, and reports true, if the network is one TSK layer with no head and
+// no gates, whose components own no parameters and whose only transforms are those of HTSK-LN-ReLU.
+func (e *Explainer) takePlainLayer() bool {
+	n := e.parts.Network
+	if n == nil || e.parts.Head != nil || n.Antecedent.Gates != nil || len(graph.ParamsOf(n.Antecedent.Memberships(), n.Antecedent.TNorm, n.Antecedent.Normaliser)) > 0 {
+		return false
+	}
+	g := graph.New(graph.Float64)
+	if n.Features(g.Zeros(1, len(e.codings))); len(layers.Uses(g)) > 0 { // the front has rules too
+		return false
+	}
+	var termNorm, weightNorm *layers.LayerNorm
+	var weightReLU bool
+	for _, t := range n.Transforms {
+		norm, isNorm := t.Layer.(*layers.LayerNorm)
+		switch {
+		case isNorm && t.At == layers.AtTerms && termNorm == nil:
+			termNorm = norm
+		case isNorm && t.At == layers.AtWeights && weightNorm == nil:
+			weightNorm = norm
+		case t.Layer == layers.ReLU{} && t.At == layers.AtWeights && weightNorm != nil:
+			weightReLU = true
+		default:
+			return false
+		}
+	}
+	e.net, e.termNorm, e.weightNorm, e.weightReLU = n, termNorm, weightNorm, weightReLU
+	return true
+}
+
+// predictions returns, for the network's inputs, the scaled prediction of each target or the score of each class.
+func (e *Explainer) predictions(x graph.Expr) graph.Expr {
+	return e.parts.Output(x).Slice(1, e.predicted, e.predicted+len(e.outputs))
+}
+
+// ErrNoRules is the error for asking for the rules of a network that has none.
+var ErrNoRules = errors.New("explain: the network has no layer of fuzzy rules, so there are none to show; the features' contributions and importance still apply")
+
+// ErrNotPlain is the error of [Explainer.Features] and [Explainer.Degrees] for a network
+// that is not one TSK layer, or that has a head, gates or a user's transforms.
+var ErrNotPlain = errors.New("explain: the network is not one plain TSK layer")
+
+// checkPlain is check for what needs one plain TSK layer.
+func (e *Explainer) checkPlain() error {
+	if err := e.check(); err != nil || e.net != nil {
+		return err
+	}
+	return ErrNotPlain
 }
 
 // check reports a nil or zero Explainer.
@@ -139,7 +192,7 @@ func (e *Explainer) rules() int { return e.net.Antecedent.Rules() }
 // features or, behind a front network, the learned ones. A code for a missing cell is NaN.
 func (e *Explainer) Features(data *datasets.Table) (_ []datasets.Column, err error) {
 	defer guard.Recover("explain: computing the features", &err)
-	if err := e.check(); err != nil {
+	if err := e.checkPlain(); err != nil {
 		return nil, err
 	}
 	if data, err = e.conform(data); err != nil {
@@ -192,11 +245,16 @@ func (e *Explainer) encode(data *datasets.Table, start, end int) *mat.Dense {
 	return prep.Encode(e.codings, columns)
 }
 
-// eachRow shows visit what build makes of the features h of each row of a
-// conformed table. It encodes a block at a time, so a table is never copied.
+// eachRow is eachInput for what build makes of the features h of a plain layer.
 func (e *Explainer) eachRow(data *datasets.Table, build func(h graph.Expr) graph.Expr, visit func(row int, values []float64)) error {
+	return e.eachInput(data, func(x graph.Expr) graph.Expr { return build(e.net.Features(x)) }, visit)
+}
+
+// eachInput shows visit what build makes of the network's inputs for each row of a
+// conformed table. It encodes a block at a time, so a table is never copied.
+func (e *Explainer) eachInput(data *datasets.Table, build func(x graph.Expr) graph.Expr, visit func(row int, values []float64)) error {
 	const blockCells = 1 << 18
-	f := rowwise.New(graph.Float64, e.width, func(x graph.Expr) graph.Expr { return build(e.net.Features(x)) })
+	f := rowwise.New(graph.Float64, e.width, build)
 	block, overflow := max(1, blockCells/len(e.codings)), -1
 	for first := 0; first < data.Rows(); first += block {
 		err := f.Each(e.encode(data, first, min(first+block, data.Rows())), func(start, n int, values []float64) {

@@ -6,93 +6,88 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-// formulas holds the textbook form of each component of package layers, by its
-// name there, for a reader to work with. A set is of a value x, a t-norm of a list
-// m of n degrees, and a normaliser of the list of the rules' strengths.
-var formulas = map[string]string{
-	"gaussian":           "exp(-(x - centre)^2 / (2 * spread^2))",
-	"bounded-gaussian":   "exp(k * (exp(-(x - centre)^2 / (2 * spread^2)) - 1))",
-	"pedestal-gaussian":  "floor + (1 - floor) * exp(-(x - centre)^2 / (2 * spread^2))",
-	"two-sided-gaussian": "exp(-min(x - c1, 0)^2 / (2 * s1^2) - max(x - c2, 0)^2 / (2 * s2^2))",
-	"bell":               "1 / (1 + abs((x - c) / a)^(2 * b))",
-	"sigmoid":            "1 / (1 + exp(-a * (x - c)))",
-	"sigmoid-product":    "1 / (1 + exp(-a1 * (x - c1))) / (1 + exp(-a2 * (x - c2)))",
-	"sigmoid-difference": "max(d, (clipped - 1) * d), where d = 1 / (1 + exp(-a1 * (x - c1))) - 1 / (1 + exp(-a2 * (x - c2)))",
-	"rising-ramp":        "rise(x, a, b)",
-	"falling-ramp":       "fall(x, a, b)",
-	"triangle":           "min(rise(x, a, b), fall(x, b, c))",
-	"trapezoid":          "min(rise(x, a, b), fall(x, c, d))",
-	"s-curve":            "2 * v^2 - max(2 * v - 1, 0)^2, where v = rise(x, a, b)",
-	"z-curve":            "2 * v^2 - max(2 * v - 1, 0)^2, where v = fall(x, a, b)",
-	"pi-curve":           "2 * v^2 - max(2 * v - 1, 0)^2, where v = min(rise(x, a, b), fall(x, c, d))",
-
-	"product":        "product(m)",
-	"geometric-mean": "product(m^(1 / n))",
-	"minimum":        "min(m)",
-	"ada-softmin":    powerMean + ", where q = max(-1000, min(-1, ceil(690 / min(ln(min(m)), -1e-30))))",
-	"adp-softmin":    powerMean + ", where q = min(-1, (ln(n) - kappa - xi) / max(ln(max(m) / min(m)), 1e-15))",
-	"ale-softmin":    "max(0, ln(sum(exp(q * m))) / q), where q = -700 / max(m)",
-	"dombi":          dombi,
-	"adaptive-dombi": dombi + ", where q = max(0.5, ln(n) / ln((k - least) / (1 - least)))",
-	"yager":          yager,
-	"adaptive-yager": yager + ", where q = -ln(max(n, 2)) / ln(1 - 1 / k)",
-	"lukasiewicz":    "max(0, sum(m) - n + 1)",
-	"hamacher":       "q * p / (1 - (1 - q) * p), where p = product(m / (q + (1 - q) * m))",
-	"aczel-alsina":   "exp(-sum((-ln(m))^q)^(1 / q))",
-
-	"softmax":     "strength / sum(strength)",
-	"inverse-log": "u / sum(u), where u = 1 / (1e-12 - ln(strength))",
+// glossary explains the functions in some formulas that a reader cannot know.
+func glossary(formulas ...string) (text string) {
+	all := strings.Join(formulas, "\n")
+	if strings.Contains(all, "rise(") || strings.Contains(all, "fall(") {
+		text += " Here rise(x, a, b) is 0 below a, 1 from b up, and a straight line between; fall(x, a, b) is 1 up to a, 0 above b, and a straight line between."
+	}
+	if strings.Contains(all, "least(") || strings.Contains(all, "greatest(") {
+		text += " Here least(y, a, b) and greatest(y, a, b) are the extremes of sum(w * y) / sum(w), with each w anywhere from its a to its b."
+	}
+	if strings.Contains(all, "matmul(") {
+		text += " Here matmul(v, w) is the row v times the matrix w, which is listed row after row."
+	}
+	return text
 }
 
-const (
-	powerMean = "min(m) * mean((m / min(m))^q)^(1 / q)"
-	dombi     = "1 / (1 + sum((1 / m - 1)^q)^(1 / q))"
-	yager     = "max(0, 1 - sum((1 - m)^q)^(1 / q))"
-
-	ramps = "Here rise(x, a, b) is 0 below a, 1 from b up, and a straight line between; fall(x, a, b) is 1 up to a, 0 above b, and a straight line between."
-)
-
-var builtinNames = sync.OnceValue(func() map[reflect.Type]string {
-	names := map[reflect.Type]string{}
-	for name, component := range layers.Builtin() {
-		names[reflect.TypeOf(component)] = name
-	}
-	return names
-})
+var builtin = sync.OnceValue(layers.Builtin)
 
 // A recipe describes a component to a reader.
 type recipe struct {
 	name     string
-	formula  string   // empty for a custom component
+	formula  string   // empty if the component gives none
 	settings []string // such as "k = 1"
 }
 
 func recipeOf(component any) recipe {
-	if component == (layers.Hamacher{}) { // whose formula is 0 / 0
-		component = layers.Dombi{Q: 1}
+	r := recipe{name: fmt.Sprintf("%T", component)}
+	if d, ok := component.(layers.Describer); ok {
+		name, formula := d.Describe()
+		// A type that embeds a built-in one inherits its description, but may compute something else.
+		if owner, taken := builtin()[name]; !taken || reflect.TypeOf(owner) == reflect.TypeOf(component) {
+			r.name, r.formula = plain(name), plain(formula)
+		}
 	}
-	name, builtin := builtinNames()[reflect.TypeOf(component)]
-	if !builtin {
-		name = fmt.Sprintf("%T", component)
-	}
-	r := recipe{name: name, formula: formulas[name]}
-	var settings map[string]any
+	var settings map[string]json.RawMessage
 	if text, err := json.Marshal(component); err != nil || json.Unmarshal(text, &settings) != nil {
 		return r // only a custom one can have settings that are no object
 	}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		value := settings[key]
-		if on, ok := value.(bool); ok {
-			value = map[bool]int{true: 1}[on]
+		if value := settingText(settings[key]); value != "" {
+			r.settings = append(r.settings, plain(key+" = "+value))
 		}
-		r.settings = append(r.settings, plain(fmt.Sprint(key, " = ", value)))
 	}
 	return r
+}
+
+// settingText writes a plain value or a parameter. For a component within a component it returns nothing.
+func settingText(encoded json.RawMessage) string {
+	var value any
+	_ = json.Unmarshal(encoded, &value) // it has just been encoded
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case bool:
+		return map[bool]string{false: "0", true: "1"}[value]
+	case map[string]any:
+		var p graph.Param
+		if json.Unmarshal(encoded, &p) != nil || len(p.Data) == 0 {
+			return ""
+		}
+		return preciseList(p.Data)
+	case []any:
+		return string(encoded)
+	}
+	return fmt.Sprint(value)
+}
+
+func preciseList(values []float64) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = precise(v)
+	}
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	return "[" + strings.Join(texts, " ") + "]"
 }
 
 // text returns the formula, or says why there is none.

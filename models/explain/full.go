@@ -17,7 +17,8 @@ import (
 
 // WriteFull writes every rule with all its conditions and coefficients, in the
 // data's units and with the formulas that join them. That is enough to work out
-// the model's output by hand, unless it has a custom component.
+// the model's output by hand, unless it has a custom component that is no [layers.Describer].
+// It returns [ErrNoRules] for a network with none.
 func (e *Explainer) WriteFull(w io.Writer) (err error) {
 	defer guard.Recover("explain: writing the rules", &err)
 	if err := e.check(); err != nil {
@@ -26,7 +27,22 @@ func (e *Explainer) WriteFull(w io.Writer) (err error) {
 	if w == nil {
 		return errors.New("explain: the writer is nil")
 	}
-	out, terms := bufio.NewWriter(w), e.terms()
+	out, write := bufio.NewWriter(w), e.writePlain
+	if e.net == nil {
+		write = e.writeLayers
+	}
+	if err := write(out); err != nil {
+		return err
+	}
+	_, _ = out.WriteString(e.cellLists())
+	if err := out.Flush(); err != nil {
+		return fmt.Errorf("explain: writing the rules: %w", err)
+	}
+	return nil
+}
+
+func (e *Explainer) writePlain(out *bufio.Writer) error {
+	terms := e.terms()
 	_, _ = out.WriteString(e.method()) // Flush reports the first error
 	for r := range e.rules() {
 		text, err := e.fullRule(r, terms)
@@ -35,15 +51,11 @@ func (e *Explainer) WriteFull(w io.Writer) (err error) {
 		}
 		_, _ = out.WriteString("\n" + text)
 	}
-	if workings := append(e.frontWorkings(), terms.workings...); len(workings) > 0 {
+	if workings := append(frontWorkings(e.net.Front, e.columns, e.view), terms.workings...); len(workings) > 0 {
 		_, _ = out.WriteString("\nWorkings\n")
 		for _, text := range workings {
 			_, _ = out.WriteString(text)
 		}
-	}
-	_, _ = out.WriteString(e.cellLists())
-	if err := out.Flush(); err != nil {
-		return fmt.Errorf("explain: writing the rules: %w", err)
 	}
 	return nil
 }
@@ -99,8 +111,8 @@ func (e *Explainer) start(output int) float64 {
 
 // inOwnUnits returns a set over its feature's own values. A custom one that has
 // no spread cannot be scaled, and comes with the scaling that it needs.
-func (e *Explainer) inOwnUnits(c layers.Condition) (_ layers.Set, scaling string) {
-	in := e.view.inputs[c.Feature]
+func (s *space) inOwnUnits(c layers.Condition) (_ layers.Set, scaling string) {
+	in := s.inputs[c.Feature]
 	set, err := c.Set.Rescale(in.Offset, in.Scale)
 	if err != nil {
 		return c.Set, fmt.Sprintf(", taken of %s / %s", minus("x", in.Offset), precise(in.Scale))
@@ -128,7 +140,7 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 	var recipe recipe
 	for _, cl := range clauses {
 		condition, _ := e.word(cl, c)
-		name, indent := e.viewSymbol(cl.sets[0].Feature), ""
+		name, indent := e.view.symbol(cl.sets[0].Feature), ""
 		f := e.view.features[cl.feature]
 		several := f.categories != nil || f.marked
 		if several {
@@ -136,7 +148,7 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 		}
 		fmt.Fprintf(&b, "  %-5s %s is %s:", keyword, name, plain(condition.Is))
 		for _, s := range cl.sets {
-			set, scaling := e.inOwnUnits(s)
+			set, scaling := e.view.inOwnUnits(s)
 			if !reflect.DeepEqual(kind, set.Membership) {
 				kind, recipe = set.Membership, recipeOf(set.Membership)
 			}
@@ -145,7 +157,7 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 				values = append(values, p.Name+" = "+precise(set.Values[k]))
 			}
 			if several {
-				b.WriteString(indent + e.viewSymbol(s.Feature) + ":")
+				b.WriteString(indent + e.view.symbol(s.Feature) + ":")
 			}
 			fmt.Fprintf(&b, " %s(%s)%s", recipe.name, strings.Join(append(values, recipe.settings...), ", "), scaling)
 		}
@@ -161,29 +173,32 @@ func (e *Explainer) fullRule(rule int, terms termList) (string, error) {
 	if norm := e.weightNorm; norm != nil {
 		fmt.Fprintf(&b, "  WITH  gain = %s, shift = %s\n", precise(norm.Scale.Data[rule]), precise(norm.Offset.Data[rule]))
 	}
-	b.WriteString("  THEN" + prose.Columns("        ", strings.Repeat("r", len(e.outputs))+"l", e.coefficients(rule, terms))[len("  THEN"):])
+	b.WriteString(thenText(coefficients(&e.net.Consequent, rule, terms, e.outputs, func(k int) float64 { return e.common(k) - e.start(k) })))
 	return b.String(), nil
+}
+
+func thenText(table [][]string) string {
+	return "  THEN" + prose.Columns("        ", strings.Repeat("r", len(table[0]))+"l", table)[len("  THEN"):]
 }
 
 // coefficients returns a rule's polynomials as a table: the names of the outputs,
 // the constants, and a row for each term.
-func (e *Explainer) coefficients(rule int, terms termList) [][]string {
-	c, outputs := &e.net.Consequent, len(e.outputs)
-	constants := slices.Clone(c.Bias.Data[rule*outputs:][:outputs])
+func coefficients(c *layers.Consequent, rule int, terms termList, outputs []output, added func(output int) float64) [][]string {
+	constants := slices.Clone(c.Bias.Data[rule*len(outputs):][:len(outputs)])
 	rows := [][]string{nil, nil}
 	for _, p := range terms.readBy(c, rule) {
 		t := terms.terms[p]
 		var row []string
-		for k, o := range e.outputs {
+		for k, o := range outputs {
 			slope := c.SlopeOf(rule, k, p) * t.factor
 			constants[k] -= slope * t.origin
 			row = append(row, precise(slope*o.scale))
 		}
 		rows = append(rows, append(row, "× "+t.symbol))
 	}
-	for k, o := range e.outputs {
+	for k, o := range outputs {
 		rows[0] = append(rows[0], quoted(o.name))
-		rows[1] = append(rows[1], precise(constants[k]*o.scale+(e.common(k)-e.start(k))))
+		rows[1] = append(rows[1], precise(constants[k]*o.scale+added(k)))
 	}
 	return rows
 }

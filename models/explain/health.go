@@ -45,10 +45,16 @@ type Warning struct {
 	Fault Fault `json:"fault"`
 	// Text says what is wrong, what follows from it and what may help.
 	Text string `json:"text"`
-	// Rules and Rows hold those concerned.
+	// Rules and Rows hold those concerned, and Layer is as in [Rule].
+	Layer int   `json:"layer,omitempty"`
 	Rules []int `json:"rules,omitempty"`
 	Rows  []int `json:"-"`
 }
+
+const (
+	leastRows      = 10         // to judge the weights by
+	dominant, dead = 0.95, 0.01 // shares of the weight
+)
 
 // A survey describes the rules' weights over some rows.
 type survey struct {
@@ -65,12 +71,15 @@ type survey struct {
 // Health checks the model on the rows of a table. The weights are judged only by
 // ten rows or more; with fewer, or a nil table, it goes by what the model recalls
 // of its training rows, which shows a dead or dominant rule but not uniform weights.
+// Unless the network is one plain TSK layer, it looks only for dead and dominant rules, and at the rows.
 func (e *Explainer) Health(data *datasets.Table) (_ []Warning, err error) {
 	defer guard.Recover("explain: checking the model", &err)
 	if err := e.check(); err != nil {
 		return nil, err
 	}
-	const leastRows = 10
+	if e.net == nil {
+		return e.layerHealth(data)
+	}
 	s := survey{shares: e.shares, variation: math.Inf(1)}
 	if rows := e.model.Summary().Rows; e.shares != nil { // no row has more of a rule than all rows together
 		s.peaks = floats.ScaleTo(make([]float64, len(e.shares)), float64(max(1, rows)), e.shares)
@@ -138,7 +147,7 @@ func (e *Explainer) survey(data *datasets.Table) (_ survey, unfired []bool, _ er
 }
 
 func (e *Explainer) weightWarnings(s survey) (all []Warning) {
-	const still, dominant, dead = 0.02, 0.95, 0.01
+	const still = 0.02
 	if s.shares == nil || e.rules() == 1 {
 		return nil
 	}

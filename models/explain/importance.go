@@ -82,11 +82,11 @@ func (e *Explainer) Importance(ctx context.Context, data *datasets.Table) (_ Ran
 // effects returns the mean sizes of the contributions, by target and feature, in
 // the sample that was taken of some rows.
 func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []int) ([][]float64, error) {
-	w, err := e.walker()
+	ig, err := e.integrator()
 	if err != nil {
 		return nil, err
 	}
-	defer e.walkers.Put(w)
+	defer e.integrators.Put(ig)
 	counts := metric.Weights(sample.Weights)
 	x, reference := e.encode(sample, 0, len(rows)), make([]float64, len(e.codings))
 	for i, c := range e.codings {
@@ -109,7 +109,7 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 		effects[k] = make([]float64, len(e.columns.features))
 	}
 	scores := make([][]float64, len(rows))
-	if err := e.eachRow(sample, e.scores, func(row int, y []float64) { scores[row] = slices.Clone(y) }); err != nil {
+	if err := e.eachInput(sample, e.predictions, func(row int, y []float64) { scores[row] = slices.Clone(y) }); err != nil {
 		if row := slices.IndexFunc(scores, func(y []float64) bool { return slices.ContainsFunc(y, notFinite) }); row >= 0 {
 			err = overflowIn(rows[row])
 		}
@@ -122,7 +122,7 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 			if factors[k] = e.outputs[k].scale; e.classes != nil {
 				factors = e.against(floats.MaxIdx(y), y)
 			}
-			byRules, direct, err := w.walk(reference, x.RawRowView(row), factors)
+			byRules, direct, err := ig.attribute(reference, x.RawRowView(row), factors)
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}

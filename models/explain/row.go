@@ -23,6 +23,8 @@ import (
 //
 //	Average  + Σ ByRules         = Baseline
 //	Baseline + Σ Direct + Raised = Score
+//
+// Only one plain TSK layer has contributions by rules. For any other network all are direct.
 type Explanation struct {
 	// Row is its index in the table, from 0.
 	Row int `json:"row"`
@@ -54,6 +56,7 @@ type Explanation struct {
 	headline string
 	output   output
 	weighted bool // the weights sum to 1
+	split    bool // into contributions that are direct and by rules
 }
 
 // A Contribution is what one feature adds to a score, in the score's units.
@@ -75,9 +78,11 @@ func (c Contribution) Total() float64 { return c.Direct + c.ByRules }
 
 // A Firing is the part of one rule in one prediction.
 type Firing struct {
+	Layer  int     `json:"layer,omitempty"` // as in [Rule]
 	Rule   int     `json:"rule"`
 	Weight float64 `json:"weight"`
 	// Score is the rule's own for this row, and Class the one that it alone would predict.
+	// Only one plain TSK layer has them.
 	Score float64 `json:"score"`
 	Class string  `json:"class,omitempty"`
 	// Conditions holds the rule's most salient ones, as [Brief] has them.
@@ -130,7 +135,7 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 	} else if err != nil {
 		return nil, err
 	}
-	x := &Explanation{Row: row, Scores: map[string]float64{}, Notes: append(one.Notes, e.cautions(one, p)...), weighted: e.weightNorm == nil}
+	x := &Explanation{Row: row, Scores: map[string]float64{}, Notes: append(one.Notes, e.cautions(one, p)...), weighted: e.weightNorm == nil, split: e.net != nil}
 	for k, o := range e.outputs {
 		x.Scores[o.name] = p.Values.At(0, k)
 	}
@@ -153,14 +158,14 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 
 // attribute fills in the contributions and what they start from.
 func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) error {
-	w, err := e.walker()
+	ig, err := e.integrator()
 	if err != nil {
 		return err
 	}
-	defer e.walkers.Put(w)
+	defer e.integrators.Put(ig)
 	o, factors := e.outputs[output], make([]float64, len(e.outputs))
 	factors[output] = o.scale
-	byRules, direct, err := w.walk(e.columns.mean(), e.encode(one, 0, 1).RawRowView(0), factors)
+	byRules, direct, err := ig.attribute(e.columns.mean(), e.encode(one, 0, 1).RawRowView(0), factors)
 	if err != nil {
 		return err
 	}
@@ -205,6 +210,9 @@ func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) e
 
 // fire fills in the rules' weights, and describes the strongest.
 func (e *Explainer) fire(x *Explanation, one *datasets.Table, output int) error {
+	if e.net == nil {
+		return e.fireLayers(x, one)
+	}
 	const most, faint = 5, 0.02 // of the strongest weight
 	weights, errWeights := e.model.RuleWeights(one)
 	says, errSays := e.model.RuleOutputs(one)

@@ -46,7 +46,9 @@ func (x *Explanation) Text(features int) string {
 	}
 	size := math.Abs(x.Contributions[0].Total())
 	for _, f := range x.Fired {
-		size = max(size, math.Abs(f.Score-x.Score)/10)
+		if x.split {
+			size = max(size, math.Abs(f.Score-x.Score)/10)
+		}
 	}
 	size = cmp.Or(size, math.Abs(x.Score), 1)
 	decimals := max(0, 2-int(math.Floor(math.Log10(size))))
@@ -62,22 +64,42 @@ func (x *Explanation) Text(features int) string {
 		number = func(v float64) string { return units.About(unit, v, size/10) }
 		change = func(v float64) string { return signed(units.Difference(unit, v, size/10)) }
 	}
-	return wrap(x.headline, "") + "\n" + x.firedText(number) + "\n" + x.contributionsText(max(0, features), number, change)
+	fired := x.firedLayersText()
+	if x.split {
+		fired = x.firedText(number) + "\n"
+	}
+	return wrap(x.headline, "") + "\n" + fired + x.contributionsText(max(0, features), number, change)
+}
+
+// mainly puts the rule's first conditions into one phrase.
+func (f Firing) mainly() string {
+	const conditions = 2
+	var phrases []string
+	for _, c := range f.Conditions[:min(conditions, len(f.Conditions))] {
+		phrases = append(phrases, phrase(c.Feature, c.Is, ""))
+	}
+	return strings.Join(phrases, " and ")
+}
+
+func (x *Explanation) firedLayersText() string {
+	if x.Fired == nil {
+		return ""
+	}
+	rows := [][]string{{"rule", "weight", "is mainly for rows where"}}
+	for _, f := range x.Fired {
+		rows = append(rows, []string{ruleName(f.Layer, f.Rule), percent(f.Weight), f.mainly()})
+	}
+	return "The rules that fired most\n" + prose.Columns("  ", "lrl", rows) + "\n"
 }
 
 func (x *Explanation) firedText(number func(float64) string) string {
-	const conditions = 2
 	weight := percent
 	if !x.weighted {
 		weight = func(w float64) string { return fmt.Sprintf("%.2f", w) }
 	}
 	rows, rest := [][]string{{"rule", "weight", "says", "is mainly for rows where"}}, floats.Sum(x.RuleWeights)
 	for _, f := range x.Fired {
-		var phrases []string
-		for _, c := range f.Conditions[:min(conditions, len(f.Conditions))] {
-			phrases = append(phrases, phrase(c.Feature, c.Is, ""))
-		}
-		rows = append(rows, []string{strconv.Itoa(f.Rule), weight(f.Weight), cmp.Or(plain(f.Class), number(f.Score)), strings.Join(phrases, " and ")})
+		rows = append(rows, []string{strconv.Itoa(f.Rule), weight(f.Weight), cmp.Or(plain(f.Class), number(f.Score)), f.mainly()})
 		rest -= f.Weight
 	}
 	if others := len(x.RuleWeights) - len(x.Fired); others > 0 {
@@ -121,6 +143,12 @@ func (x *Explanation) contributionsText(features int, number, change func(float6
 		rows, end = append(rows, []string{"raised to 0", "", "", change(x.Raised)}), ", which is raised to 0 since the target was never negative in training."
 	}
 	rows = append(rows, []string{"this row", "", "", number(x.Score), change(blend - x.Baseline), change(x.Baseline - x.Average)})
+	if !x.split {
+		for i, row := range rows {
+			rows[i] = row[:4]
+		}
+		return title + "\n" + prose.Columns("  ", "lrrr", rows)
+	}
 	return title + "\n" + prose.Columns("  ", "lrrrrr", rows) + "\n" + wrap(fmt.Sprintf(
 		"A feature acts directly, through what the rules conclude, and by choosing which rules fire. "+
 			"This row's choice of rules gives a baseline of %s, and the direct contributions bring that to %s%s", number(x.Baseline), number(blend), end), "")

@@ -27,12 +27,12 @@ func Unlimited() Limits { return Limits{math.MaxInt, math.MaxInt, math.MaxInt} }
 // A Rulebook is a model's rules in words. Its numbers are rounded, and it may be
 // cut short; [Explainer.WriteFull] writes the exact rules.
 type Rulebook struct {
-	// Rules starts with the one that covers the most rows. Total counts those left out too.
+	// Rules starts with the one that covers the most rows, layer after layer. Total counts those left out too.
 	Rules []Rule `json:"shown"`
 	Total int    `json:"rules"`
 	// Rows counts those of the table, if one was given. Agreement is then the share
 	// of them for which the rules, as they stand here, give the model's class or
-	// come within a tenth of each target's range of its value.
+	// come within a tenth of each target's range of its value. Only one plain TSK layer has it.
 	Rows      int      `json:"rows,omitempty"`
 	Agreement *float64 `json:"agreement,omitempty"`
 	// Preface introduces the rules, and Remarks tells what they leave out and how
@@ -43,6 +43,8 @@ type Rulebook struct {
 
 // A Rule is one IF-THEN rule in words.
 type Rule struct {
+	// Layer counts from 1 in a network with several, and is otherwise 0. Number counts within the layer.
+	Layer  int `json:"layer,omitempty"`
 	Number int `json:"number"`
 	// Share is the rule's mean weight in the table or else in the training rows. It
 	// is nil if there is no table and the model has seen no rows.
@@ -50,7 +52,7 @@ type Rule struct {
 	// Conditions holds the most salient first. MoreConditions counts those left out.
 	Conditions     []Condition `json:"conditions"`
 	MoreConditions int         `json:"more_conditions"`
-	// Conclusions has one for each target.
+	// Conclusions has one for each target, or for each output of a layer that gives other numbers.
 	Conclusions []Conclusion `json:"conclusions"`
 	// Evidence is nil without a table.
 	Evidence *Evidence `json:"evidence,omitempty"`
@@ -64,7 +66,8 @@ type reading struct {
 }
 
 // Rules puts the model's rules into words. The words depend on the model alone;
-// data, unless it is nil, adds how the rules fare on its rows.
+// data, unless it is nil, adds how the rules fare on its rows. The limit on rules holds
+// for each layer. It returns [ErrNoRules] for a network with none.
 func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err error) {
 	defer guard.Recover("explain: wording the rules", &err)
 	if err := e.check(); err != nil {
@@ -72,6 +75,9 @@ func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err
 	}
 	if limits.Rules < 1 || limits.Conditions < 1 || limits.Trends < 0 {
 		return nil, fmt.Errorf("explain: the limits %+v must allow a rule and a condition, and no negative number of trends", limits)
+	}
+	if e.net == nil {
+		return e.layerRules(data, limits)
 	}
 	readings := make([]*reading, min(limits.Rules, e.rules()))
 	for i, rule := range e.byShare()[:len(readings)] {

@@ -127,11 +127,18 @@ func (r Rule) String() string {
 func (r Rule) Title() string {
 	switch {
 	case r.Share == nil:
-		return fmt.Sprint("Rule ", r.Number)
+		return ruleName(r.Layer, r.Number)
 	case r.Evidence == nil:
-		return fmt.Sprintf("Rule %d covers %s of the training rows", r.Number, percent(*r.Share))
+		return fmt.Sprintf("%s covers %s of the training rows", ruleName(r.Layer, r.Number), percent(*r.Share))
 	}
-	return fmt.Sprintf("Rule %d covers %s of the rows", r.Number, percent(*r.Share))
+	return fmt.Sprintf("%s covers %s of the rows", ruleName(r.Layer, r.Number), percent(*r.Share))
+}
+
+func ruleName(layer, number int) string {
+	if layer > 0 {
+		return fmt.Sprintf("Layer %d, rule %d", layer, number)
+	}
+	return fmt.Sprint("Rule ", number)
 }
 
 // Aside stands for the conditions that are not shown, or for there being none.

@@ -24,6 +24,7 @@ type space struct {
 	codings  []prep.Coding // of the inputs
 	features []feature
 	owner    []int // the feature of each input
+	learned  bool  // the network makes them; they are no columns
 }
 
 // A feature is a column that has inputs: one if it is numeric, and else one for
@@ -67,11 +68,12 @@ func newSpace(inputs []models.Input, fields []datasets.Field) *space {
 	return s
 }
 
-// learnedSpace describes the outputs of a front network. A model keeps no record
+// learnedSpace describes numbers that a network makes, and that a reads unless it is nil.
+// A model keeps no record
 // of their values, so it goes by where the sets lie.
-func learnedSpace(a *layers.Antecedent, width int) *space {
+func learnedSpace(name string, a *layers.Antecedent, width int) *space {
 	edges := make([][]float64, width)
-	for r := range a.Rules() {
+	for r := 0; a != nil && r < a.Rules(); r++ {
 		for _, c := range a.Conditions(r) {
 			centre, spread := c.Set.Summary()
 			edges[c.Feature] = append(edges[c.Feature], centre-spread, centre+spread)
@@ -83,10 +85,12 @@ func learnedSpace(a *layers.Antecedent, width int) *space {
 		if !(deviation > 0) {
 			mean, deviation = 0, 1
 		}
-		fields[j].Name = fmt.Sprint("learned feature ", j+1)
+		fields[j].Name = fmt.Sprint(name, " ", j+1)
 		inputs[j] = models.Input{Feature: fields[j].Name, Scale: 1, Mean: mean, Deviation: deviation, Min: mean - 3*deviation, Max: mean + 3*deviation}
 	}
-	return newSpace(inputs, fields)
+	s := newSpace(inputs, fields)
+	s.learned = true
+	return s
 }
 
 func (s *space) names() (names []string) {

@@ -42,9 +42,9 @@ func symbol(in models.Input) string {
 	return quoted(in.Feature)
 }
 
-func (e *Explainer) viewSymbol(input int) string {
-	if e.net.Front != nil {
-		return "{" + e.view.inputs[input].Feature + "}"
+func (s *space) symbol(input int) string {
+	if s.learned {
+		return "{" + s.inputs[input].Feature + "}"
 	}
-	return symbol(e.view.inputs[input])
+	return symbol(s.inputs[input])
 }

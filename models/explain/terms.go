@@ -38,16 +38,16 @@ func (t termList) readBy(c *layers.Consequent, rule int) (places []int) {
 }
 
 // linear returns the inputs of a space as terms.
-func linear(s *space, symbol func(input int) string) []term {
+func linear(s *space) []term {
 	terms := make([]term, len(s.inputs))
 	for i, in := range s.inputs {
-		terms[i] = term{symbol(i), 1 / in.Scale, in.Offset}
+		terms[i] = term{s.symbol(i), 1 / in.Scale, in.Offset}
 	}
 	return terms
 }
 
-func (e *Explainer) terms() (t termList) {
-	c, inputs := &e.net.Consequent, linear(e.view, e.viewSymbol)
+// termsOf returns those that a consequent makes of some inputs.
+func termsOf(c *layers.Consequent, inputs []term) (t termList) {
 	switch {
 	case c.Order == 0:
 	case c.Support != nil:
@@ -65,6 +65,11 @@ func (e *Explainer) terms() (t termList) {
 			t.terms = append(t.terms, term{strings.Join(symbols, " × "), factor, 0})
 		}
 	}
+	return t
+}
+
+func (e *Explainer) terms() termList {
+	t := termsOf(&e.net.Consequent, linear(e.view))
 	if e.termNorm == nil {
 		return t
 	}
@@ -90,27 +95,27 @@ func (t *termList) define(name, formula string, constant float64, slopes []float
 	t.workings = append(t.workings, fmt.Sprintf("  {%s} = %s, where s is the sum of\n%s", name, formula, prose.Columns("        ", "rl", rows)))
 }
 
-// frontWorkings defines the learned features, if there are any.
-func (e *Explainer) frontWorkings() (workings []string) {
-	if e.net.Front == nil {
+// frontWorkings defines the learned features that a module, unless it is nil, makes of others.
+func frontWorkings(m layers.Module, from, to *space) (workings []string) {
+	if m == nil {
 		return nil
 	}
-	front, ok := e.net.Front.(*models.FrontLayer)
+	front, ok := m.(*models.FrontLayer)
 	if !ok {
-		return []string{"  The learned features are " + recipeOf(e.net.Front).text() + "\n"}
+		return []string{moduleWorkings(linear(from), to, m)}
 	}
 	dense, ok := front.Front.(models.DenseFront)
 	if !ok || len(dense.Widths) == 0 {
 		return []string{"  The learned features are " + recipeOf(front.Front).text() + "\n"}
 	}
-	inputs := linear(e.columns, func(i int) string { return symbol(e.columns.inputs[i]) })
+	inputs := linear(from)
 	for depth, width := range dense.Widths {
 		weights, biases := front.Params[2*depth].Data, front.Params[2*depth+1].Data
 		var layer termList
 		for unit, bias := range biases {
 			name, slopes := fmt.Sprintf("layer %d unit %d", depth+1, unit+1), make([]float64, len(inputs))
 			if depth == len(dense.Widths)-1 {
-				name = e.view.inputs[unit].Feature
+				name = to.inputs[unit].Feature
 			}
 			for i := range slopes {
 				slopes[i] = weights[i*width+unit]
@@ -120,4 +125,34 @@ func (e *Explainer) frontWorkings() (workings []string) {
 		inputs, workings = layer.terms, append(workings, layer.workings...)
 	}
 	return workings
+}
+
+// moduleWorkings defines the learned features that some modules, one after another, make of some terms.
+func moduleWorkings(from []term, to *space, modules ...layers.Module) string {
+	var names, values, formulas []string
+	for i := range to.inputs {
+		names = append(names, to.symbol(i))
+	}
+	for _, t := range from {
+		if values = append(values, minus(t.symbol, t.origin)); t.factor != 1 {
+			values[len(values)-1] += " × " + precise(t.factor)
+		}
+	}
+	for _, m := range flattened(modules...) {
+		formulas = append(formulas, "v = "+recipeOf(m).withSettings())
+	}
+	return wrap("  "+strings.Join(names, ", ")+" are the list v at the end of these steps."+glossary(formulas...), "  ") +
+		formulaLines(append([]string{"v = [" + strings.Join(values, ", ") + "]"}, formulas...))
+}
+
+// flattened returns some modules with each sequence replaced by its members.
+func flattened(modules ...layers.Module) (all []layers.Module) {
+	for _, m := range modules {
+		if sequence, ok := m.(layers.Sequential); ok {
+			all = append(all, flattened(sequence...)...)
+		} else {
+			all = append(all, m)
+		}
+	}
+	return all
 }

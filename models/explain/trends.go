@@ -28,38 +28,38 @@ type Trend struct {
 	strength   float64 // of the change over the feature's usual variation
 }
 
-// addTrends gives a conclusion in some unit its strongest trends, from its slopes by the inputs.
-func (e *Explainer) addTrends(conclusion *Conclusion, unit datasets.Unit, slopes, at []float64, c census, most int) {
+// addTrends gives a conclusion in some unit, or else in log odds, its strongest trends, from its slopes by the inputs.
+func (s *space) addTrends(conclusion *Conclusion, unit datasets.Unit, slopes, at []float64, odds bool, most int) {
 	trends := []Trend{}
-	for j, f := range e.view.features {
+	for j, f := range s.features {
 		t := Trend{Feature: f.name, feature: j, first: f.first, end: f.end}
-		if e.view.continuous(j) {
-			if in, number := &e.view.inputs[f.first], t; slopes[f.first] != 0 {
+		if s.continuous(j) {
+			if in, number := &s.inputs[f.first], t; slopes[f.first] != 0 {
 				number.end, number.Change = f.first+1, slopes[f.first]/in.Scale
 				number.strength = math.Abs(number.Change) * in.Deviation
 				trends = append(trends, number)
 			}
 			t.first++ // what is left marks a missing cell
 		}
-		if slices.ContainsFunc(slopes[t.first:t.end], func(s float64) bool { return s != 0 }) {
-			trends = append(trends, e.levelTrend(t, slopes, at, e.view.byLevel(j, c.mass[j])))
+		if slices.ContainsFunc(slopes[t.first:t.end], func(slope float64) bool { return slope != 0 }) {
+			trends = append(trends, s.levelTrend(t, slopes, at, s.byLevel(j, s.mass(j))))
 		}
 	}
 	slices.SortStableFunc(trends, func(a, b Trend) int { return cmp.Compare(b.strength, a.strength) })
 	shown := min(most, len(trends))
 	conclusion.Trends, conclusion.MoreTrends = slices.Clone(trends[:shown]), len(trends)-shown
 	for i := range conclusion.Trends {
-		conclusion.Trends[i].Text = e.wordTrend(conclusion.Trends[i], unit)
+		conclusion.Trends[i].Text = s.wordTrend(conclusion.Trends[i], unit, odds)
 	}
 }
 
 // levelTrend completes t with the level that makes the most difference to the most rows.
-func (e *Explainer) levelTrend(t Trend, slopes, at, mass []float64) Trend {
-	f, levels := e.view.features[t.feature], e.view.levels(t.feature)
+func (s *space) levelTrend(t Trend, slopes, at, mass []float64) Trend {
+	f, levels := s.features[t.feature], s.levels(t.feature)
 	changes, most := make([]float64, len(levels)), -1.0
-	for k, cell := range e.view.levelCells(t.feature, e.view.codings[f.first].Decode(at[f.first])) {
+	for k, cell := range s.levelCells(t.feature, s.codings[f.first].Decode(at[f.first])) {
 		for i := f.first; i < f.end; i++ {
-			changes[k] += slopes[i] * (e.view.coded(i, cell) - at[i])
+			changes[k] += slopes[i] * (s.coded(i, cell) - at[i])
 		}
 		say := math.Abs(changes[k]) * mass[k]
 		if math.IsNaN(cell) { // of two that say about the same, this is the news
@@ -76,14 +76,14 @@ func (e *Explainer) levelTrend(t Trend, slopes, at, mass []float64) Trend {
 	return t
 }
 
-func (e *Explainer) wordTrend(t Trend, unit datasets.Unit) string {
-	f, name, levels := e.view.features[t.feature], plain(t.Feature), e.view.levels(t.feature)
-	if e.classes == nil {
+func (s *space) wordTrend(t Trend, unit datasets.Unit, odds bool) string {
+	f, name, levels := s.features[t.feature], plain(t.Feature), s.levels(t.feature)
+	if !odds {
 		change := func(v float64) string { return signed(units.Difference(unit, v, math.Abs(v))) }
 		if t.Category != "" {
 			return fmt.Sprintf("%s if %s is %s", change(t.Change), name, plain(t.Category))
 		}
-		step, format := units.Step(f.unit, 2*e.view.inputs[f.first].Deviation), "%s for each %s more %s"
+		step, format := units.Step(f.unit, 2*s.inputs[f.first].Deviation), "%s for each %s more %s"
 		if f.unit == datasets.Date {
 			format = "%s for each %s that %s is later"
 		}

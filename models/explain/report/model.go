@@ -45,6 +45,9 @@ func (r *Report) activation() (*Figure, error) {
 	if err := r.need(""); err != nil {
 		return nil, err
 	}
+	if r.weights == nil {
+		return nil, absentError("it is for a network with one layer of rules")
+	}
 	target, counts := r.sample.Targets[0], metric.Weights(r.sample.Weights)
 	labels, groupOf := r.groups(target)
 	if labels == nil {
@@ -65,7 +68,8 @@ func (r *Report) activation() (*Figure, error) {
 		rules = append(rules, fmt.Sprint("rule ", rule.Number))
 	}
 	// The shades span the weights, but not so as to make much of slight differences.
-	least, peak, summing := mat.Min(sums), mat.Max(sums), r.model.Network().At(layers.AtWeights) == nil
+	network := r.model.Network()
+	least, peak, summing := mat.Min(sums), mat.Max(sums), network == nil || network.At(layers.AtWeights) == nil
 	span := max(peak-least, math.Abs(peak)/2, 1e-300)
 	return grid("observed "+target.Name, "", labels, rules, func(i, g int) (float64, string) {
 		switch w := sums.At(i, g); {

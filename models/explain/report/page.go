@@ -32,6 +32,7 @@ type page struct {
 	Title, Subtitle string
 	Tiles           []tile
 	Seen            bool // the table may be the one that the model was trained on
+	Plain           bool // every check of health applies
 	Health          []explain.Warning
 	Book            *explain.Rulebook
 	Scores          *evaluate.Scores
@@ -73,10 +74,13 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	s := r.model.Summary()
 	p := page{
 		Title:    "A fuzzy model that predicts " + short(strings.Join(s.Targets, ", "), 80),
-		Subtitle: "Studied on " + prose.Count(r.book.Rows, "row"),
+		Subtitle: "Studied on " + prose.Count(r.rows, "row"),
 		Tiles:    r.tiles(), Health: r.health, Book: r.book, Scores: r.scores, Figures: map[string]*picture{},
-		Seen:  r.book.Rows == s.Rows || r.book.Rows == s.Rows+s.ValidationRows,
-		Notes: s.Notes,
+		Seen:  r.rows == s.Rows || r.rows == s.Rows+s.ValidationRows,
+		Notes: s.Notes, Plain: r.features != nil,
+	}
+	if r.book == nil {
+		p.Title = strings.Replace(p.Title, "fuzzy ", "", 1)
 	}
 	if r.name != "" {
 		p.Subtitle += " of " + clean(r.name)

@@ -22,17 +22,18 @@ import (
 type Report struct {
 	model     *models.Model
 	explainer *explain.Explainer
-	name      string // of the table
-	book      *explain.Rulebook
+	name      string            // of the table
+	book      *explain.Rulebook // nil if the network has no rules
+	rows      int
 	health    []explain.Warning
 	ranking   explain.Ranking
 	scores    *evaluate.Scores // nil if the table has no target
 
 	// The plots of rows show this sample of the table.
 	sample     *datasets.Table
-	features   []datasets.Column // as the rules read them
+	features   []datasets.Column // as the rules read them; nil unless they are one plain layer
 	prediction *models.Prediction
-	weights    *mat.Dense
+	weights    *mat.Dense // nil unless one layer of rules weighs each row
 }
 
 // New studies a model on a table, with its rules cut to some limits such as
@@ -51,12 +52,19 @@ func New(ctx context.Context, m *models.Model, data *datasets.Table, limits expl
 		return nil, err
 	}
 	r.name, r.sample = data.Name, sample(data, min(50_000, 10_000_000/max(m.Summary().Inputs, m.Summary().Rules)))
+	r.rows = data.Rows()
 	var errs [6]error
-	r.book, errs[0] = e.Rules(data, limits)
+	if r.book, err = e.Rules(data, limits); !errors.Is(err, explain.ErrNoRules) {
+		errs[0] = err
+	}
 	r.health, errs[1] = e.Health(data)
-	r.features, errs[2] = e.Features(r.sample)
+	if r.features, err = e.Features(r.sample); !errors.Is(err, explain.ErrNotPlain) {
+		errs[2] = err
+	}
 	r.prediction, errs[3] = m.Predict(r.sample)
-	r.weights, errs[4] = m.RuleWeights(r.sample)
+	if r.book != nil && r.book.Rules[0].Layer == 0 && r.book.Rules[0].Evidence != nil {
+		r.weights, errs[4] = m.RuleWeights(r.sample)
+	}
 	if len(data.Targets) > 0 && slices.ContainsFunc(data.Targets[0].Values, known) {
 		r.scores = new(evaluate.Scores)
 		*r.scores, errs[5] = evaluate.Score(m, data)

@@ -32,6 +32,9 @@ func (r *Report) mentioned() []string {
 // sets draws a panel for each feature. Ten rules' sets would hide one another, so
 // it draws only those of the rules that mention the feature, if any does.
 func (r *Report) sets(features []string) (*Figure, error) {
+	if r.features == nil {
+		return nil, absentError("sets are drawn only for one plain layer of type-1 rules; choose another kind, such as importance")
+	}
 	if len(features) == 0 {
 		if features = r.mentioned(); len(features) == 0 {
 			return nil, absentError("the rules have no conditions")
