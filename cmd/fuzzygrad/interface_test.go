@@ -52,6 +52,9 @@ func TestTheInterfaceStays(t *testing.T) {
 			addKeys(now, strings.Fields(line)[0]+" ", s.json(strings.ReplaceAll(line, "DATA", data)))
 		}
 	}
+	s.run("train diabetes --model stacked-tsk --loss quantile --out q.json" + quickly)
+	addKeys(now, "eval ", s.json("eval q.json diabetes"))
+	addKeys(now, "rules ", s.json("rules q.json"))
 	addKeys(now, "distill ", s.json("distill iris --holdout 0.3 --out d.json"+quickly))
 	addKeys(now, "distill ", s.json("distill iris --folds 2"+quickly))
 	s.write("far.csv", strings.Repeat("1000,", 9)+"1000\n")

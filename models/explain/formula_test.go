@@ -109,6 +109,14 @@ func (c *calculator) atom() list {
 		defer c.expect(")")
 		return c.sum()
 	}
+	if c.take("[") {
+		all := c.sum()
+		for c.take(",") {
+			all = append(all, c.sum()...)
+		}
+		c.expect("]")
+		return all
+	}
 	word := c.tokens[0]
 	c.take(word)
 	if v, err := strconv.ParseFloat(word, 64); err == nil {
@@ -138,6 +146,16 @@ func call(name string, args []list) list {
 		return list{ramp(args[0][0], args[1][0], args[2][0])}
 	case name == "fall":
 		return list{ramp(-args[0][0], -args[2][0], -args[1][0])}
+	case name == "least":
+		return list{slices.Min(cornerMeans(args[0], args[1], args[2]))}
+	case name == "greatest":
+		return list{slices.Max(cornerMeans(args[0], args[1], args[2]))}
+	case name == "matmul":
+		product := make(list, len(args[1])/len(args[0]))
+		for i, w := range args[1] {
+			product[i%len(product)] += args[0][i/len(product)] * w
+		}
+		return product
 	case len(args) == 2:
 		return pairwise(args[0], args[1], join)
 	}
@@ -159,4 +177,19 @@ func ramp(x, a, b float64) float64 {
 		return 0
 	}
 	return (x - a) / (b - a)
+}
+
+// cornerMeans returns the mean of y for every way to take each weight from a or from b.
+func cornerMeans(y, a, b list) (means list) {
+	for corner := range 1 << len(y) {
+		var sum, total float64
+		for i := range y {
+			w := []list{a, b}[corner>>i&1][i]
+			sum, total = sum+w*y[i], total+w
+		}
+		if total > 0 {
+			means = append(means, sum/total)
+		}
+	}
+	return means
 }

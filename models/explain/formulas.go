@@ -87,7 +87,7 @@ func preciseList(values []float64) string {
 	if len(texts) == 1 {
 		return texts[0]
 	}
-	return "[" + strings.Join(texts, " ") + "]"
+	return "[" + strings.Join(texts, ", ") + "]"
 }
 
 // text returns the formula, or says why there is none.

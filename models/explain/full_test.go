@@ -96,3 +96,38 @@ func TestACustomSetIsNamedAndNotGuessedAt(t *testing.T) {
 	assert.Contains(t, text, "what the custom component explain_test.cauchy computes")
 	assert.Regexp(t, `a is [a-z ]+: explain_test.cauchy\(centre = \S+, spread = \S+, Power = 2\)`, text)
 }
+
+type describedCauchy struct{ cauchy }
+
+func (describedCauchy) Describe() (name, formula string) {
+	return "cauchy", "1 / (1 + ((x - centre) / spread)^2)^2"
+}
+
+func TestACustomSetBringsItsFormula(t *testing.T) {
+	data := square(t)
+	spec := brief(models.HTSK(), func(s *models.Spec) { s.Membership = describedCauchy{cauchy{2}} })
+	checkByHand(t, testkit.Must(spec.Fit(t.Context(), data))(t), data, 20)
+}
+
+type narrowed struct{ layers.Gaussian }
+
+func (n narrowed) LogDegree(x, centre, spread graph.Expr) graph.Expr {
+	return n.Gaussian.LogDegree(x, centre, spread).Scale(2)
+}
+
+func TestAnInheritedFormulaIsNotPrinted(t *testing.T) {
+	spec := brief(models.HTSK(), func(s *models.Spec) { s.Membership = narrowed{} })
+	assert.Contains(t, fullText(t, testkit.Must(spec.Fit(t.Context(), square(t)))(t)), "what the custom component explain_test.narrowed computes")
+}
+
+func TestBuiltinComponentsDescribeThemselvesByTheirNamesInFiles(t *testing.T) {
+	for name, component := range layers.Builtin() {
+		switch component.(type) {
+		case layers.RuleLayer, layers.Sequential:
+		default:
+			require.Implements(t, (*layers.Describer)(nil), component)
+			described, _ := component.(layers.Describer).Describe()
+			assert.Equal(t, name, described)
+		}
+	}
+}

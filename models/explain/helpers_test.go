@@ -59,11 +59,13 @@ func brief(s models.Spec, change ...func(*models.Spec)) models.Spec {
 	return s
 }
 
-// specs returns every preset, and one for each other way to build a network.
+// specs returns every preset of one plain layer, and one for each other way to build a network.
 func specs() map[string]models.Spec {
 	all := map[string]models.Spec{}
 	for _, s := range models.Presets() {
-		all[s.Name] = brief(s)
+		if s.Module == nil { // the others are among the networks
+			all[s.Name] = brief(s)
+		}
 	}
 	for name, change := range map[string]func(*models.Spec){
 		"order 0":              func(s *models.Spec) { s.Order = 0 },

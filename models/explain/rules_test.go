@@ -46,7 +46,7 @@ func TestRulesOfEveryModel(t *testing.T) {
 		}
 		assert.InDelta(t, 1, shares, 1e-9)
 		assert.Equal(t, data.Rows()-m.Summary().UnfiredRows, rows)
-		if n := m.Network(); n.Consequent.Order <= 1 && n.TermNorm == nil && n.WeightNorm == nil {
+		if n := m.Network(); n.Consequent.Order <= 1 && n.Transforms == nil {
 			assert.Equal(t, 1.0, *book.Agreement, "nothing was left out")
 		}
 		short := rulesOf(t, m, data, explain.Limits{Rules: 2, Conditions: 1, Trends: 1})

@@ -16,6 +16,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -34,6 +35,10 @@ func checkONNX(t *testing.T, m *models.Model, data *datasets.Table) {
 	}
 	require.Equal(t, []int{want.Rows, want.Cols}, reply.Outputs[0].Shape)
 	agree(t, want.Data, reply.values(0), 1e-9, 1)
+	if p.Statistics != nil {
+		require.Equal(t, []int{want.Rows, len(m.Outputs())}, reply.Outputs[1].Shape)
+		agree(t, p.Statistics.RawMatrix().Data, reply.values(1), 1e-9, 1)
+	}
 	agree(t, want.Data[:want.Cols], runONNX(t, file.Data, rows[:len(file.Inputs)]).values(0), 1e-9, 1)
 }
 
@@ -48,6 +53,77 @@ func TestONNXOfEveryPreset(t *testing.T) {
 				checkONNX(t, fit(t, spec, data), data)
 			})
 		}
+	}
+}
+
+func TestONNXOfType2Rules(t *testing.T) {
+	needPython(t)
+	for reducerName, reducer := range builtin[layers.TypeReducer](t) {
+		for setName, set := range builtin[layers.IntervalSet](t) {
+			for _, task := range tasks {
+				t.Run(fmt.Sprint(reducerName, " ", setName, " ", task), func(t *testing.T) {
+					spec := models.IT2TSK()
+					spec.Module, spec.Membership = models.IntervalRules(reducer), set
+					m, test := fit(t, spec, sample(t, 45, 3, task)), sample(t, 100, 3, task)
+					test.Features[0].Values[1] += 10 // far from every rule
+					checkONNX(t, m, test)
+
+					parts := m.Parts()
+					layer := parts.Module.(*layers.IntervalTSK)
+					layer.Margin = graph.Clone(layer.Consequent.Bias)
+					checkONNX(t, testkit.Must(models.New(parts))(t), test)
+				})
+			}
+		}
+	}
+}
+
+func TestONNXOfEveryHead(t *testing.T) {
+	needPython(t)
+	data := sample(t, 45, 3, datasets.Regression)
+	for _, target := range data.Targets {
+		for i, v := range target.Values {
+			target.Values[i] = math.Abs(v)
+		}
+	}
+	for _, spec := range []models.Spec{models.Auto(), models.IT2TSK(), models.StackedTSK()} {
+		for _, head := range []losses.Head{
+			losses.Pinball{Quantiles: []float64{0.45, 0.5, 0.55}}, losses.Pinball{Quantiles: []float64{0.9}}, losses.Gaussian{}, losses.Poisson{},
+		} {
+			spec.RegressionLoss = head
+			t.Run(fmt.Sprintf("%s %T", spec.Name, head), func(t *testing.T) { checkONNX(t, fit(t, spec, data), data) })
+		}
+	}
+}
+
+// residual is a user's network with no rules in it.
+type residual struct{ Hidden, Out, Skip *layers.Dense }
+
+func (r *residual) Output(x graph.Expr) graph.Expr {
+	return r.Out.Output(r.Hidden.Output(x).Tanh()).Add(r.Skip.Output(x))
+}
+
+func residualSpec() models.Spec {
+	return models.Custom(func(s models.Setup) (layers.Module, error) {
+		return &residual{layers.NewDense(s.Inputs, 5, s.Rand), layers.NewDense(5, s.Outputs, s.Rand), layers.NewDense(s.Inputs, s.Outputs, s.Rand)}, nil
+	})
+}
+
+func TestONNXOfAUsersModule(t *testing.T) {
+	needPython(t)
+	for _, task := range tasks {
+		data := sample(t, 45, 3, task)
+		checkONNX(t, fit(t, residualSpec(), data), data)
+	}
+}
+
+func TestOnlyONNXTakesAnyNetwork(t *testing.T) {
+	data, gaussian := sample(t, 30, 3, datasets.Regression), changed(func(s *models.Spec) { s.RegressionLoss = losses.Gaussian{} })
+	for _, spec := range []models.Spec{models.IT2TSK(), models.StackedTSK(), residualSpec(), gaussian} {
+		m := fit(t, spec, data)
+		_, err := DefaultFIS().Export(m)
+		assert.ErrorIs(t, err, ErrInexpressible, spec.Name)
+		assert.NotEmpty(t, testkit.Must(ONNX(m))(t).Data)
 	}
 }
 

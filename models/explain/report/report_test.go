@@ -21,6 +21,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
+	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/explain"
 )
@@ -195,4 +197,28 @@ func TestThePageShowsCautions(t *testing.T) {
 	page := html(t, r)
 	assert.Contains(t, page, `<dt>BUT</dt><dd class="caution">&lt;i&gt;</dd>`)
 	assert.Contains(t, page, "Studied on 1 row<")
+}
+
+func TestThePageLeavesOutWhatDoesNotApply(t *testing.T) {
+	data, quantiles := marked(t, "<u>", "<s>"), models.HTSK()
+	quantiles.RegressionLoss = losses.Pinball{Quantiles: []float64{0.1, 0.5, 0.9}}
+	linear := models.Custom(func(s models.Setup) (layers.Module, error) { return layers.NewDense(s.Inputs, s.Outputs, s.Rand), nil })
+	for _, c := range []struct {
+		spec              models.Spec
+		rules, activation bool
+	}{{models.IT2TSK(), true, true}, {quantiles, true, true}, {models.StackedTSK(), true, false}, {linear, false, false}} {
+		t.Run(c.spec.Name, func(t *testing.T) {
+			r := study(t, c.spec, data, data)
+			var page strings.Builder
+			require.NoError(t, r.WriteHTML(&page))
+			for text, want := range map[string]bool{
+				"<h2>The rules</h2>": c.rules, captions[Activation][0]: c.activation, captions[Sets][0]: false,
+				captions[Importance][0]: true, captions[Fit][0]: true, "<script>": false, "<u>": false,
+			} {
+				assert.Equal(t, want, strings.Contains(page.String(), text), text)
+			}
+			_, err := r.Plot(Sets)
+			assert.ErrorContains(t, err, "only for one plain layer")
+		})
+	}
 }
