@@ -44,12 +44,11 @@ func TestEveryCommandTakesEveryNetwork(t *testing.T) {
 				"predict m.json DATA": "prediction", "eval m.json DATA": "rows", "rules m.json": c.rules, "rules m.json DATA --json": `"shown"`,
 				"rules m.json --full": "result = ", "explain m.json DATA": "For the average training row", "explain m.json DATA --row 2": "The rules that fired",
 				"explain m.json DATA --row 2 --json": `"contributions"`, "export m.json --out m.onnx": "wrote",
-				"report m.json DATA --out r.html --json": "r.html", "plot m.json DATA --kind importance --out p.svg --json": "p.svg",
+				"report m.json DATA --out r.html --json": "r.html", "plot m.json DATA --out p.svg --json": "p.svg",
 			} {
 				assert.Contains(t, s.run(strings.ReplaceAll(line, "DATA", c.data)), want)
 			}
 			s.refuses("export m.json --out m.fis", 1, "the format")
-			s.refuses("plot m.json "+c.data+" --out p.svg", 1, "choose another kind")
 			if line := "distill iris --teacher m.json --holdout 0.3 --epochs 2"; c.data == "iris" {
 				assert.Contains(t, s.run(line), "distilled student")
 			} else {

@@ -26,7 +26,7 @@ type clause struct {
 
 // clauses returns those of a rule, in the order of the features and not yet evaluated.
 func (e *Explainer) clauses(rule int) (clauses []clause) {
-	sets := e.net.Antecedent.Conditions(rule)
+	sets := e.first.Conditions(rule)
 	slices.SortStableFunc(sets, byInput)
 	for start, end := 0, 0; start < len(sets); start = end {
 		feature := e.view.owner[sets[start].Feature]
@@ -113,13 +113,23 @@ func (e *Explainer) evaluateBlock(clauses []clause, cells [][]float64) error {
 // from 1, and the feature as [Explainer.Features] names it. A category is given by
 // its index in the model's schema, and its degree is the product over its feature's sets.
 // NaN is a missing cell, for a feature that has a [models.Input.Missing] input.
-func (e *Explainer) Degrees(rule int, feature string, values ...float64) (_ []float64, err error) {
+// In a network of several layers, the rule is one of the first. Of a type-2 rule these are the upper degrees.
+func (e *Explainer) Degrees(rule int, feature string, values ...float64) ([]float64, error) {
+	return e.degrees(rule, feature, values, false)
+}
+
+// LowerDegrees is like [Explainer.Degrees], for the lower bound of a type-2 rule's condition. For a type-1 rule it returns nil.
+func (e *Explainer) LowerDegrees(rule int, feature string, values ...float64) ([]float64, error) {
+	return e.degrees(rule, feature, values, true)
+}
+
+func (e *Explainer) degrees(rule int, feature string, values []float64, lower bool) (_ []float64, err error) {
 	defer guard.Recover("explain: evaluating a condition", &err)
-	if err := e.checkPlain(); err != nil {
+	if err := e.checkSets(); err != nil {
 		return nil, err
 	}
-	if rule < 1 || rule > e.rules() {
-		return nil, fmt.Errorf("explain: there is no rule %d; the model has %d", rule, e.rules())
+	if rule < 1 || rule > e.first.Rules() {
+		return nil, fmt.Errorf("explain: there is no rule %d; the model has %d", rule, e.first.Rules())
 	}
 	if names := e.view.names(); !slices.Contains(names, feature) {
 		return nil, fmt.Errorf("explain: the rules read no feature %q%s", feature, suggest.Hint(feature, names))
@@ -136,6 +146,14 @@ func (e *Explainer) Degrees(rule int, feature string, values ...float64) (_ []fl
 		if notFinite(v) || f.categories != nil && (v != math.Trunc(v) || v < 0 || v >= float64(len(f.categories))) {
 			return nil, fmt.Errorf("explain: %v is not a value of %q", v, feature)
 		}
+	}
+	for i := 0; lower && i < len(found[0].sets); i++ {
+		set := &found[0].sets[i].Set
+		bounded, ok := set.Membership.(layers.IntervalSet)
+		if !ok || e.general == nil || e.general.layers[0].reducer == nil {
+			return nil, nil
+		}
+		set.Membership = bounded.Lower()
 	}
 	if err := e.evaluate(found, func(int) []float64 { return values }); err != nil {
 		return nil, err

@@ -39,7 +39,10 @@ type Explainer struct {
 	outputs              []output
 	shares               []float64 // of the training rows, or nil
 
-	// columns is what the network reads, and view what its rules read. They differ
+	// first is the IF part of the first layer, if what that reads is known.
+	first *layers.Antecedent
+
+	// columns is what the network reads, and view what first reads. They differ
 	// behind a front network.
 	columns, view *space
 	codings       []prep.Coding // of columns.inputs
@@ -111,6 +114,9 @@ func New(m *models.Model) (_ *Explainer, err error) {
 		if e.general, err = e.trace(); err != nil {
 			return nil, err
 		}
+		if all := e.general.layers; all != nil && all[0].in == e.columns && len(graph.ParamsOf(all[0].antecedent.Memberships())) == 0 {
+			e.first, e.view = all[0].antecedent, e.columns
+		}
 		return e, nil
 	}
 	g := graph.New(graph.Float64)
@@ -119,7 +125,7 @@ func New(m *models.Model) (_ *Explainer, err error) {
 	if err := g.Err(); err != nil {
 		return nil, err
 	}
-	e.reach = degrees.Dim(2)
+	e.first, e.reach = &e.net.Antecedent, degrees.Dim(2)
 	e.width = max(len(e.codings), e.rules()*max(e.reach, len(e.outputs)), terms.Dim(1))
 	if e.view = e.columns; e.net.Front != nil {
 		e.view = learnedSpace("learned feature", &e.net.Antecedent, h.Dim(1))
@@ -166,16 +172,15 @@ func (e *Explainer) predictions(x graph.Expr) graph.Expr {
 // ErrNoRules is the error for asking for the rules of a network that has none.
 var ErrNoRules = errors.New("explain: the network has no layer of fuzzy rules, so there are none to show; the features' contributions and importance still apply")
 
-// ErrNotPlain is the error of [Explainer.Features] and [Explainer.Degrees] for a network
-// that is not one TSK layer, or that has a head, gates or a user's transforms.
-var ErrNotPlain = errors.New("explain: the network is not one plain TSK layer")
+// ErrNoSets is the error of [Explainer.Features] and [Explainer.Degrees] for a network whose sets cannot be laid over a table.
+var ErrNoSets = errors.New("explain: the network does not begin with rules on your columns, or their sets own parameters")
 
-// checkPlain is check for what needs one plain TSK layer.
-func (e *Explainer) checkPlain() error {
-	if err := e.check(); err != nil || e.net != nil {
+// checkSets is check for what needs the first layer's sets.
+func (e *Explainer) checkSets() error {
+	if err := e.check(); err != nil || e.first != nil {
 		return err
 	}
-	return ErrNotPlain
+	return ErrNoSets
 }
 
 // check reports a nil or zero Explainer.
@@ -188,18 +193,18 @@ func (e *Explainer) check() error {
 
 func (e *Explainer) rules() int { return e.net.Antecedent.Rules() }
 
-// Features returns the columns of a table as the rules read them: the model's
+// Features returns the columns of a table as the first layer of rules reads them: the model's
 // features or, behind a front network, the learned ones. A code for a missing cell is NaN.
 func (e *Explainer) Features(data *datasets.Table) (_ []datasets.Column, err error) {
 	defer guard.Recover("explain: computing the features", &err)
-	if err := e.checkPlain(); err != nil {
+	if err := e.checkSets(); err != nil {
 		return nil, err
 	}
 	if data, err = e.conform(data); err != nil {
 		return nil, err
 	}
 	columns := make([]datasets.Column, len(e.view.features))
-	if e.net.Front == nil {
+	if !e.view.learned {
 		for j, f := range e.view.features {
 			columns[j] = data.Features[f.column]
 			if c := &e.codings[f.first]; c.MissingCode != 0 {

@@ -93,6 +93,7 @@ func forEachNetwork(t *testing.T, test func(t *testing.T, m *models.Model, data 
 			t.Run(string(task)+"/"+name, func(t *testing.T) {
 				m, ok := fitted.Load(string(task) + name)
 				if !ok {
+					spec.Validation = 0
 					m = testkit.Must(spec.Fit(t.Context(), data))(t)
 					fitted.Store(string(task)+name, m)
 				}
@@ -196,7 +197,7 @@ func TestANetworkWithNoRules(t *testing.T) {
 	assert.ErrorIs(t, err, explain.ErrNoRules)
 	assert.ErrorIs(t, e.WriteFull(io.Discard), explain.ErrNoRules)
 	_, err = e.Degrees(1, "a", 0)
-	assert.ErrorIs(t, err, explain.ErrNotPlain)
+	assert.ErrorIs(t, err, explain.ErrNoSets)
 }
 
 // oneRule returns IF a is set THEN y = 1 + 2 a, on two inputs.
@@ -215,9 +216,17 @@ func TestIntervalsInWords(t *testing.T) {
 		a, c := oneRule(t, set)
 		n := &layers.IntervalTSK{Antecedent: a, Consequent: c, Reducer: layers.NieTan{}, Margin: graph.NewParam("margin", graph.Bias, 1, 1).Fill(-3)}
 		book := rulesOf(t, unscaled(t, n), nil, explain.Brief())
-		assert.Equal(t, "Rule 1\n  IF    "+want+"\n  THEN  y is about 17 ± 3\n        +10 for each 5 more a\n", book.Rules[0].String())
+		assert.Equal(t, "Rule 1\n  IF    "+want+"\n  THEN  y is about 17 ± 3\n        +2 for each 1 more a\n", book.Rules[0].String())
 		assert.Contains(t, book.Preface[1], "the type reducer nie-tan")
 	}
+}
+
+func TestBothBoundsOfAType2Condition(t *testing.T) {
+	a, c := oneRule(t, layers.NewSet(layers.UncertainSpread{}, 8, 1, 1))
+	e := explainer(t, unscaled(t, &layers.IntervalTSK{Antecedent: a, Consequent: c, Reducer: layers.NieTan{}}))
+	assert.InDeltaSlice(t, []float64{1, math.Exp(-2)}, testkit.Must(e.LowerDegrees(1, "a", 8, 6))(t), 1e-12)
+	assert.InDeltaSlice(t, []float64{1, math.Exp(-0.5)}, testkit.Must(e.Degrees(1, "a", 8, 6))(t), 1e-12)
+	assert.Nil(t, testkit.Must(explainer(t, unscaled(t, &layers.TSK{Antecedent: a, Consequent: c})).LowerDegrees(1, "a", 6))(t))
 }
 
 // recurrent feeds a and then b to one layer, together with its last output.

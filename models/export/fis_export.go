@@ -88,7 +88,7 @@ func (e *exporter) note(text string) {
 func checkSugeno(p models.Parts) error {
 	switch n := p.Network; {
 	case n == nil:
-		return inexpressible("the format holds one layer of type-1 rules, and the network is a %T", p.Module)
+		return inexpressible("the format holds one layer of type-1 rules, and the network is a %T; use ONNX", p.Module)
 	case p.Head != nil:
 		return inexpressible("the format has no place for the head %T", p.Head)
 	case n.Front != nil:

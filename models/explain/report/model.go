@@ -46,26 +46,26 @@ func (r *Report) activation() (*Figure, error) {
 		return nil, err
 	}
 	if r.weights == nil {
-		return nil, absentError("it is for a network with one layer of rules")
+		return nil, absentError("the network has no rules that weigh each row")
 	}
 	target, counts := r.sample.Targets[0], metric.Weights(r.sample.Weights)
 	labels, groupOf := r.groups(target)
 	if labels == nil {
 		return nil, absentError("the rows drawn lack the target")
 	}
-	sums, totals := mat.NewDense(len(r.book.Rules), len(labels), nil), make([]float64, len(labels))
+	sums, totals := mat.NewDense(len(r.rules), len(labels), nil), make([]float64, len(labels))
 	for row, v := range target.Values {
 		if g := groupOf(v); g >= 0 {
 			totals[g] += counts.At(row)
-			for i, rule := range r.book.Rules {
+			for i, rule := range r.rules {
 				sums.Set(i, g, sums.At(i, g)+counts.At(row)*r.weights.At(row, rule.Number-1))
 			}
 		}
 	}
 	sums.Apply(func(_, g int, sum float64) float64 { return sum / max(totals[g], 1e-300) }, sums)
 	var rules []string
-	for _, rule := range r.book.Rules {
-		rules = append(rules, fmt.Sprint("rule ", rule.Number))
+	for _, rule := range r.rules {
+		rules = append(rules, label(rule))
 	}
 	// The shades span the weights, but not so as to make much of slight differences.
 	network := r.model.Network()

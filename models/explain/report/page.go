@@ -77,7 +77,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Subtitle: "Studied on " + prose.Count(r.rows, "row"),
 		Tiles:    r.tiles(), Health: r.health, Book: r.book, Scores: r.scores, Figures: map[string]*picture{},
 		Seen:  r.rows == s.Rows || r.rows == s.Rows+s.ValidationRows,
-		Notes: s.Notes, Plain: r.features != nil,
+		Notes: s.Notes, Plain: r.book != nil && r.book.Agreement != nil,
 	}
 	if r.book == nil {
 		p.Title = strings.Replace(p.Title, "fuzzy ", "", 1)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -25,15 +26,16 @@ type Report struct {
 	name      string            // of the table
 	book      *explain.Rulebook // nil if the network has no rules
 	rows      int
+	rules     []explain.Rule // those of the book that are in the first layer
 	health    []explain.Warning
 	ranking   explain.Ranking
 	scores    *evaluate.Scores // nil if the table has no target
 
 	// The plots of rows show this sample of the table.
 	sample     *datasets.Table
-	features   []datasets.Column // as the rules read them; nil unless they are one plain layer
+	features   []datasets.Column // as the rules read them; nil if their sets cannot be drawn
 	prediction *models.Prediction
-	weights    *mat.Dense // nil unless one layer of rules weighs each row
+	weights    *mat.Dense // nil unless rules weigh each row
 }
 
 // New studies a model on a table, with its rules cut to some limits such as
@@ -58,11 +60,14 @@ func New(ctx context.Context, m *models.Model, data *datasets.Table, limits expl
 		errs[0] = err
 	}
 	r.health, errs[1] = e.Health(data)
-	if r.features, err = e.Features(r.sample); !errors.Is(err, explain.ErrNotPlain) {
+	if r.features, err = e.Features(r.sample); !errors.Is(err, explain.ErrNoSets) {
 		errs[2] = err
 	}
 	r.prediction, errs[3] = m.Predict(r.sample)
-	if r.book != nil && r.book.Rules[0].Layer == 0 && r.book.Rules[0].Evidence != nil {
+	if r.book != nil {
+		r.rules = slices.DeleteFunc(slices.Clone(r.book.Rules), func(rule explain.Rule) bool { return rule.Layer > 1 })
+	}
+	if r.rules != nil && r.rules[0].Evidence != nil {
 		r.weights, errs[4] = m.RuleWeights(r.sample)
 	}
 	if len(data.Targets) > 0 && slices.ContainsFunc(data.Targets[0].Values, known) {
@@ -89,6 +94,14 @@ func (r *Report) Health() []explain.Warning {
 		return nil
 	}
 	return slices.Clone(r.health)
+}
+
+// label names a rule in a plot.
+func label(rule explain.Rule) string {
+	if rule.Layer > 0 {
+		return fmt.Sprintf("layer %d, rule %d", rule.Layer, rule.Number)
+	}
+	return fmt.Sprint("rule ", rule.Number)
 }
 
 func known(v float64) bool { return !math.IsNaN(v) }

@@ -204,21 +204,23 @@ func TestThePageLeavesOutWhatDoesNotApply(t *testing.T) {
 	quantiles.RegressionLoss = losses.Pinball{Quantiles: []float64{0.1, 0.5, 0.9}}
 	linear := models.Custom(func(s models.Setup) (layers.Module, error) { return layers.NewDense(s.Inputs, s.Outputs, s.Rand), nil })
 	for _, c := range []struct {
-		spec              models.Spec
-		rules, activation bool
-	}{{models.IT2TSK(), true, true}, {quantiles, true, true}, {models.StackedTSK(), true, false}, {linear, false, false}} {
+		spec  models.Spec
+		rules bool
+	}{{models.IT2TSK(), true}, {quantiles, true}, {models.StackedTSK(), true}, {linear, false}} {
 		t.Run(c.spec.Name, func(t *testing.T) {
 			r := study(t, c.spec, data, data)
 			var page strings.Builder
 			require.NoError(t, r.WriteHTML(&page))
 			for text, want := range map[string]bool{
-				"<h2>The rules</h2>": c.rules, captions[Activation][0]: c.activation, captions[Sets][0]: false,
+				"<h2>The rules</h2>": c.rules, captions[Activation][0]: c.rules, captions[Sets][0]: c.rules,
+				"lower bound":           c.spec.Name == "it2-tsk",
 				captions[Importance][0]: true, captions[Fit][0]: true, "<script>": false, "<u>": false,
 			} {
 				assert.Equal(t, want, strings.Contains(page.String(), text), text)
 			}
-			_, err := r.Plot(Sets)
-			assert.ErrorContains(t, err, "only for one plain layer")
+			if _, err := r.Plot(Sets); !c.rules {
+				assert.ErrorContains(t, err, "choose another kind")
+			}
 		})
 	}
 }

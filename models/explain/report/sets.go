@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
@@ -20,7 +21,7 @@ import (
 func (r *Report) mentioned() []string {
 	const most = 6
 	say := map[string]float64{}
-	for _, rule := range r.book.Rules {
+	for _, rule := range r.rules {
 		for rank, c := range rule.Conditions {
 			say[c.Feature] += *rule.Share / float64(rank+1)
 		}
@@ -32,8 +33,8 @@ func (r *Report) mentioned() []string {
 // sets draws a panel for each feature. Ten rules' sets would hide one another, so
 // it draws only those of the rules that mention the feature, if any does.
 func (r *Report) sets(features []string) (*Figure, error) {
-	if r.features == nil {
-		return nil, absentError("sets are drawn only for one plain layer of type-1 rules; choose another kind, such as importance")
+	if r.features == nil || r.weights == nil {
+		return nil, absentError("the network does not begin with plain sets on your columns; choose another kind, such as importance")
 	}
 	if len(features) == 0 {
 		if features = r.mentioned(); len(features) == 0 {
@@ -48,7 +49,9 @@ func (r *Report) sets(features []string) (*Figure, error) {
 	if len(features) <= 2 || len(features) == 4 {
 		f.columns, f.width, f.height = min(len(features), 2), halfWidth, 220
 	}
-	drawn, inputs := make([]bool, len(r.book.Rules)), r.model.Inputs()
+	var bounded bool
+	lowerDashes := []vg.Length{3, 2}
+	drawn, inputs := make([]bool, len(r.rules)), r.model.Inputs()
 	for _, feature := range features {
 		at := slices.Index(names, feature)
 		if at < 0 {
@@ -58,25 +61,34 @@ func (r *Report) sets(features []string) (*Figure, error) {
 		p, places, values := backdrop(r.features[at], marked, f)
 		rules := r.mentioning(feature)
 		for n, i := range rules {
-			degrees, err := r.explainer.Degrees(r.book.Rules[i].Number, feature, values...)
-			if err != nil {
+			upper, errUpper := r.explainer.Degrees(r.rules[i].Number, feature, values...)
+			lower, errLower := r.explainer.LowerDegrees(r.rules[i].Number, feature, values...)
+			if err := cmp.Or(errUpper, errLower); err != nil {
 				return nil, err
 			}
-			points := make(plotter.XYs, len(degrees))
-			for k, degree := range degrees {
-				points[k] = plotter.XY{X: places[k], Y: degree}
-			}
-			switch drawn[i] = drawn[i] || degrees != nil; {
-			case degrees == nil:
-			case r.features[at].Levels == nil && marked:
-				p.Add(line(points[:len(points)-1], shade(i)), dots(points[len(points)-1:], shade(i), 2.5))
-			case r.features[at].Levels == nil:
-				p.Add(line(points, shade(i)))
-			default: // categories have nothing between them, and get marks side by side
-				for k := range points {
-					points[k].X += 0.7 * ((float64(n)+0.5)/float64(len(rules)) - 0.5)
+			drawn[i], bounded = drawn[i] || upper != nil, bounded || lower != nil
+			for bound, degrees := range [][]float64{upper, lower} {
+				points := make(plotter.XYs, len(degrees))
+				for k, degree := range degrees {
+					points[k] = plotter.XY{X: places[k], Y: degree}
 				}
-				p.Add(dots(points, shade(i), 2.5))
+				curve, radius := line(points, shade(i)), vg.Length(2.5)
+				if bound == 1 {
+					curve.Dashes, radius = lowerDashes, 1.5
+				}
+				switch {
+				case degrees == nil:
+				case r.features[at].Levels == nil && marked:
+					curve.XYs = points[:len(points)-1]
+					p.Add(curve, dots(points[len(points)-1:], shade(i), radius))
+				case r.features[at].Levels == nil:
+					p.Add(curve)
+				default: // categories have nothing between them, and get marks side by side
+					for k := range points {
+						points[k].X += 0.7 * ((float64(n)+0.5)/float64(len(rules)) - 0.5)
+					}
+					p.Add(dots(points, shade(i), radius))
+				}
 			}
 		}
 		p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, 1.02, plot.ConstantTicks{{Value: 0, Label: "0"}, {Value: 0.5, Label: "0.5"}, {Value: 1, Label: "1"}}
@@ -86,10 +98,15 @@ func (r *Report) sets(features []string) (*Figure, error) {
 		f.panels = append(f.panels, p)
 	}
 	f.key = []entry{{"the data", boxes{{fill: faint}}}}
-	for i, rule := range r.book.Rules {
+	for i, rule := range r.rules {
 		if drawn[i] {
-			f.key = append(f.key, entry{fmt.Sprint("rule ", rule.Number), line(nil, shade(i))})
+			f.key = append(f.key, entry{label(rule), line(nil, shade(i))})
 		}
+	}
+	if bounded {
+		sample := line(nil, ink)
+		sample.Dashes = lowerDashes
+		f.key = append(f.key, entry{"lower bound", sample})
 	}
 	return f, nil
 }
@@ -97,7 +114,7 @@ func (r *Report) sets(features []string) (*Figure, error) {
 // mentioning returns the places of the rules that show a condition on a feature, or else of all.
 func (r *Report) mentioning(feature string) []int {
 	var mentioning, all []int
-	for i, rule := range r.book.Rules {
+	for i, rule := range r.rules {
 		all = append(all, i)
 		for _, c := range rule.Conditions {
 			if c.Feature == feature {
