@@ -66,6 +66,11 @@ func (f *modelFlags) spec(sizes *sizeFlags) (models.Spec, error) {
 	if f.set.Changed("uniformity") && slices.Contains(s.Frozen, graph.Centre) {
 		return s, usagef("--uniformity means nothing to the model %s, whose sets are frozen", s.Name)
 	}
+	for _, name := range []string{"batch-norm", "layer-norm", "drop-rule", "least-squares", "extract-rules"} {
+		if s.Module != nil && f.set.Changed(name) && f.set.Lookup(name).Value.String() != f.set.Lookup(name).DefValue {
+			return s, usagef("--%s is for one plain layer of rules, which the model %s is not", name, s.Name)
+		}
+	}
 	return s, usage(s.Validate())
 }
 
@@ -93,8 +98,11 @@ func (f *modelFlags) bound(s *models.Spec) error {
 }
 
 func (f *modelFlags) chooseLoss(s *models.Spec) (err error) {
-	if f.set.Changed("loss") {
-		s.RegressionLoss, err = parseLoss(f.loss)
+	if !f.set.Changed("loss") {
+		return nil
+	}
+	if s.RegressionLoss, err = parseLoss(f.loss); err == nil && s.LeastSquares != nil && f.loss != "squared" {
+		return usagef("--loss %s cannot be heeded by rules that are solved by least squares", f.loss)
 	}
 	return err
 }

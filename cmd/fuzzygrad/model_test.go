@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -17,14 +18,14 @@ func TestEveryModelFlagChangesEveryPresetOrIsRefused(t *testing.T) {
 	for i := range 60 {
 		s.stdin += fmt.Sprintf("%d,%d,%v\n", i, i*7%11, i+2*(i*7%11) > 30)
 	}
-	weights := func() *models.Network { return testkit.Must(models.LoadFile("m.json"))(t).Network() }
+	weights := func() layers.Module { return testkit.Must(models.LoadFile("m.json"))(t).Module() }
 	for _, preset := range models.Presets() {
 		train := "train - --out m.json --epochs 4 --calibrate=false --model " + preset.Name
 		s.run(train)
 		before := weights()
 		for _, flag := range []string{
 			"--rules 1", "--order 0", "--epochs 2", "--batch 7", "--lr 0.02", "--k 3", "--ridge 7", "--precision float32",
-			"--class-weight balanced", "--validation 0.3", "--layer-norm", "--drop-rule 0.3", "--uniformity 5",
+			"--class-weight balanced", "--validation 0.3", "--layer-norm", "--drop-rule 0.3", "--uniformity 5", "--reducer bmm", "--interval-sets uncertain-mean",
 		} {
 			name, _, _ := strings.Cut(flag, " ")
 			switch _, stderr, code := s.try(train + " " + flag); code {

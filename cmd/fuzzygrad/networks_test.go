@@ -99,13 +99,13 @@ func TestFlagsThatCannotBeHeededAreRefused(t *testing.T) {
 		"train diabetes --loss quantile:": "between 0 and 1", "train diabetes --loss quantile:0.5,1": "between 0 and 1",
 		"train diabetes --loss quantile:0.5,0.5": "different", "train diabetes --loss quantile:0.5,nan": "between 0 and 1",
 		"train iris --reducer bmm": "add --model it2-tsk", "train iris --model it2-tsk --reducer product": "bmm, karnik-mendel, nie-tan",
-		"train iris --model it2-tsk --interval-sets gaussian": "uncertain-mean, uncertain-spread", "train iris --model it2-tsk --batch-norm": "cannot take BatchNorm",
+		"train iris --model it2-tsk --interval-sets gaussian": "uncertain-mean, uncertain-spread", "train iris --model it2-tsk --batch-norm": "--batch-norm is for one plain layer",
 		"train iris --resume": "needs --checkpoint", "train iris --checkpoint taken.json": "add --resume",
 		"train iris --checkpoint m.json --out ./m.json": "of its own", "train iris --checkpoint c.json --least-squares": "least squares",
 	} {
 		s.refuses(line, 2, reason)
 	}
-	s.refuses("train diabetes --least-squares --loss huber", 1, "least squares minimises squared error")
+	s.refuses("train diabetes --least-squares --loss huber", 2, "solved by least squares")
 	s.refuses("train iris --checkpoint taken.json --resume", 1, "not a whole checkpoint")
 	assert.Equal(t, "{}", s.read("taken.json"))
 }

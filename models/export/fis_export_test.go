@@ -84,6 +84,7 @@ func TestFISOfEveryPreset(t *testing.T) {
 	reasons := map[string]string{
 		"logtsk": "InverseLog", "adatsk": "AdaSoftmin", "fsre-adatsk": "AdaSoftmin", "adptsk": "ADPSoftmin",
 		"dg-aletsk": "ALESoftmin", "admtsk": "AdaptiveDombi", "ayatsk": "AdaptiveYager",
+		"it2-tsk": "one layer of type-1 rules", "stacked-tsk": "one layer of type-1 rules",
 	}
 	for _, spec := range append(models.Presets(), models.Linear()) {
 		for _, task := range tasks {
@@ -122,7 +123,7 @@ func TestFISOfEveryComponent(t *testing.T) {
 	reasons := map[string]string{
 		"order 2": "of order 2", "front": "front network", "term norm": "layer normalisation", "weight norm": "layer normalisation",
 		"custom set": `rule 1, "x1": no exact translation: the format has no set like export.cauchy`, "bell HTSK": "root of a gbellmf",
-		"bounded-gaussian": "no set like", "pedestal-gaussian": "no set like",
+		"bounded-gaussian": "no set like", "pedestal-gaussian": "no set like", "uncertain-spread": "no set like", "uncertain-mean": "no set like",
 	}
 	for name, m := range builtin[layers.Membership](t) {
 		if name == "sigmoid-difference" {
