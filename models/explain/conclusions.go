@@ -102,7 +102,7 @@ func (e *Explainer) against(class int, outputs []float64) []float64 {
 }
 
 // conclude words a rule's outputs, with at most some trends for each target.
-func (e *Explainer) conclude(t tangent, c census, most int) []Conclusion {
+func (e *Explainer) conclude(t tangent, most int) []Conclusion {
 	if e.classes == nil {
 		conclusions := make([]Conclusion, len(e.outputs))
 		for k, o := range e.outputs {

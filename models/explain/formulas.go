@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -74,6 +75,9 @@ func settingText(encoded json.RawMessage) string {
 		}
 		return preciseList(p.Data)
 	case []any:
+		if bytes.ContainsRune(encoded, '{') {
+			return ""
+		}
 		return string(encoded)
 	}
 	return fmt.Sprint(value)

@@ -148,6 +148,6 @@ func (e *Explainer) read(rule int, limits Limits) (*reading, error) {
 	if r.tangent, err = e.tangentAt(rule, at); err != nil {
 		return nil, err
 	}
-	r.Conclusions = e.conclude(r.tangent, c, limits.Trends)
+	r.Conclusions = e.conclude(r.tangent, limits.Trends)
 	return r, nil
 }
