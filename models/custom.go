@@ -1,6 +1,7 @@
 package models
 
 import (
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -17,6 +18,7 @@ func Custom(build func(Setup) (layers.Module, error)) Spec {
 func IT2TSK() Spec {
 	s := Custom(IntervalRules(layers.KarnikMendel{}))
 	s.Name, s.Membership = "it2-tsk", layers.UncertainSpread{}
+	s.Penalty = map[graph.Role]float64{graph.Centre: 0.1, graph.Spread: 0.1} // or the intervals shrink to nothing on clean data
 	return s
 }
 
