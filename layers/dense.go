@@ -9,9 +9,12 @@ import (
 
 // Dense is a fully connected layer, x Weight + Bias.
 type Dense struct {
-	Weight *graph.Param // [inputs,outputs]
-	Bias   *graph.Param // [outputs]
+	Weight *graph.Param `json:"weight"` // [inputs,outputs]
+	Bias   *graph.Param `json:"bias"`   // [outputs]
 }
+
+// Describe implements [Describer].
+func (*Dense) Describe() (name, formula string) { return "linear", "matmul(v, weight) + bias" }
 
 // NewDense returns a layer with weights drawn uniformly from ±1/√inputs and
 // biases of zero. With a nil rng, the weights are zero too.

@@ -13,12 +13,20 @@ type Normaliser interface {
 // Softmax divides each firing strength by the sum of all.
 type Softmax struct{}
 
+// Describe implements [Describer].
+func (Softmax) Describe() (name, formula string) { return "softmax", "strength / sum(strength)" }
+
 // Weights implements [Normaliser].
 func (Softmax) Weights(z graph.Expr) graph.Expr { return z.Softmax(-1) }
 
 // InverseLog weighs a rule by 1 / (1e-12 - z), where z is ln(firing strength):
 // the defuzzification of LogTSK. The 1e-12 serves a row that lies on a centre.
 type InverseLog struct{}
+
+// Describe implements [Describer].
+func (InverseLog) Describe() (name, formula string) {
+	return "inverse-log", "u / sum(u), where u = 1 / (1e-12 - ln(strength))"
+}
 
 // Weights implements [Normaliser].
 func (InverseLog) Weights(z graph.Expr) graph.Expr {
@@ -28,6 +36,22 @@ func (InverseLog) Weights(z graph.Expr) graph.Expr {
 // Unfired returns, for ln(firing strength) [N,R], 1 for each row [N] in which no
 // rule fires and 0 for the others.
 func Unfired(z graph.Expr) graph.Expr { return isZero(z.Max(-1)) }
+
+// DropRule is the [Module] that applies [DropRules] to ln(firing strength) in training.
+type DropRule struct {
+	Share float64 `json:"share"` // the chance that a rule is silent for a row
+}
+
+// Describe implements [Describer].
+func (DropRule) Describe() (name, formula string) { return "drop-rule", "v" }
+
+// Output implements [Module].
+func (d DropRule) Output(z graph.Expr) graph.Expr {
+	if !z.Graph().Training() {
+		return z
+	}
+	return DropRules(z, z.Graph().Uniform(z.Shape()...), 1-d.Share)
+}
 
 // DropRules is DropRule (Wu et al., 2020), for use in training only. It keeps
 // ln(firing strength) z [N,R] where noise [N,R], uniform on [0, 1), is below

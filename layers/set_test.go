@@ -53,6 +53,8 @@ type textbookSet struct {
 
 var textbookSets = []textbookSet{
 	{layers.NewSet(layers.Gaussian{}, 1, 2), func(x float64) float64 { return gauss(x, 1, 2) }},
+	{layers.NewSet(layers.UncertainSpread{}, 1, 2, 0.5), func(x float64) float64 { return gauss(x, 1, 2.5) }},
+	{layers.NewSet(layers.UncertainMean{}, -1, 1, 2), func(x float64) float64 { return gauss(x, max(-1, min(1, x)), 2) }},
 	{layers.NewSet(layers.SpreadlessGaussian{}, 1), func(x float64) float64 { return math.Exp(-(x - 1) * (x - 1)) }},
 	{layers.NewSet(layers.DimensionGaussian{Features: 2000}, 1, 2), func(x float64) float64 {
 		return math.Exp(-(x - 1) * (x - 1) / (math.Pow(2000, 1-math.Log(745)/math.Log(2000)) + 4))
@@ -176,7 +178,7 @@ func TestSetsStayValidWhereverTrainingTakesThem(t *testing.T) {
 	for _, set := range append(textbookSets, textbookSet{Set: layers.NewSet(slope{}, 0, 1)}) {
 		a := alone(t, set.Set)
 		for range 5 {
-			for _, p := range a.Params() {
+			for _, p := range graph.ParamsOf(a) {
 				for i := range p.Data {
 					p.Data[i] = 2 * rng.NormFloat64()
 				}

@@ -40,7 +40,7 @@ func TestAModelPredictsWhatItsDraftLearnt(t *testing.T) {
 		d := testkit.Must(spec.Prepare(data, nil))(t)
 		m := reloaded(t, testkit.Must(d.Fit(t.Context(), d.Problem()))(t))
 		x := graph.New(graph.Float64).Input(testkit.Must(d.Encode(data))(t).RawMatrix().Data, 150, 4)
-		testkit.Close(t, testkit.OnRunner(t, d.Network.Output(x, false))[0], predict(t, m, data).Values.RawMatrix().Data, 1e-12, name)
+		testkit.Close(t, testkit.OnRunner(t, d.Network.Output(x))[0], predict(t, m, data).Values.RawMatrix().Data, 1e-12, name)
 		assert.Greater(t, m.Summary().TrainingScore, 0.8, name)
 	}
 }
@@ -52,8 +52,8 @@ func TestAFrontIsTrainedUnlessFrozen(t *testing.T) {
 		trained := fit(t, spec, data)
 		spec.Frozen = []graph.Role{graph.Front}
 		start := spec.Front.Init(4, rand.New(rand.NewPCG(0, 0)))
-		assert.Equal(t, start[1], fit(t, spec, data).Network().FrontParams[1])
-		assert.NotEqual(t, start[1], trained.Network().FrontParams[1])
+		assert.Equal(t, start[1], graph.ParamsOf(fit(t, spec, data).Network().Front)[1])
+		assert.NotEqual(t, start[1], graph.ParamsOf(trained.Network().Front)[1])
 		assert.Regexp(t, `(?s)dense\(widths=\[2\]\).* 10 front`, trained.Summary().String())
 	}
 	spec := models.DGTSK()

@@ -12,6 +12,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
+	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -34,6 +35,8 @@ type Scores struct {
 	// R2 is the mean over the targets. RMSE and MAE are taken over all their cells.
 	R2, RMSE, MAE float64
 	Targets       []TargetScores
+	// Quantiles is nil unless the model gives some.
+	Quantiles *QuantileScores
 
 	// Notes holds warnings that the user should hear.
 	Notes []string
@@ -68,6 +71,11 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 	} else {
 		s, err = scoreValues(p.Values, m.Schema().Targets, data)
 	}
+	if err == nil && p.Statistics != nil {
+		if head, ok := m.Parts().Head.(losses.Pinball); ok {
+			s.Quantiles, err = scoreQuantiles(p.Statistics, head.Quantiles, m.Schema().Targets, data)
+		}
+	}
 	s.Notes = append(p.Notes, s.Notes...)
 	return s, err
 }
@@ -101,7 +109,7 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 			return Scores{}, fmt.Errorf("evaluate: the logits of row %d are not finite", row+1)
 		}
 		truth[i], predicted[i] = int(a.targets[0].Values[row]), floats.MaxIdx(z)
-		least[i] = metric.Surprise(z, 1, predicted[i])
+		least[i] = metric.LogLoss(z, 1, predicted[i])
 		if w := a.weights.At(i); truth[i] < len(classes) {
 			loss, known = loss+w*(least[i]+z[predicted[i]]-z[truth[i]]), known+w
 		}

@@ -31,11 +31,11 @@ func (e *Explainer) caveats() (all []string) {
 		all = append(all, fmt.Sprintf("These rules are about learned features, not about your columns: a network in front of them makes %d from each row.",
 			len(e.view.features)))
 	}
-	if e.net.TermNorm != nil {
+	if e.termNorm != nil {
 		all = append(all, "Layer normalisation cannot be folded into the rules. Each row's values are first measured against one another, "+
 			"so the effect of one feature depends on all the others.")
 	}
-	if e.net.WeightNorm != nil {
+	if e.weightNorm != nil {
 		all = append(all, "Layer normalisation of the rules' weights cannot be folded into the rules. The weights do not sum to 1, "+
 			"so a rule concludes nothing alone: in short rules, THEN is what the whole model says.")
 	}
@@ -127,11 +127,18 @@ func (r Rule) String() string {
 func (r Rule) Title() string {
 	switch {
 	case r.Share == nil:
-		return fmt.Sprint("Rule ", r.Number)
+		return ruleName(r.Layer, r.Number)
 	case r.Evidence == nil:
-		return fmt.Sprintf("Rule %d covers %s of the training rows", r.Number, percent(*r.Share))
+		return fmt.Sprintf("%s covers %s of the training rows", ruleName(r.Layer, r.Number), percent(*r.Share))
 	}
-	return fmt.Sprintf("Rule %d covers %s of the rows", r.Number, percent(*r.Share))
+	return fmt.Sprintf("%s covers %s of the rows", ruleName(r.Layer, r.Number), percent(*r.Share))
+}
+
+func ruleName(layer, number int) string {
+	if layer > 0 {
+		return fmt.Sprintf("Layer %d, rule %d", layer, number)
+	}
+	return fmt.Sprint("Rule ", number)
 }
 
 // Aside stands for the conditions that are not shown, or for there being none.

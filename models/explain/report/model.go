@@ -13,6 +13,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/units"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // This file has the plots of how the model works; scores.go has those of how well.
@@ -44,27 +45,31 @@ func (r *Report) activation() (*Figure, error) {
 	if err := r.need(""); err != nil {
 		return nil, err
 	}
+	if r.weights == nil {
+		return nil, absentError("the network has no rules that weigh each row")
+	}
 	target, counts := r.sample.Targets[0], metric.Weights(r.sample.Weights)
 	labels, groupOf := r.groups(target)
 	if labels == nil {
 		return nil, absentError("the rows drawn lack the target")
 	}
-	sums, totals := mat.NewDense(len(r.book.Rules), len(labels), nil), make([]float64, len(labels))
+	sums, totals := mat.NewDense(len(r.rules), len(labels), nil), make([]float64, len(labels))
 	for row, v := range target.Values {
 		if g := groupOf(v); g >= 0 {
 			totals[g] += counts.At(row)
-			for i, rule := range r.book.Rules {
+			for i, rule := range r.rules {
 				sums.Set(i, g, sums.At(i, g)+counts.At(row)*r.weights.At(row, rule.Number-1))
 			}
 		}
 	}
 	sums.Apply(func(_, g int, sum float64) float64 { return sum / max(totals[g], 1e-300) }, sums)
 	var rules []string
-	for _, rule := range r.book.Rules {
-		rules = append(rules, fmt.Sprint("rule ", rule.Number))
+	for _, rule := range r.rules {
+		rules = append(rules, label(rule))
 	}
 	// The shades span the weights, but not so as to make much of slight differences.
-	least, peak, summing := mat.Min(sums), mat.Max(sums), r.model.Network().WeightNorm == nil
+	network := r.model.Network()
+	least, peak, summing := mat.Min(sums), mat.Max(sums), network == nil || network.At(layers.AtWeights) == nil
 	span := max(peak-least, math.Abs(peak)/2, 1e-300)
 	return grid("observed "+target.Name, "", labels, rules, func(i, g int) (float64, string) {
 		switch w := sums.At(i, g); {

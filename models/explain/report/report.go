@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -22,17 +23,19 @@ import (
 type Report struct {
 	model     *models.Model
 	explainer *explain.Explainer
-	name      string // of the table
-	book      *explain.Rulebook
+	name      string            // of the table
+	book      *explain.Rulebook // nil if the network has no rules
+	rows      int
+	rules     []explain.Rule // those of the book that are in the first layer
 	health    []explain.Warning
 	ranking   explain.Ranking
 	scores    *evaluate.Scores // nil if the table has no target
 
 	// The plots of rows show this sample of the table.
 	sample     *datasets.Table
-	features   []datasets.Column // as the rules read them
+	features   []datasets.Column // as the rules read them; nil if their sets cannot be drawn
 	prediction *models.Prediction
-	weights    *mat.Dense
+	weights    *mat.Dense // nil unless rules weigh each row
 }
 
 // New studies a model on a table, with its rules cut to some limits such as
@@ -51,12 +54,22 @@ func New(ctx context.Context, m *models.Model, data *datasets.Table, limits expl
 		return nil, err
 	}
 	r.name, r.sample = data.Name, sample(data, min(50_000, 10_000_000/max(m.Summary().Inputs, m.Summary().Rules)))
+	r.rows = data.Rows()
 	var errs [6]error
-	r.book, errs[0] = e.Rules(data, limits)
+	if r.book, err = e.Rules(data, limits); !errors.Is(err, explain.ErrNoRules) {
+		errs[0] = err
+	}
 	r.health, errs[1] = e.Health(data)
-	r.features, errs[2] = e.Features(r.sample)
+	if r.features, err = e.Features(r.sample); !errors.Is(err, explain.ErrNoSets) {
+		errs[2] = err
+	}
 	r.prediction, errs[3] = m.Predict(r.sample)
-	r.weights, errs[4] = m.RuleWeights(r.sample)
+	if r.book != nil {
+		r.rules = slices.DeleteFunc(slices.Clone(r.book.Rules), func(rule explain.Rule) bool { return rule.Layer > 1 })
+	}
+	if r.rules != nil && r.rules[0].Evidence != nil {
+		r.weights, errs[4] = m.RuleWeights(r.sample)
+	}
 	if len(data.Targets) > 0 && slices.ContainsFunc(data.Targets[0].Values, known) {
 		r.scores = new(evaluate.Scores)
 		*r.scores, errs[5] = evaluate.Score(m, data)
@@ -81,6 +94,14 @@ func (r *Report) Health() []explain.Warning {
 		return nil
 	}
 	return slices.Clone(r.health)
+}
+
+// label names a rule in a plot.
+func label(rule explain.Rule) string {
+	if rule.Layer > 0 {
+		return fmt.Sprintf("layer %d, rule %d", rule.Layer, rule.Number)
+	}
+	return fmt.Sprint("rule ", rule.Number)
 }
 
 func known(v float64) bool { return !math.IsNaN(v) }

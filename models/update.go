@@ -1,0 +1,111 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/leastsquares"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/losses"
+)
+
+// beginAt makes a model the start of the draft.
+func (d *Draft) beginAt(m *Model) (err error) {
+	s := &d.spec
+	*s, d.start = s.withoutTransforms(), m.module
+	s.Phases = nil
+	if n := asTSK(m.module); n != nil {
+		s.Order, s.SharedSlope = n.Consequent.Order, s.SharedSlope && n.Consequent.Reads == nil
+	} else if s.LeastSquares != nil || s.DropRule > 0 {
+		return errors.New("models: least squares and DropRule need a start that is one plain TSK layer")
+	}
+	own := headOf(s.RegressionLoss)
+	statistics, _ := statisticsOf(own)
+	switch {
+	case m.head != nil && (isSquaredError(s.RegressionLoss) || registry.Describe(own) == registry.Describe(m.head)):
+		if s.RegressionLoss = m.head; s.checkLoss(d.table) != nil {
+			return s.checkLoss(d.table)
+		}
+	case m.Classes() == nil && (m.head != nil || len(statistics) != 1 || statistics[0].Log):
+		return fmt.Errorf("models: the outputs of the model to start from do not suit the loss %s", registry.Describe(s.RegressionLoss))
+	}
+
+	rng, learnt := s.random(streamRehearsal), m.record.EarlierRows+m.record.Rows+m.record.ValidationRows
+	table, err := d.table.Conform(m.encoder.Schema)
+	if err != nil {
+		return err
+	}
+	if m.encoder.IsAmong(table, learnt, rng) {
+		learnt = 0
+	}
+	d.record.EarlierRows = int(math.Round(float64(learnt) * (1 - s.Forget)))
+	if d.encoder = m.encoder.Widened(table, d.record.EarlierRows); d.record.EarlierRows == 0 {
+		return nil
+	}
+	d.earlier = &earlierRows{rows: d.record.EarlierRows, x: m.encoder.Imitate(rng)}
+	d.earlier.y, err = prep.Finite(m.output.Apply(d.earlier.x))
+	return err
+}
+
+// earlierRows stands in for the rows that a model has learnt from and does not hold: random rows x that are
+// spread as those were, with the model's outputs y. This is pseudo-rehearsal (Robins, 1995).
+type earlierRows struct {
+	rows int
+	x, y *mat.Dense
+}
+
+func (e *earlierRows) weight() float64 {
+	if e == nil {
+		return 0
+	}
+	return float64(e.rows)
+}
+
+// rehearse returns the mean loss of the new rows, of which x is a batch, and the earlier ones together.
+// On those, the loss is the distance from the earlier outputs: a cross-entropy for logits, and else a square.
+func (e *earlierRows) rehearse(x graph.Expr, rows int, onLogits bool, network, loss func(graph.Expr) graph.Expr) graph.Expr {
+	const batch = 128
+	g, n := x.Graph(), x.Dim(0)
+	picks := g.Uniform(batch).Scale(float64(rowsOf(e.x))).Floor().Clamp(0, float64(rowsOf(e.x)-1))
+	pick := func(m *mat.Dense) graph.Expr {
+		return g.Constant(m.RawMatrix().Data, rowsOf(m), columnsOf(m)).Take(0, picks)
+	}
+	y := network(x.Concat(0, pick(e.x)))
+	drift := losses.HalfSquaredError{}.Of(y.Slice(0, n, n+batch), pick(e.y))
+	if onLogits {
+		drift = losses.CrossEntropy{}.Of(y.Slice(0, n, n+batch), pick(e.y).Softmax(1)).Sub(losses.CrossEntropy{}.Of(pick(e.y), pick(e.y).Softmax(1)))
+	}
+	share := e.weight() / (e.weight() + float64(rows))
+	return loss(y.Slice(0, 0, n)).Scale(1 - share).Add(drift.Scale(share))
+}
+
+// update is recursive least squares from the start's polynomials, with the sets held.
+func (d *Draft) update(ctx context.Context) error {
+	start, n, ls := d.spec.Start, d.Network, d.spec.LeastSquares
+	n.Transforms = slices.Clone(asTSK(d.start).Transforms) // without DropRule
+	if c := n.Consequent; c.Support != nil || c.Reads != nil || n.Transforms != nil ||
+		coefficientsOf(n) > ls.MaxSize*columnsOf(d.train.Y) || d.train.Labels != nil && start.record.Ridge == 0 {
+		return errors.New("models: least squares cannot update this start without forgetting; " +
+			"fit on the old and new rows together, or set LeastSquares to nil to go on by gradient")
+	}
+	system, err := leastsquares.New(n, d.train, leastsquares.Settings{Order: d.spec.Order, Averaged: ls.Averaged})
+	if err != nil {
+		return err
+	}
+	earlier := leastsquares.Earlier{Gram: start.gram, X: d.earlier.x, Weight: d.earlier.weight()}
+	if start.gram != nil {
+		earlier.Weight = 1 - d.spec.Forget
+	}
+	d.record.Optimizer, d.record.Ridge = "recursive least squares", cmp.Or(start.record.Ridge, slices.Min(ls.Ridges))
+	err = system.Update(ctx, d.record.Ridge, earlier)
+	d.gram = system.Gram
+	return errs.Wrap(err, "models")
+}
