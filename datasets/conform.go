@@ -38,7 +38,7 @@ func (t *Table) Conform(s Schema) (*Table, error) {
 			return nil, err
 		}
 	}
-	return &Table{Name: t.Name, Features: features, Targets: targets, Weights: t.Weights, Groups: t.Groups, Kept: t.Kept, Notes: c.notes, lines: t.lines, origins: t.origins}, nil
+	return &Table{Name: t.Name, Features: features, Targets: targets, Weights: t.Weights, Groups: t.Groups, Times: t.Times, Kept: t.Kept, Notes: c.notes, lines: t.lines, origins: t.origins}, nil
 }
 
 type conformer struct {

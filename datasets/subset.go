@@ -38,7 +38,7 @@ func (t *Table) Subset(rows []int) *Table {
 		return picked
 	}
 	s.Features, s.Targets = pick(t.Features), pick(t.Targets)
-	s.Weights, s.Groups = index.Pick(t.Weights, rows), index.Pick(t.Groups, rows)
+	s.Weights, s.Groups, s.Times = index.Pick(t.Weights, rows), index.Pick(t.Groups, rows), index.Pick(t.Times, rows)
 	switch t.Rows() {
 	case len(t.lines):
 		s.lines = index.Pick(t.lines, rows)

@@ -76,6 +76,8 @@ type Table struct {
 	// Groups is nil or holds a key for each row. Rows with the same key, such
 	// as the visits of one patient, stay on the same side of a split.
 	Groups []string
+	// Times is nil or holds a finite number for each row. Every split then tests on later rows than it trains on.
+	Times []float64
 	// Kept holds, for each name given to [Keep], that column's text in every row.
 	Kept map[string][]string
 	// Ignored names the columns of the file that were left out, by request or

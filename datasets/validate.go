@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 )
@@ -73,6 +74,12 @@ func (t *Table) checkLengths() error {
 	switch {
 	case t.Groups != nil && len(t.Groups) != rows:
 		return fmt.Errorf("the data has %s, but %s", prose.Count(rows, "row"), prose.Count(len(t.Groups), "group key"))
+	case t.Times != nil && len(t.Times) != rows:
+		return fmt.Errorf("the data has %s, but %s", prose.Count(rows, "row"), prose.Count(len(t.Times), "time"))
+	case slices.ContainsFunc(t.Times, func(time float64) bool { return math.IsNaN(time) || math.IsInf(time, 0) }):
+		return errors.New("a row's time is missing or infinite")
+	case t.Times != nil && t.Groups != nil:
+		return errors.New("the rows can be split by their groups or by their times, not by both")
 	case t.Weights != nil && len(t.Weights) != rows:
 		return fmt.Errorf("the data has %s, but %s", prose.Count(rows, "row"), prose.Count(len(t.Weights), "weight"))
 	}

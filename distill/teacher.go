@@ -103,7 +103,7 @@ func (s Ordinal) Teacher(ctx context.Context, train *datasets.Table, seed uint64
 	}
 	index := datasets.Column{Field: datasets.Field{Name: train.Targets[0].Name}, Values: train.Targets[0].Values}
 	s.Spec.Seed = seed
-	m, err := s.Spec.Fit(ctx, &datasets.Table{Features: train.Features, Targets: []datasets.Column{index}, Weights: train.Weights, Groups: train.Groups})
+	m, err := s.Spec.Fit(ctx, &datasets.Table{Features: train.Features, Targets: []datasets.Column{index}, Weights: train.Weights, Groups: train.Groups, Times: train.Times})
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,6 @@ func (r Recipe) trial(ctx context.Context, data *datasets.Table) (t tally, err e
 // holdOut splits the labelled rows.
 func (r Recipe) holdOut(data *datasets.Table, share float64) (train, test *datasets.Table) {
 	data = data.Subset(labelledRows(data))
-	held := split.Rows{Count: data.Rows(), Labels: data.Labels(), Groups: data.Groups}.Holdout(share, rand.New(rand.NewPCG(r.Student.Seed, streamHoldout)))
+	held := split.Rows{Count: data.Rows(), Labels: data.Labels(), Groups: data.Groups, Times: data.Times}.Holdout(share, rand.New(rand.NewPCG(r.Student.Seed, streamHoldout)))
 	return data.Subset(split.Rest(data.Rows(), held)), data.Subset(held)
 }

@@ -95,7 +95,7 @@ func (d *Draft) heldOut(ctx context.Context, progress Reporter) (e calibration.S
 		return e, errors.New("there are too few rows or groups")
 	}
 	var values []float64
-	for i, fold := range rows.Folds(calibrationFolds, d.spec.random(streamFolds)) {
+	for i, fold := range rows.InnerFolds(calibrationFolds, calibrationFolds, d.spec.random(streamFolds)) {
 		if len(e.Labels) >= enoughHeldOut {
 			break
 		}

@@ -47,9 +47,8 @@ func (d *Draft) choose(ctx context.Context) error {
 		}
 	}
 	best, spent := len(c.Specs)-1, 0.0
-	if rows := d.train.Divisible(); len(c.Specs) > 1 && rows.Units() > 1 {
-		folds := rows.Folds(min(c.Folds, rows.Units()), base.random(streamFolds))
-		folds = folds[:min(c.Tried, len(folds))]
+	if len(c.Specs) > 1 && d.train.Divisible().Units() > 1 {
+		folds := d.train.Divisible().InnerFolds(c.Folds, c.Tried, base.random(streamFolds))
 		trials := float64(len(folds) * len(c.Specs))
 		spent = trials / (trials + 1)
 		errs, err := d.try(ctx, c.Specs, folds, base.Progress.part("", 0, spent))

@@ -19,7 +19,7 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 var levels = [][]string{
 	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile", "internal/reflection"},
 	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/loop", "datasets/internal/parse"},
-	{"internal/fusion", "datasets/internal/*"},
+	{"internal/fusion", "internal/decision", "datasets/internal/*"},
 	{"datasets", "internal/jsonstream"},
 	{"datasets/*", "internal/prep", "internal/units"},
 	{"graph", "internal/calibration"},

@@ -179,7 +179,7 @@ func (e *Encoder) Examples(data *datasets.Table) (Examples, error) {
 	}
 	return Examples{
 		X: NewMatrix(e.Inputs, data.Features), Y: Encode(e.Outputs, data.Targets),
-		Rows: index.Below(data.Rows()), Labels: labels, Groups: data.Groups, Weights: data.Weights,
+		Rows: index.Below(data.Rows()), Labels: labels, Groups: data.Groups, Times: data.Times, Weights: data.Weights,
 	}, nil
 }
 

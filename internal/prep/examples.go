@@ -19,6 +19,7 @@ type Examples struct {
 	Rows    []int          // their places in the table
 	Labels  []int          // nil for regression
 	Groups  []string       // nil if each row is its own
+	Times   []float64      // nil if their order does not matter
 	Weights metric.Weights // nil if all rows count alike
 }
 
@@ -27,7 +28,7 @@ func (e Examples) Count() int { return len(e.Rows) }
 
 // Divisible returns what a split of the rows goes by.
 func (e Examples) Divisible() split.Rows {
-	return split.Rows{Count: e.Count(), Labels: e.Labels, Groups: e.Groups}
+	return split.Rows{Count: e.Count(), Labels: e.Labels, Groups: e.Groups, Times: e.Times}
 }
 
 // RelativeWeights returns the weights over their mean, or nil.
@@ -99,7 +100,7 @@ func (e Examples) SquaredError(predicted *mat.Dense) (sum float64) {
 
 // describing returns the examples for x and y, which hold the given rows of e.
 func (e Examples) describing(x, y *mat.Dense, rows []int) Examples {
-	return Examples{e.X.With(x), y, index.Pick(e.Rows, rows), index.Pick(e.Labels, rows), index.Pick(e.Groups, rows), index.Pick(e.Weights, rows)}
+	return Examples{e.X.With(x), y, index.Pick(e.Rows, rows), index.Pick(e.Labels, rows), index.Pick(e.Groups, rows), index.Pick(e.Times, rows), index.Pick(e.Weights, rows)}
 }
 
 // PickRows returns a copy of some rows.

@@ -1,5 +1,5 @@
 // Package split divides rows at random, keeping the share of each class and
-// never parting the rows of a group.
+// never parting the rows of a group; or in the order of their times.
 package split
 
 import (
@@ -10,12 +10,13 @@ import (
 	"slices"
 )
 
-// Rows describes what is to be divided. Labels and Groups are nil, or have an
+// Rows describes what is to be divided. Labels, Groups and Times are nil, or have an
 // element for each row.
 type Rows struct {
 	Count  int
 	Labels []int
 	Groups []string
+	Times  []float64
 }
 
 func (r Rows) label(row int) int {
@@ -25,8 +26,11 @@ func (r Rows) label(row int) int {
 	return r.Labels[row]
 }
 
-// Units returns the number of groups or, without groups, of rows.
+// Units returns the number of different times, or else of groups, or else of rows.
 func (r Rows) Units() int {
+	if r.Times != nil {
+		return len(slices.Compact(slices.Sorted(slices.Values(r.Times))))
+	}
 	if r.Groups == nil {
 		return r.Count
 	}
@@ -66,8 +70,12 @@ func (r Rows) Folds(k int, rng *rand.Rand) [][]int {
 
 // Holdout returns a fraction of the rows, sorted: rounded, but at least one row
 // or group. Every class keeps a row outside the result, even if that makes it
-// smaller, or empty.
+// smaller, or empty. With times, it is the latest rows.
 func (r Rows) Holdout(fraction float64, rng *rand.Rand) []int {
+	if r.Times != nil {
+		_, later := r.Cut(1-fraction, 1)
+		return later
+	}
 	return r.Holdouts(fraction, 1, rng)[0]
 }
 
