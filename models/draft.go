@@ -26,7 +26,8 @@ type Draft struct {
 	loss    losses.Loss   // this run's copy of the spec's
 
 	spec              Spec
-	table             *datasets.Table // of which train holds rows
+	given             [2]*datasets.Table // the rows to train and to validate on, as they came
+	table             *datasets.Table    // of which train holds rows
 	encoder           *prep.Encoder
 	train, validation prep.Examples
 	start             layers.Module // unless nil, what the next run begins with
@@ -40,7 +41,8 @@ type Draft struct {
 	logitScale float64   // 0 while it is unknown
 	gram       []float64 // see Model
 	trained    bool      // the last run has begun
-	bestTrial  *Model    // for Spec.BestOnCancel
+	decisions  decisions
+	bestTrial  *Model // for Spec.BestOnCancel
 }
 
 // Prepare returns a draft for data. It makes any choice, runs any phases, and solves any least
@@ -53,6 +55,9 @@ func (s Spec) Prepare(data, validation *datasets.Table) (*Draft, error) {
 // PrepareContext is [Spec.Prepare] that gives up when ctx ends.
 func (s Spec) PrepareContext(ctx context.Context, data, validation *datasets.Table) (_ *Draft, err error) {
 	defer guard.Recover("models: preparing", &err)
+	if s.thresholded() {
+		return nil, errors.New("models: a threshold needs refits on inner folds, which Fit makes and a draft does not")
+	}
 	d, err := s.draft(data, validation)
 	if err != nil {
 		return nil, err
@@ -101,7 +106,7 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	d = &Draft{spec: s, checkpoints: s.Checkpoints}
+	d = &Draft{spec: s, given: [2]*datasets.Table{data, validation}, checkpoints: s.Checkpoints}
 	d.spec.Checkpoints = nil
 	if d.table, d.record.Notes, err = prep.Labelled(data); err != nil {
 		return nil, err

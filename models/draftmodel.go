@@ -37,6 +37,7 @@ func (d *Draft) Model() (_ *Model, err error) {
 	if err != nil {
 		return nil, err
 	}
+	m.decisions = d.decisions
 	return m, nil
 }
 
@@ -83,11 +84,7 @@ func (d *Draft) assess(m *Model) error {
 			"no rule fires in %d of the %d training rows, so that all count alike there; use wider sets, more rules or another t-norm", m.record.UnfiredRows, d.train.Count()))
 	}
 	m.record.Rows, m.record.Seed, m.record.Weighted = d.train.Count(), d.spec.Seed, d.train.Weights != nil
-	if d.train.Labels == nil {
-		m.record.TrainingScore = explained(d.train, m.predictions(outputs), d.encoder.Outputs)
-	} else {
-		m.record.TrainingScore = d.train.Weights.Confusion(columnsOf(outputs), d.train.Labels, argmax(outputs)).Accuracy()
-	}
+	m.record.TrainingScore = scoreOf(d.train, m.predictions(outputs), d.encoder.Outputs)
 	return nil
 }
 
@@ -112,12 +109,15 @@ func (m *Model) trimmed() (*Model, error) {
 	return t, err
 }
 
-// explained returns the mean R² of the targets, where a constant one counts as 0.
-func explained(e prep.Examples, outputs *mat.Dense, codings []prep.Coding) (mean float64) {
-	for j, c := range codings {
+// scoreOf returns the accuracy, or the mean R² of the targets, where a constant one counts as 0. Any codings tell which are never negative.
+func scoreOf(e prep.Examples, outputs *mat.Dense, codings []prep.Coding) (mean float64) {
+	if e.Labels != nil {
+		return e.Weights.Confusion(columnsOf(outputs), e.Labels, argmax(outputs)).Accuracy()
+	}
+	for j := range columnsOf(outputs) {
 		predicted := mat.Col(nil, j, outputs)
-		for i := 0; c.NonNegative && i < len(predicted); i++ {
-			predicted[i] = max(predicted[i], c.Encode(0))
+		for i := 0; codings != nil && codings[j].NonNegative && i < len(predicted); i++ {
+			predicted[i] = max(predicted[i], codings[j].Encode(0))
 		}
 		if r2 := e.Weights.R2(mat.Col(nil, j, e.Y), predicted); !notFinite(r2) {
 			mean += r2 / float64(columnsOf(e.Y))

@@ -48,6 +48,7 @@ type common struct {
 
 type file struct {
 	common
+	decisions
 	Network    component.Saved   `json:"network"`
 	Head       *component.Saved  `json:"head,omitempty"`
 	Parameters []component.Array `json:"parameters"`
@@ -86,7 +87,7 @@ func (m *Model) Save(w io.Writer) error {
 		return errors.New("models: there is no writer to save to")
 	}
 	params := graph.ParamsOf(m.module, m.head)
-	f := file{Parameters: component.Arrays(params), Gram: m.gram, common: common{
+	f := file{Parameters: component.Arrays(params), Gram: m.gram, decisions: m.decisions, common: common{
 		header: header{formatName, formatVersion}, Name: m.name, Precision: m.precision,
 		Schema: m.encoder.Schema, Inputs: m.encoder.Inputs, Outputs: m.encoder.Outputs, LogitScale: m.logitScale,
 		RuleShares: m.shares, Record: lenient[Record]{m.record}, History: lenient[History]{m.history},
@@ -201,6 +202,9 @@ func (f *file) model() (*Model, error) {
 		return nil, err
 	}
 	m.shares, m.gram, m.record, m.history = f.RuleShares, f.Gram, f.Record.value, f.History.value
+	if m.decisions = f.decisions; f.check(m.encoder) != nil {
+		return nil, f.check(m.encoder)
+	}
 	if m.shares != nil && (len(m.shares) != m.surveyed || m.surveyed == 0 || slices.Min(m.shares) < 0) {
 		return nil, fmt.Errorf("its %d rules do not have a share each", m.surveyed)
 	}

@@ -5,10 +5,10 @@ import (
 )
 
 // Linear returns a single rule, and so a logistic or a ridge regression: the
-// model that more rules have to beat. It is trained as [Auto] is, and chooses
+// model that more rules have to beat. It is trained as [Dense] is, and chooses
 // its penalty on the same inner folds.
 func Linear() Spec {
-	s := Auto()
+	s := Dense()
 	s.Name, s.InputScaling, s.Rules, s.SharedSlope = "linear", Standardised, 1, false
 	s.Frozen = []graph.Role{graph.Centre, graph.Spread}
 	s.Choose = func(s Spec, data Shape) Choice {

@@ -23,9 +23,10 @@ type Model struct {
 	logitScale float64
 	shares     []float64
 	// gram [P,P], unless nil, is HᵀH of the least squares that gave the polynomials, for updating them.
-	gram    []float64
-	record  Record
-	history History
+	gram      []float64
+	decisions decisions
+	record    Record
+	history   History
 
 	decodings []prep.Coding // of the statistics
 	predicted int           // the place among those of the first target's prediction

@@ -67,6 +67,7 @@ type Parts struct {
 	Head    losses.Head // may be nil
 	// LogitScale is a, where the probabilities are softmax(a outputs). It is 1 in regression.
 	LogitScale float64
+	Threshold  *Threshold // may be nil
 }
 
 // Parts returns a copy of those of the model.
@@ -74,7 +75,7 @@ func (m *Model) Parts() Parts {
 	m = m.orEmpty()
 	p := Parts{
 		Name: m.name, Precision: m.precision, Schema: m.Schema(), Inputs: m.Inputs(), Outputs: m.describe(m.encoder.Outputs),
-		Network: m.Network(), Head: graph.Clone(m.head), LogitScale: m.logitScale,
+		Network: m.Network(), Head: graph.Clone(m.head), LogitScale: m.logitScale, Threshold: m.Threshold(),
 	}
 	if p.Network == nil {
 		p.Module = m.Module()
@@ -124,6 +125,10 @@ func New(p Parts) (*Model, error) {
 	module, err := p.module()
 	if err == nil {
 		m, err = checkedModel(p.Name, p.Precision, e, module, p.Head, p.LogitScale)
+	}
+	if err == nil && p.Threshold != nil {
+		m.decisions.Threshold = new(*p.Threshold)
+		err = m.decisions.check(e)
 	}
 	if err != nil {
 		return nil, errs.Wrap(err, "models: the parts are inconsistent")

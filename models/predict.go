@@ -23,7 +23,8 @@ type Prediction struct {
 	// Statistics has a column for each of [Model.Outputs] if the model has a [losses.Head], and is otherwise nil.
 	Statistics *mat.Dense
 
-	// Labels holds the classes with the greatest output, and Probabilities the
+	// Labels holds the classes with the greatest output, unless there is a [Threshold], and
+	// Probabilities the
 	// softmax of Logits, in the order of [Model.Classes]. The logits are the raw
 	// outputs or, if those were fitted by squared error, a calibrated multiple of
 	// them. All three are nil for regression.
@@ -70,16 +71,16 @@ func (m *Model) predict(data *datasets.Table, flagged *prep.Warnings) (p *Predic
 		return nil, err
 	}
 	result := p.Values
-	if classes := m.encoder.Classes(); classes == nil {
+	if m.encoder.Classes() == nil {
 		p.Values.Apply(func(_, j int, v float64) float64 { return m.decodings[j].Predict(v) }, p.Values)
 		if m.head != nil {
 			p.Statistics, p.Values = p.Values, m.predictions(p.Values)
 		}
 	} else {
-		for _, class := range argmax(p.Values) {
-			p.Labels = append(p.Labels, classes[class])
-		}
 		p.Logits, p.Probabilities = m.probabilities(p.Values)
+		for row, class := range argmax(p.Values) {
+			p.Labels = append(p.Labels, m.label(class, p.Probabilities.RawRowView(row)))
+		}
 		result = p.Logits
 	}
 	if _, err := prep.Finite(result, nil); err != nil {

@@ -49,13 +49,13 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 	if err != nil {
 		return RowPrediction{}, err
 	}
-	classes := e.Classes()
+	classes, likeliest := e.Classes(), 0
 	if classes == nil {
 		for j, v := range dst {
 			dst[j] = m.decodings[first+j].Predict(v)
 		}
 	} else {
-		p.Label = classes[floats.MaxIdx(dst)]
+		likeliest = floats.MaxIdx(dst)
 		floats.Scale(m.logitScale, dst)
 	}
 	if slices.ContainsFunc(dst, notFinite) {
@@ -63,6 +63,7 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 	}
 	if classes != nil {
 		softmax(dst)
+		p.Label = m.label(likeliest, dst)
 	}
 	return p, nil
 }

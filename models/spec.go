@@ -84,6 +84,13 @@ type Spec struct {
 	// refits on inner folds if rows are few, so that its probabilities hold on new
 	// rows. That can change predicted classes; the articles do not do it.
 	Calibrate bool
+	// Recall or Cost, if set, makes a classifier predict the class Positive from a threshold on its
+	// probability, chosen on inner folds: the highest that finds that share of the class's rows, or
+	// the one of least cost. The probabilities stay as they are.
+	Recall float64
+	Cost   Cost
+	// Intervals makes a regression keep its residuals on inner folds, for [Model.Intervals].
+	Intervals bool
 	// Penalty adds a |p - p₀|² / 2N to the mean loss of N training rows, for each
 	// parameter p that starts at p₀ and whose role has a strength a.
 	Penalty map[graph.Role]float64
@@ -104,6 +111,10 @@ type Spec struct {
 	// only Seed and Precision matter to the last run.
 	LeastSquares *LeastSquares
 
+	// Simpler, unless nil, may return a spec whose models are easier to read. Fit then tries both on
+	// inner folds, and takes that one unless this one's squared error is lower by over a tenth and by
+	// over one standard error; or with no trial, if it is to be fitted alone. Prepare passes over it.
+	Simpler func(Spec, Shape) (simpler *Spec, alone bool)
 	// Choose, unless nil, is given the spec, less Choose, and returns variations
 	// of it to pick from.
 	Choose func(Spec, Shape) Choice
@@ -180,6 +191,8 @@ func (s Spec) Validate() error {
 		return errors.New("models: written rules need at least one rule, no front and no other start")
 	case s.Start != nil && s.Start.Validate() != nil:
 		return errors.New("models: the model to start from is empty")
+	case !(s.Recall >= 0 && s.Recall <= 1) || s.Cost != Cost{} && (s.Recall > 0 || !(min(s.Cost.Miss, s.Cost.FalseAlarm) > 0) || notFinite(s.Cost.Miss+s.Cost.FalseAlarm)):
+		return fmt.Errorf("models: a threshold needs a recall in (0, 1] or two positive costs, not %v and %v", s.Recall, s.Cost)
 	case !(s.Forget >= 0 && s.Forget <= 1):
 		return fmt.Errorf("models: Forget must be in [0, 1], not %v", s.Forget)
 	case s.Module != nil && s.Start == nil && s.tskSettings() != nil:

@@ -24,14 +24,15 @@ type Summary struct {
 	Outputs int      `json:"outputs"`
 	// Network names one that is not a single TSK layer. Rules is then the sum over its layers,
 	// and the fields from Order to Normaliser describe the first of those.
-	Network    string `json:"network,omitempty"`
-	Head       string `json:"head,omitempty"`
-	Rules      int    `json:"rules"`
-	Order      int    `json:"order"`
-	Front      string `json:"front,omitempty"`
-	Membership string `json:"membership"`
-	TNorm      string `json:"t_norm"`
-	Normaliser string `json:"normaliser"`
+	Network    string     `json:"network,omitempty"`
+	Threshold  *Threshold `json:"threshold,omitempty"`
+	Head       string     `json:"head,omitempty"`
+	Rules      int        `json:"rules"`
+	Order      int        `json:"order"`
+	Front      string     `json:"front,omitempty"`
+	Membership string     `json:"membership"`
+	TNorm      string     `json:"t_norm"`
+	Normaliser string     `json:"normaliser"`
 	// LayerNorm tells what the network normalises within each row: terms, weights or both.
 	LayerNorm []string `json:"layer_norm,omitempty"`
 	// Transforms names any other layers inside the rules.
@@ -76,6 +77,11 @@ type Record struct {
 	ValidationLoss float64 `json:"validation_loss,omitempty"`
 	// TrainingScore is the accuracy, from 0 to 1, or R² on the training rows.
 	TrainingScore float64 `json:"training_score"`
+	// HeldOut is the score on inner folds, if there were any, and Alternative that of the spec
+	// which was not kept; see [Spec.Simpler]. Test comes from [Model.WithTestScore].
+	HeldOut     *Score `json:"inner_folds,omitempty"`
+	Alternative *Score `json:"alternative,omitempty"`
+	Test        *Score `json:"test,omitempty"`
 	// UnfiredRows counts the training rows in which no rule of the model fires.
 	UnfiredRows int `json:"unfired_rows,omitempty"`
 
@@ -92,9 +98,14 @@ func (m *Model) Summary() Summary {
 	s := Summary{
 		Model: m.name, Task: e.Schema.Task(), Targets: prep.NamesOf(e.Schema.Targets), Precision: m.precision,
 		FeaturesUsed: len(e.Schema.Features), Inputs: len(e.Inputs), Outputs: len(m.decodings),
-		Parameters: count(graph.ParamsOf(m.module, m.head)...), Record: m.record,
+		Parameters: count(graph.ParamsOf(m.module, m.head)...), Record: m.record, Threshold: m.Threshold(),
 	}
 	s.Notes, s.Phases = slices.Clone(s.Notes), slices.Clone(s.Phases)
+	for _, score := range []**Score{&s.HeldOut, &s.Alternative, &s.Test} {
+		if *score != nil {
+			*score = new(**score)
+		}
+	}
 	if s.FeaturesSeen = max(s.FeaturesSeen, s.FeaturesUsed); s.FeaturesUsed < s.FeaturesSeen {
 		s.Kept = prep.NamesOf(e.Schema.Features)
 	}
@@ -216,12 +227,19 @@ func (s Summary) String() string {
 	} else if s.Ridge > 0 {
 		line("solver", "%s, ridge %.3g", s.Optimizer, s.Ridge)
 	}
-	switch {
-	case s.Rows == 0:
-	case classifies:
-		line("training accuracy", "%.2f%%", 100*s.TrainingScore)
-	default:
-		line("training R²", "%.4f", s.TrainingScore)
+	if t := s.Threshold; t != nil {
+		line("threshold", "%s from a probability of %.3g", t.Class, t.Probability)
+	}
+	metric, spelt := "R²", func(v float64) string { return fmt.Sprintf("%.4f", v) }
+	if classifies {
+		metric, spelt = "accuracy", func(v float64) string { return fmt.Sprintf("%.2f%%", 100*v) }
+	}
+	if kept, other := s.HeldOut, s.Alternative; kept != nil && other != nil {
+		line("inner folds", "kept %s, with %s %s and squared error %.3g; %s had %s and %.3g",
+			kept.Model, metric, spelt(kept.Value), kept.Error, other.Model, spelt(other.Value), other.Error)
+	}
+	if s.Rows > 0 {
+		line("training "+metric, "%s", spelt(s.TrainingScore))
 	}
 	return b.String()
 }

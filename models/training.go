@@ -69,6 +69,7 @@ const (
 	streamDropRule
 	streamComponents
 	streamRehearsal
+	streamComparison
 )
 
 func (t Training) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(t.Seed, stream)) }

@@ -170,6 +170,17 @@ func (e *Encoder) Examples(data *datasets.Table) (Examples, error) {
 	if err != nil {
 		return Examples{}, err
 	}
+	all, err := e.Targets(data)
+	all.X = NewMatrix(e.Inputs, data.Features)
+	return all, err
+}
+
+// Targets is [Encoder.Examples] without X.
+func (e *Encoder) Targets(data *datasets.Table) (Examples, error) {
+	data, err := data.Conform(e.Schema)
+	if err != nil {
+		return Examples{}, err
+	}
 	if len(data.Targets) == 0 {
 		return Examples{}, errors.New("models: the table lacks the target")
 	}
@@ -178,7 +189,7 @@ func (e *Encoder) Examples(data *datasets.Table) (Examples, error) {
 		return Examples{}, fmt.Errorf("models: the training rows know nothing of the class %s", prose.Abridge(unknown))
 	}
 	return Examples{
-		X: NewMatrix(e.Inputs, data.Features), Y: Encode(e.Outputs, data.Targets),
+		Y:    Encode(e.Outputs, data.Targets),
 		Rows: index.Below(data.Rows()), Labels: labels, Groups: data.Groups, Times: data.Times, Weights: data.Weights,
 	}, nil
 }

@@ -67,7 +67,7 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 	}
 	var s Scores
 	if m.Classes() != nil {
-		s, err = ScoreLogits(p.Logits, m.Classes(), data)
+		s, err = scoreClasses(p.Logits, p.Labels, m.Classes(), data)
 	} else {
 		s, err = scoreValues(p.Values, m.Schema().Targets, data)
 	}
@@ -84,6 +84,11 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 // against the labels of data. A row of any other class counts as wrong, and is
 // left out of the log loss.
 func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Scores, error) {
+	return scoreClasses(logits, nil, classes, data)
+}
+
+// scoreClasses takes the predicted labels, or nil for those of the greatest logits.
+func scoreClasses(logits *mat.Dense, labels, classes []string, data *datasets.Table) (Scores, error) {
 	if err := checkTable(data); err != nil {
 		return Scores{}, err
 	}
@@ -109,6 +114,9 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 			return Scores{}, fmt.Errorf("evaluate: the logits of row %d are not finite", row+1)
 		}
 		truth[i], predicted[i] = int(a.targets[0].Values[row]), floats.MaxIdx(z)
+		if labels != nil && labels[row] != classes[predicted[i]] {
+			predicted[i] = slices.Index(classes, labels[row])
+		}
 		least[i] = metric.LogLoss(z, 1, predicted[i])
 		if w := a.weights.At(i); truth[i] < len(classes) {
 			loss, known = loss+w*(least[i]+z[predicted[i]]-z[truth[i]]), known+w
