@@ -20,6 +20,12 @@ func (rd *reader) finishFeatures(t *Table, columns []*column) error {
 	var kept []*column
 	var empty, unique, codes, counters, disguised, keys []string
 	for _, c := range columns {
+		if rd.time != "" && c.Name == rd.time {
+			if err := t.setTimes(c); err != nil {
+				return err
+			}
+			continue
+		}
 		if err := c.checkText(featureAdvice); err != nil {
 			return err
 		}
@@ -61,6 +67,22 @@ func (rd *reader) finishFeatures(t *Table, columns []*column) error {
 	rd.noteColumns(counters, "kept despite looking like row numbers; --ignore leaves a column out")
 	rd.noteColumns(disguised, "read as categories: the values hold digits but are not plain numbers")
 	rd.noteColumns(keys, "kept despite having many values with few rows each; if they are ids, give --group or --ignore")
+	return nil
+}
+
+// setTimes takes the column that [Time] names.
+func (t *Table) setTimes(c *column) error {
+	const advice = "--time needs a number or a date in every row"
+	if err := c.checkText(advice); err != nil {
+		return err
+	}
+	if c.coder != nil {
+		return fmt.Errorf("column %s holds text or codes, but %s", parse.Quote(c.Name), advice)
+	}
+	t.Times = c.finish().Values
+	if row := slices.IndexFunc(t.Times, math.IsNaN); row >= 0 {
+		return fmt.Errorf("column %s has no value in row %d, but %s", parse.Quote(c.Name), row+1, advice)
+	}
 	return nil
 }
 

@@ -24,7 +24,7 @@ type settings struct {
 	targets, ignored, categorical []string
 	numeric, missing, keep        []string
 	dates                         DateOrder
-	weight, group                 string
+	weight, group, time           string
 	task                          Task
 	delimiter, decimal            rune
 	header                        *bool
@@ -86,6 +86,9 @@ func Weight(name string) Option { return func(s *settings) { s.weight = norm.NFC
 
 // Group names the column that holds [Table.Groups]. It is not a feature.
 func Group(name string) Option { return func(s *settings) { s.group = norm.NFC.String(name) } }
+
+// Time names the column of numbers or dates that holds [Table.Times]. It is not a feature.
+func Time(name string) Option { return func(s *settings) { s.time = norm.NFC.String(name) } }
 
 // WithTask sets the task. By default it is classification if the target is
 // text, or whole numbers with at least 3 rows per value on average that are at
@@ -155,12 +158,18 @@ func (s settings) mentions() (all []mention) {
 	if s.group != "" {
 		all = append(all, mention{"--group", s.group})
 	}
+	if s.time != "" {
+		all = append(all, mention{"--time", s.time})
+	}
 	return all
 }
 
 func (s settings) validate() error {
 	if s.ctx == nil {
 		return errors.New("the context is nil")
+	}
+	if s.time != "" && s.group != "" {
+		return errors.New("the rows can be split by --group or by --time, not by both")
 	}
 	if s.task != "" && s.task != Classification && s.task != Regression {
 		return fmt.Errorf("--task is %q, but must be %s or %s", s.task, Classification, Regression)

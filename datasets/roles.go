@@ -63,6 +63,9 @@ func (rd *reader) assignRoles(g *grid, margins []int) (features, targets []int, 
 	if len(features) == 0 {
 		return nil, nil, fmt.Errorf("%w: every column is a target or is ignored", errNoFeatures)
 	}
+	if rd.time != "" { // it is read as a feature is, and then set apart
+		features = append(features, index[rd.time])
+	}
 	return features, targets, nil
 }
 

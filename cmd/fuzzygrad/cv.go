@@ -65,6 +65,7 @@ func (a *app) cv() *cobra.Command {
 		if *withLinear {
 			linear := models.Linear()
 			linear.Balanced, linear.ClassWeights, linear.MaxParameters = spec.Balanced, spec.ClassWeights, spec.MaxParameters
+			linear.Positive, linear.Recall, linear.Cost = spec.Positive, spec.Recall, spec.Cost
 			switch baseline, err := a.crossValidate(ctx, linear, data, *plan); {
 			case ctx.Err() != nil:
 				return ctx.Err()

@@ -19,7 +19,7 @@ type dataFlags struct {
 	targets, ignored, categorical      []string
 	numeric, missing                   []string
 	dates                              string
-	weight, group, sheet               string
+	weight, group, time, sheet         string
 	task, delimiter, decimal, encoding string
 	header                             bool
 	kept                               []string
@@ -51,6 +51,7 @@ func columnFlags(cmd *cobra.Command) *dataFlags {
 	f.set.StringArrayVar(&f.numeric, "numeric", nil, "a `column` of quantities, though leading zeros make them look like codes; may be repeated")
 	f.set.StringVar(&f.task, "task", "", "classification or regression (default: told by the target)")
 	f.set.StringVar(&f.group, "group", "", "a `column` of keys, such as patients; rows that share one stay on the same side of a split")
+	f.set.StringVar(&f.time, "time", "", "a `column` of dates or numbers; every split then tests on later rows than it trains on")
 	f.addWeight()
 	return f
 }
@@ -81,7 +82,7 @@ func (f *dataFlags) options(ctx context.Context) ([]datasets.Option, error) {
 	options := []datasets.Option{
 		datasets.WithLimits(limits), datasets.Delimiter(delimiter), datasets.Decimal(decimal),
 		datasets.Target(f.targets...), datasets.Ignore(f.ignored...), datasets.Encoding(f.encoding),
-		datasets.Weight(f.weight), datasets.Group(f.group), datasets.Categorical(f.categorical...),
+		datasets.Weight(f.weight), datasets.Group(f.group), datasets.Time(f.time), datasets.Categorical(f.categorical...),
 		datasets.Numeric(f.numeric...), datasets.Missing(f.missing...), datasets.Dates(dates),
 		datasets.Keep(f.kept...), xlsx.Sheet(f.sheet), datasets.WithContext(ctx),
 	}

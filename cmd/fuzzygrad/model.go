@@ -15,6 +15,7 @@ import (
 // modelFlags choose a family and change its settings.
 type modelFlags struct {
 	*trainingFlags
+	expert                            *expertFlags
 	name, loss, reducer, intervalSets string
 	k, ridge                          float64
 	leastSquares, extractRules        bool
@@ -26,7 +27,7 @@ func newModelFlags(cmd *cobra.Command) *modelFlags {
 	for _, preset := range models.Presets() {
 		names = append(names, preset.Name)
 	}
-	f, set := &modelFlags{trainingFlags: newTrainingFlags(cmd)}, cmd.Flags()
+	f, set := &modelFlags{trainingFlags: newTrainingFlags(cmd), expert: newExpertFlags(cmd)}, cmd.Flags()
 	set.Lookup("rules").Usage = "the most rules; on a full grid the sets of an input, and with heads the rules of each"
 	set.StringVar(&f.name, "model", "auto", "the `family`: "+strings.Join(names, ", "))
 	set.Float64Var(&f.k, "k", 0, "the K of a family with bounded sets, as its article defines it")
@@ -55,7 +56,7 @@ func (f *modelFlags) spec(sizes *sizeFlags) (models.Spec, error) {
 	if err := f.change(&s, sizes); err != nil {
 		return s, err
 	}
-	for _, change := range []func(*models.Spec) error{f.bound, f.extract, f.solve, f.chooseLoss, f.chooseType2} {
+	for _, change := range []func(*models.Spec) error{f.expert.change, f.bound, f.extract, f.solve, f.chooseLoss, f.chooseType2} {
 		if err := change(&s); err != nil {
 			return s, err
 		}

@@ -20,6 +20,7 @@ func (a *app) predict() *cobra.Command {
 	}
 	format := formatFlags(cmd)
 	proba := cmd.Flags().Bool("proba", false, "add a column p_<label> with the probability of each class")
+	level := cmd.Flags().Float64("interval", 0, "add the columns lower and upper, which hold the target for about this `share` of new rows")
 	raw := cmd.Flags().Bool("raw", false, "do not put an apostrophe before text that a spreadsheet would run as a formula")
 	cmd.Flags().StringArrayVar(&format.kept, "keep", nil, "a `column` of DATA, such as an id, to copy before the predictions; may be repeated")
 	out := cmd.Flags().String("out", "", "the CSV `file` to write (default: standard output)")
@@ -33,6 +34,11 @@ func (a *app) predict() *cobra.Command {
 			return usagef("--proba needs a classifier, and %s is a regression model", args[0])
 		}
 		sheet := newPredictionSheet(m, format.kept, *proba, *raw)
+		if cmd.Flags().Changed("interval") {
+			if err := sheet.addIntervals(*level); err != nil {
+				return err
+			}
+		}
 		if err := cmp.Or(sheet.check(), fileKind{"csv", "a file of such predictions", sheet.recognises}.checkOut(*out, args...)); err != nil {
 			return err
 		}
@@ -67,12 +73,16 @@ func (a *app) predictJSON(ctx context.Context, sheet *predictionSheet, name stri
 		return err
 	}
 	a.warn(p.Notes)
+	numbers, err := sheet.numbers(p)
+	if err != nil {
+		return err
+	}
 	columns := object{}
 	for j, cells := range sheet.texts(data, p) {
 		columns[sheet.textNames[j]] = cells
 	}
 	for j, name := range sheet.numberNames {
-		columns[name] = sheet.column(p, j)
+		columns[name] = sheet.column(numbers, j)
 	}
 	far := make([][]string, data.Rows())
 	for i, names := range p.OutsideColumns {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/console"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
@@ -23,6 +25,7 @@ type predictionSheet struct {
 	model                        *models.Model
 	kept, textNames, numberNames []string
 	numberFields                 []datasets.Field // which spell the numbers
+	level                        float64          // of the intervals, or 0 for none
 	raw, terminal                bool
 	rows                         int // written so far
 }
@@ -48,6 +51,25 @@ func newPredictionSheet(m *models.Model, kept []string, proba, raw bool) *predic
 		s.numberFields = make([]datasets.Field, len(s.numberNames))
 	}
 	return s
+}
+
+// addIntervals adds the columns lower and upper or, with several targets, such as price_lower.
+func (s *predictionSheet) addIntervals(level float64) error {
+	targets := s.model.Schema().Targets
+	if _, _, err := s.model.Intervals(mat.NewDense(1, len(targets), nil), level); err != nil {
+		return usage(errs.Wrap(err, "--interval"))
+	}
+	for _, end := range []string{"lower", "upper"} {
+		for _, target := range targets {
+			name := end
+			if len(targets) > 1 {
+				name = target.Name + "_" + end
+			}
+			s.numberNames, s.numberFields = append(s.numberNames, name), append(s.numberFields, target)
+		}
+	}
+	s.level = level
+	return nil
 }
 
 // addStatistics adds a column for each that the model's head gives, such as quantile_0.1 or, with several targets, price_variance.
@@ -80,20 +102,22 @@ func (s *predictionSheet) check() error {
 	}
 	for i, name := range header {
 		if slices.Contains(header[i+1:], name) {
-			return fmt.Errorf("a target and a statistic of another would both be in a column %q; rename the target and train again", name)
+			return fmt.Errorf("two columns would be named %q; rename the target and train again", name)
 		}
 	}
 	return nil
 }
 
+var optionalColumn = regexp.MustCompile(`^p_|(^|_)(lower|upper|(reason|effect)_\d+)$`)
+
 // recognises reports whether a CSV file has the first column of predictions, and
-// none besides probabilities that this sheet lacks.
+// none that this sheet lacks, besides those that a flag adds.
 func (s *predictionSheet) recognises(r io.Reader) bool {
 	const longest = 1 << 20
 	old, err := csv.NewReader(io.LimitReader(r, longest)).Read()
 	header := s.header()
 	foreign := func(name string) bool {
-		return !slices.Contains(header, strings.TrimPrefix(name, "'")) && !strings.HasPrefix(name, "p_")
+		return !slices.Contains(header, strings.TrimPrefix(name, "'")) && !optionalColumn.MatchString(name)
 	}
 	return err == nil && slices.Contains(old, s.text(header[len(s.kept)])) && !slices.ContainsFunc(old, foreign)
 }
@@ -109,21 +133,31 @@ func (s *predictionSheet) texts(data *datasets.Table, p *models.Prediction) (col
 	return columns
 }
 
-func numbers(p *models.Prediction) *mat.Dense {
+// numbers returns the columns that numberNames names.
+func (s *predictionSheet) numbers(p *models.Prediction) (*mat.Dense, error) {
 	if p.Labels != nil {
-		return p.Probabilities
+		return p.Probabilities, nil
 	}
-	if p.Statistics == nil {
-		return p.Values
+	all, more := p.Values, []*mat.Dense{p.Statistics, nil, nil}
+	if s.level > 0 {
+		var err error
+		if more[1], more[2], err = s.model.Intervals(p.Values, s.level); err != nil {
+			return nil, err
+		}
 	}
-	var both mat.Dense
-	both.Augment(p.Values, p.Statistics)
-	return &both
+	for _, m := range more {
+		if m != nil {
+			var wider mat.Dense
+			wider.Augment(all, m)
+			all = &wider
+		}
+	}
+	return all, nil
 }
 
 // column returns the jth column of numbers for JSON, with dates and durations as text.
-func (s *predictionSheet) column(p *models.Prediction, j int) any {
-	values := mat.Col(nil, j, numbers(p))
+func (s *predictionSheet) column(numbers *mat.Dense, j int) any {
+	values := mat.Col(nil, j, numbers)
 	if s.numberFields[j].Unit == "" {
 		return values
 	}
@@ -157,7 +191,11 @@ func (s *predictionSheet) writeBlock(out *csv.Writer, data *datasets.Table, p *m
 		}
 		_ = out.Write(record) // a failure sticks, and is returned below
 	}
-	texts, values := s.texts(data, p), numbers(p)
+	values, err := s.numbers(p)
+	if err != nil {
+		return err
+	}
+	texts := s.texts(data, p)
 	for i := range data.Rows() {
 		record = record[:0]
 		for _, column := range texts {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -47,16 +48,25 @@ func (a *app) train() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		spec.Intervals = *out != "" // for predict --interval
 		m, err := a.fitSaving(ctx, spec, train, checkpoints)
 		if err != nil {
 			return err
 		}
 		a.warn(m.Summary().Notes)
 		spareMemory(int64(m.Summary().Parameters))
-		if err := a.save(ctx, m, *out); err != nil {
+		var scores *evaluate.Scores
+		var failure error
+		if test != nil {
+			scores = new(evaluate.Scores)
+			if *scores, failure = evaluate.Score(m, test); failure == nil {
+				m = m.WithTestScore(scores.Rows, scores.Accuracy+scores.R2) // of which the task has one
+			}
+		}
+		if err := cmp.Or(a.save(ctx, m, *out), failure); err != nil { // the model is saved even if it cannot be scored
 			return err
 		}
-		return a.printTrained(m, train, test, *out, spec.Balanced)
+		return a.printTrained(m, train, scores, *out, spec.Balanced)
 	}
 	return cmd
 }
@@ -70,7 +80,7 @@ func (a *app) fit(ctx context.Context, spec models.Spec, data *datasets.Table) (
 	return spec.Fit(ctx, data)
 }
 
-func (a *app) printTrained(m *models.Model, train, test *datasets.Table, file string, balanced bool) error {
+func (a *app) printTrained(m *models.Model, train *datasets.Table, test *evaluate.Scores, file string, balanced bool) error {
 	summary := m.Summary()
 	text, result := summary.String(), object{"task": summary.Task}
 	var missed []string
@@ -82,18 +92,15 @@ func (a *app) printTrained(m *models.Model, train, test *datasets.Table, file st
 		missed = missedClasses(m, scores, "training")
 	}
 	if test != nil {
-		scores, err := evaluate.Score(m, test)
-		if err != nil {
-			return err
-		}
+		scores := *test
 		a.warn(scores.Notes)
 		missed = append(missed, missedClasses(m, scores, "test")...)
 		var more string
 		more, result = describeScores(scores, "test ")
 		text += "\n" + more
 	}
-	if missed != nil && !balanced {
-		a.warn([]string{"recall is 0 for " + strings.Join(missed, ", and for ") + "; try --class-weight balanced"})
+	if missed != nil && !balanced && m.Threshold() == nil {
+		a.warn([]string{"recall is 0 for " + strings.Join(missed, ", and for ") + "; try --positive CLASS with --recall 0.8, which leaves the probabilities as they are"})
 	}
 	result["summary"], result["rules"] = summary, summary.Rules
 	rules, err := a.sketch(m, train, result)

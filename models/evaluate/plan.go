@@ -15,6 +15,9 @@ import (
 // A Plan says how to split rows into training and test parts, again and again.
 // Splits never part the rows of a group (see [datasets.Table]), and keep the
 // share of each class as far as the groups allow.
+//
+// If the rows have times, a holdout is the latest ones. For k folds they are cut into
+// k + 1 parts, and each but the first is tested by a model of all the parts before it.
 type Plan struct {
 	// Each repeat has Folds splits or, if Folds is 0, one with the share Holdout
 	// of the rows as its test part. Repeated holdouts test all rows about equally often.
@@ -77,6 +80,9 @@ func (p Plan) Splits(data *datasets.Table) ([]Split, error) {
 		unit = "group"
 	}
 	all := split.Rows{Count: rows, Labels: data.Labels(), Groups: data.Groups}
+	if data.Times != nil {
+		return p.splitsInTime(split.Rows{Count: rows, Times: data.Times})
+	}
 	if p.Folds > all.Units() {
 		return nil, fmt.Errorf("evaluate: %d %ss are too few for %d folds", all.Units(), unit, p.Folds)
 	}
@@ -101,6 +107,25 @@ func (p Plan) Splits(data *datasets.Table) ([]Split, error) {
 	return splits, nil
 }
 
+func (p Plan) splitsInTime(rows split.Rows) (splits []Split, err error) {
+	if p.Repeats > 1 {
+		return nil, errors.New("evaluate: splits in time order are always the same, so they cannot be repeated")
+	}
+	rng := rand.New(rand.NewPCG(p.Seed, 0))
+	for fold := range max(1, p.Folds) {
+		from, to := float64(fold+1)/float64(p.Folds+1), float64(fold+2)/float64(p.Folds+1)
+		if p.Folds == 0 {
+			from, to = 1-p.Holdout, 1
+		}
+		train, test := rows.Cut(from, to)
+		if test == nil {
+			return nil, fmt.Errorf("evaluate: the rows have %d different times, too few or too uneven for %d splits in time order", rows.Units(), max(1, p.Folds))
+		}
+		splits = append(splits, Split{train, test, 0, fold, rng.Uint64()})
+	}
+	return splits, nil
+}
+
 func checkTable(data *datasets.Table) error { return errs.Wrap(data.Validate(), "evaluate") }
 
 // Notes returns warnings about the plan's splits of a table, and none if it is not valid.
@@ -119,7 +144,7 @@ func (p Plan) Notes(data *datasets.Table) (notes []string) {
 		if data.Groups != nil {
 			unit = "groups"
 		}
-		if units > 0 && units < p.Folds {
+		if units > 0 && units < p.Folds && data.Times == nil {
 			notes = append(notes, fmt.Sprintf("class %q is tested in only %d of the %d folds, as it has no more %s", class, units, p.Folds, unit))
 		}
 	}

@@ -50,13 +50,14 @@ func (f FIS) export(m *models.Model) (_ *File, err error) {
 	if e.Parts, e.file, err = begin(m); err != nil {
 		return nil, err
 	}
-	if err := checkSugeno(e.Parts); err != nil {
-		return nil, err
+	steps := []func() error{e.checkSugeno, e.addInputs, e.addConditions, e.addConclusions, e.checkUnderflow}
+	if rules, ok := m.ShortRules(); ok {
+		steps = []func() error{func() error { return e.addShortRules(rules) }}
 	}
-	if err := f.checkSize(float64(e.Network.Antecedent.Rules()) * ruleSize(len(e.Inputs), len(e.Outputs), e.Network.Consequent.Order)); err != nil {
-		return nil, err
+	if t := e.Threshold; t != nil {
+		e.note(fmt.Sprintf("the model predicts %q from a probability of %v, which is the softmax of the outputs", t.Class, t.Probability))
 	}
-	for _, step := range []func() error{e.addInputs, e.addConditions, e.addConclusions, e.checkUnderflow} {
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -85,7 +86,8 @@ func (e *exporter) note(text string) {
 }
 
 // checkSugeno refuses a network that is no weighted mean of linear rules.
-func checkSugeno(p models.Parts) error {
+func (e *exporter) checkSugeno() error {
+	p := e.Parts
 	switch n := p.Network; {
 	case n == nil:
 		return inexpressible("the format holds one layer of type-1 rules, and the network is a %T; use ONNX", p.Module)
@@ -100,7 +102,7 @@ func checkSugeno(p models.Parts) error {
 	case n.Antecedent.Normaliser != layers.Softmax{}:
 		return inexpressible("the format weighs rules by their firing strengths, and %T does not", n.Antecedent.Normaliser)
 	}
-	return nil
+	return e.checkSize(float64(p.Network.Antecedent.Rules()) * ruleSize(len(e.Inputs), len(e.Outputs), p.Network.Consequent.Order))
 }
 
 func (e *exporter) addInputs() error {

@@ -14,7 +14,8 @@ func (s *system) format() []byte {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "[System]\nName='%s'\nType='sugeno'\nVersion=2.0\nNumInputs=%d\nNumOutputs=%d\nNumRules=%d\n",
 		s.name, len(s.inputs), len(s.outputs), len(s.rules))
-	fmt.Fprintf(&b, "AndMethod='%s'\nOrMethod='max'\nImpMethod='prod'\nAggMethod='sum'\nDefuzzMethod='wtaver'\n", s.and.value)
+	fmt.Fprintf(&b, "AndMethod='%s'\nOrMethod='max'\nImpMethod='prod'\nAggMethod='sum'\nDefuzzMethod='%s'\n", s.and.value,
+		map[bool]string{false: "wtaver", true: "wtsum"}[s.summed])
 	side := func(title, prefix string, variables []variable) {
 		for i, v := range variables {
 			fmt.Fprintf(&b, "\n[%s%d]\nName='%s'\nRange=[%s]\nNumMFs=%d\n", title, i+1, v.name, list(v.lo, v.hi), len(v.functions))

@@ -10,6 +10,7 @@ import (
 type system struct {
 	name                 string
 	and, or, aggregation setting
+	summed               bool // the rules' outputs are not divided by their strengths: wtsum, not wtaver
 	inputs, outputs      []variable
 	rules                []rule
 }

@@ -77,8 +77,14 @@ func toONNX(m *models.Model) (_ *File, err error) {
 	}
 	if f.Outputs = m.Classes(); f.Outputs != nil {
 		metadata = append(metadata, [2]string{"classes", asJSON(f.Outputs)})
-		p.output("probabilities", p.op("Softmax", p.op("Mul", y, p.scalar(parts.LogitScale))), typeDouble, anyRows, len(f.Outputs))
+		probabilities := p.op("Softmax", p.op("Mul", y, p.scalar(parts.LogitScale)))
+		p.output("probabilities", probabilities, typeDouble, anyRows, len(f.Outputs))
 		p.output("scores", y, typeDouble, anyRows, len(f.Outputs))
+		if t := parts.Threshold; t != nil { // its class counts as more than any probability, or as less
+			own := p.cast(p.vector(where(f.Outputs, func(class string) bool { return class == t.Class }, func(string) float64 { return 1 }, 0)), typeBool)
+			y = p.op("Where", own, p.op("Where", p.op("GreaterOrEqual", probabilities, p.scalar(t.Probability)), p.scalar(2), p.scalar(-1)), probabilities)
+			metadata = append(metadata, [2]string{"threshold", asJSON(t)})
+		}
 		p.output("class", p.apply("ArgMax", []string{y}, intAttribute("axis", 1), intAttribute("keepdims", 0)), typeInt64, anyRows)
 	} else {
 		f.Outputs = targets
