@@ -36,8 +36,9 @@ func Builtin() map[string]any {
 		"hamacher":       Hamacher{},
 		"aczel-alsina":   AczelAlsina{},
 
-		"softmax":     Softmax{},
-		"inverse-log": InverseLog{},
+		"softmax":      Softmax{},
+		"inverse-log":  InverseLog{},
+		"unnormalised": Unnormalised{},
 
 		"odd-gate":        OddGate{},
 		"even-gate":       EvenGate{},
@@ -54,6 +55,7 @@ func Builtin() map[string]any {
 		"sequential":   Sequential{},
 		"linear":       &Dense{},
 		"offset":       &Offset{},
+		"sums":         Sums{},
 		"relu":         ReLU{},
 		"layer-norm":   &LayerNorm{},
 		"batch-norm":   &BatchNorm{},

@@ -4,9 +4,9 @@ import "github.com/fuzzygrad/fuzzygrad/graph"
 
 // A Normaliser turns firing strengths into rule weights.
 type Normaliser interface {
-	// Weights returns weights [N,R] that sum to 1 in each row, from
-	// ln(firing strength) [N,R]. In this package's normalisers, a rule that does
-	// not fire has no weight and, if none fires, all have the same.
+	// Weights returns weights [N,R] from ln(firing strength) [N,R]. In this package's
+	// normalisers, a rule that does not fire has no weight. But for [Unnormalised],
+	// each row sums to 1 and, if no rule fires, all have the same.
 	Weights(logFiring graph.Expr) graph.Expr
 }
 
@@ -24,6 +24,13 @@ type InverseLog struct{}
 func (InverseLog) Weights(z graph.Expr) graph.Expr {
 	return z.Neg().Shift(1e-12).Log().Neg().Softmax(-1)
 }
+
+// Unnormalised leaves the firing strengths as they are, so that the rules' outputs
+// add up: MATLAB's wtsum. Its weights do not sum to 1, and are all 0 if no rule fires.
+type Unnormalised struct{}
+
+// Weights implements [Normaliser].
+func (Unnormalised) Weights(z graph.Expr) graph.Expr { return z.Exp() }
 
 // Unfired returns, for ln(firing strength) [N,R], 1 for each row [N] in which no
 // rule fires and 0 for the others.

@@ -18,14 +18,14 @@ import (
 )
 
 // assemble gives the draft a network that is ready for training, and its loss.
-func (d *Draft) assemble(context.Context) (err error) {
+func (d *Draft) assemble(ctx context.Context) (err error) {
 	d.collectGarbage()
 	s := d.spec
 	d.loss = layers.Built(s.loss(d.train.Labels != nil), s.random(streamComponents), d.shape().Outputs)
 	d.setModule(graph.Clone(d.start))
 	switch {
 	case d.start == nil && s.Module != nil:
-		err = d.build()
+		err = d.build(ctx)
 	case d.start == nil:
 		err = d.placeSets()
 	case s.Start == nil: // written rules, or those of a phase
@@ -51,12 +51,12 @@ func (d *Draft) sample() layers.Examples {
 }
 
 // build calls [Spec.Module].
-func (d *Draft) build() error {
+func (d *Draft) build(ctx context.Context) error {
 	s, data := d.spec, d.shape()
 	if err := s.checkSize(s.Rules, float64(s.Rules)*float64(data.Inputs+data.Outputs)); err != nil {
 		return err
 	}
-	m, err := s.Module(Setup{Shape: data, Data: d.sample(), Config: s.config(), Rand: s.random(streamSets)})
+	m, err := s.Module(d.setup(ctx, d.parts()))
 	if err != nil {
 		return err
 	}

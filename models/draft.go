@@ -135,6 +135,9 @@ func (d *Draft) begin(found prep.Mistakes) (err error) {
 	s := &d.spec
 	d.record.FeaturesSeen = len(d.table.Features)
 	if s.Start != nil {
+		if s.Start, err = d.openStart(); err != nil {
+			return err
+		}
 		return d.beginAt(s.Start)
 	}
 	targets := s.TargetScaling.scaler()
@@ -148,8 +151,8 @@ func (d *Draft) begin(found prep.Mistakes) (err error) {
 	if d.note(notes...); s.Safeguards {
 		d.encoder.Safeguard(d.table.Rows(), found)
 	}
-	if s.Written == nil {
-		return nil
+	if err := d.openEncoder(); err != nil || s.Written == nil {
+		return err
 	}
 	n, err := writtenNetwork(d.encoder, s.Written)
 	if err == nil && s.Order == 0 {
@@ -204,6 +207,10 @@ func (d *Draft) Rows() *datasets.Table {
 	if d.check() != nil {
 		return nil
 	}
+	return d.rows()
+}
+
+func (d *Draft) rows() *datasets.Table {
 	if d.train.Count() == d.table.Rows() {
 		return d.table
 	}

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,10 @@ func (d *Draft) Model() (_ *Model, err error) {
 		return nil, err
 	}
 	if err := d.probe(); err != nil { // again, as weights of zero can hide a mistake
+		return nil, err
+	}
+	d = new(*d) // the draft itself stays in the form to train
+	if err := d.finish(context.Background(), false); err != nil {
 		return nil, err
 	}
 	m, err := d.calibrated()

@@ -30,11 +30,19 @@ type Input struct {
 	// If Low < High, the value of a numeric feature is clipped to them.
 	Low, High     float64
 	Offset, Scale float64
-	// Mean, which stands in for a missing value, Min and Max are those of the training rows.
+	// Filled makes Fill stand in for a missing value, in place of Mean.
+	Filled bool
+	Fill   float64
+	// Mean, Min and Max are those of the training rows.
 	Mean, Min, Max float64
 	// Deviation is their standard deviation, dividing by their number, or 0 if it is
 	// not known. It serves only to put rules into words.
 	Deviation float64
+}
+
+// StandIn returns the value of a missing cell.
+func (in Input) StandIn() float64 {
+	return (&prep.Coding{Mean: in.Mean, Filled: in.Filled, Fill: in.Fill}).StandIn()
 }
 
 // An Output is one of the numbers y that a network gives. It stands for the
@@ -49,6 +57,8 @@ type Output struct {
 	Mean, Min, Max float64
 	// NonNegative raises a negative value to 0.
 	NonNegative bool
+	// Deviation is that of the training rows, or 0 if it is not known.
+	Deviation float64
 }
 
 // Parts holds all that a model's predictions depend on.
@@ -72,10 +82,7 @@ type Parts struct {
 // Parts returns a copy of those of the model.
 func (m *Model) Parts() Parts {
 	m = m.orEmpty()
-	p := Parts{
-		Name: m.name, Precision: m.precision, Schema: m.Schema(), Inputs: m.Inputs(), Outputs: m.describe(m.encoder.Outputs),
-		Network: m.Network(), Head: graph.Clone(m.head), LogitScale: m.logitScale,
-	}
+	p := Parts{Name: m.name, Precision: m.precision, Network: m.Network(), Head: graph.Clone(m.head), LogitScale: m.logitScale}.with(m.encoder)
 	if p.Network == nil {
 		p.Module = m.Module()
 	}
@@ -103,13 +110,17 @@ func (p Parts) module() (layers.Module, error) {
 	return p.Module, nil
 }
 
-// New returns a model with a copy of the parts, as it is and with no training.
-// To train it, make it a [Spec.Start].
-func New(p Parts) (*Model, error) {
+// with returns the parts with a copy of an encoder's schema, inputs and outputs.
+func (p Parts) with(e *prep.Encoder) Parts {
+	p.Schema, p.Inputs, p.Outputs = cloneSchema(e.Schema), inputsOf(e.Inputs, e.Schema.Features), describe(e.Outputs, e.Schema.Targets)
+	return p
+}
+
+func (p Parts) encoder() (*prep.Encoder, error) {
 	e := &prep.Encoder{Schema: cloneSchema(p.Schema)}
 	outputs := make([]Input, len(p.Outputs))
 	for i, o := range p.Outputs {
-		outputs[i] = Input{Feature: o.Target, Category: o.Class, Offset: o.Offset, Scale: o.Scale, Mean: o.Mean, Min: o.Min, Max: o.Max}
+		outputs[i] = Input{Feature: o.Target, Category: o.Class, Offset: o.Offset, Scale: o.Scale, Mean: o.Mean, Min: o.Min, Max: o.Max, Deviation: o.Deviation}
 	}
 	var errInputs, errOutputs error
 	e.Inputs, errInputs = codingsOf(p.Inputs, e.Schema.Features)
@@ -119,6 +130,16 @@ func New(p Parts) (*Model, error) {
 	}
 	for i, o := range p.Outputs {
 		e.Outputs[i].NonNegative = o.NonNegative
+	}
+	return e, nil
+}
+
+// New returns a model with a copy of the parts, as it is and with no training.
+// To train it, make it a [Spec.Start].
+func New(p Parts) (*Model, error) {
+	e, err := p.encoder()
+	if err != nil {
+		return nil, err
 	}
 	var m *Model
 	module, err := p.module()
@@ -176,7 +197,7 @@ func codingsOf(inputs []Input, fields []datasets.Field) ([]prep.Coding, error) {
 		}
 		codings[i] = prep.Coding{
 			Column: j, Level: slices.Index(fields[j].Levels, in.Category),
-			Missing: in.Missing, MissingCode: in.MissingCode, Low: in.Low, High: in.High,
+			Missing: in.Missing, MissingCode: in.MissingCode, Filled: in.Filled, Fill: in.Fill, Low: in.Low, High: in.High,
 			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max, Deviation: in.Deviation,
 		}
 	}
@@ -188,7 +209,7 @@ func inputsOf(codings []prep.Coding, fields []datasets.Field) []Input {
 	for i, c := range codings {
 		field := fields[c.Column]
 		inputs[i] = Input{
-			Feature: field.Name, Missing: c.Missing, MissingCode: c.MissingCode, Low: c.Low, High: c.High,
+			Feature: field.Name, Missing: c.Missing, MissingCode: c.MissingCode, Filled: c.Filled, Fill: c.Fill, Low: c.Low, High: c.High,
 			Offset: c.Offset, Scale: c.Scale, Mean: c.Mean, Min: c.Min, Max: c.Max, Deviation: c.Deviation,
 		}
 		if c.Level >= 0 {
@@ -207,7 +228,7 @@ func (m *Model) Inputs() []Input {
 // Outputs describes the network's outputs, in order: with a [losses.Head], the first statistic of each target, then the second, and so on.
 func (m *Model) Outputs() []Output {
 	m = m.orEmpty()
-	outputs := m.describe(m.decodings)
+	outputs := describe(m.decodings, m.encoder.Schema.Targets)
 	statistics, _ := statisticsOf(m.head)
 	for i := range outputs {
 		outputs[i].Statistic = statistics[i/len(m.encoder.Outputs)].Name
@@ -215,9 +236,9 @@ func (m *Model) Outputs() []Output {
 	return outputs
 }
 
-func (m *Model) describe(codings []prep.Coding) (outputs []Output) {
-	for i, o := range inputsOf(codings, m.encoder.Schema.Targets) {
-		outputs = append(outputs, Output{o.Feature, o.Category, "", o.Offset, o.Scale, o.Mean, o.Min, o.Max, codings[i].NonNegative})
+func describe(codings []prep.Coding, targets []datasets.Field) (outputs []Output) {
+	for i, o := range inputsOf(codings, targets) {
+		outputs = append(outputs, Output{o.Feature, o.Category, "", o.Offset, o.Scale, o.Mean, o.Min, o.Max, codings[i].NonNegative, o.Deviation})
 	}
 	return outputs
 }

@@ -14,7 +14,7 @@ import (
 // Presets returns every family.
 func Presets() []Spec {
 	return []Spec{
-		Auto(), TSK(), HTSK(), LogTSK(), AdaTSK(), ADPTSK(),
+		Auto(), Short(), TSK(), HTSK(), LogTSK(), AdaTSK(), ADPTSK(),
 		FSREAdaTSK(), DGTSK(), DGALETSK(), HDFISProd(), HDFISMin(), DombiTSK(), ADMTSK(), AYATSK(), MHTSK(), ANFIS(),
 		IT2TSK(), StackedTSK(),
 	}

@@ -15,7 +15,7 @@ type RowPrediction struct {
 	Outside, Unfired bool
 	// OutsideColumn names the feature that is furthest out, if the row is Outside.
 	OutsideColumn string
-	// Imputed tells that the training average stood in for a missing cell.
+	// Imputed tells that the training average, or [Input.Fill], stood in for a missing cell.
 	Imputed bool
 }
 

@@ -41,6 +41,15 @@ type Spec struct {
 	// Module, unless nil, makes the network, in place of one [layers.TSK]. It is called for
 	// each training run, and must return new parameters each time. See [Custom].
 	Module func(Setup) (layers.Module, error)
+	// Form, unless nil, changes the model before and after training.
+	Form Form
+
+	// Conditions is the most in a rule. As a column of Increasing rises, the predicted values or the probability
+	// of the class Positive never fall, whatever the row; with Decreasing they never rise. Of two classes, an empty
+	// Positive is the second. These need a [Constrainer], as [Short] has, and are not inherited from Start.
+	Conditions             int
+	Increasing, Decreasing []string
+	Positive               string
 
 	// Front, unless nil, is a network that comes before the rules.
 	Front Front
@@ -127,6 +136,17 @@ type Setup struct {
 	// Config holds the spec's settings for fuzzy layers.
 	Config layers.Config
 	Rand   *rand.Rand
+
+	Context context.Context // that of the fit
+	Spec    Spec
+	// Parts describes the inputs and outputs. Only a [Form] may find a network in it.
+	Parts Parts
+	// Table holds all the training rows, unscaled, and must not be changed. Weights, unless nil,
+	// holds their weights times those of their classes, with a mean of 1.
+	Table   *datasets.Table
+	Weights []float64
+	// OwnLoss tells [Form.Finish] that the network has learnt from just these rows, by the spec's loss, so that it may be refitted to them.
+	OwnLoss bool
 }
 
 const minRowsToValidate = 50
@@ -166,7 +186,10 @@ func (s Spec) FitValidated(ctx context.Context, data, validation *datasets.Table
 // Validate reports the first setting of s itself that makes no sense. Those of
 // its components are checked when they are used.
 func (s Spec) Validate() error {
+	_, constrains := s.Form.(Constrainer)
 	switch {
+	case !constrains && (s.Conditions != 0 || len(s.Increasing)+len(s.Decreasing) > 0):
+		return fmt.Errorf("models: %s cannot guarantee monotone effects or a limit on conditions; use the model short", cmp.Or(s.Name, "the network"))
 	case s.Initialiser == nil || s.Membership == nil || s.TNorm == nil || s.Normaliser == nil:
 		return errors.New("models: the spec needs an initialiser, a membership, a t-norm and a normaliser; start from a preset")
 	case s.InputScaling.scaler() == nil || s.TargetScaling.scaler() == nil:

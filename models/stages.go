@@ -17,7 +17,7 @@ func preparation() []stage {
 }
 
 func stages() []stage {
-	return slices.Concat([]stage{(*Draft).planCalibration}, preparation(), []stage{(*Draft).trainLast, (*Draft).calibrate})
+	return slices.Concat([]stage{(*Draft).planCalibration}, preparation(), []stage{(*Draft).trainLast, (*Draft).calibrate, (*Draft).finishOwn})
 }
 
 func (d *Draft) run(ctx context.Context, stages []stage) error {

@@ -35,10 +35,10 @@ func fixedFolds(rows int) []evaluate.Split {
 }
 
 // scoreFixedFolds is [evaluate.CrossValidate] on the fixed folds. It takes only
-// the seed and the threads from the plan.
-func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, error) {
+// the seed and the threads from the plan, and also returns the mean number of conditions.
+func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (_ *evaluate.Result, conditions float64, _ error) {
 	splits := fixedFolds(data.Rows())
-	r, rules := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]int, len(splits))
+	r, sizes := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]size, len(splits))
 	spec.Seed = plan.Seed
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(plan.Threads)
@@ -46,17 +46,33 @@ func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table
 		group.Go(func() error {
 			m, err := spec.Fit(ctx, data.Subset(s.Train))
 			if err == nil {
-				rules[fold] = m.Summary().Rules
+				sizes[fold] = sizeOf(m)
 				r.Runs[fold], err = evaluate.Score(m, data.Subset(s.Test))
 			}
 			return errs.Wrap(err, "fold %d", fold+1)
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	for _, n := range rules {
-		r.Rules += float64(n) / float64(len(rules))
+	for _, s := range sizes {
+		r.Rules += float64(s.rules) / float64(len(sizes))
+		conditions += float64(s.conditions) / float64(len(sizes))
 	}
-	return r, nil
+	return r, conditions, nil
+}
+
+// A size counts a model's rules and, if they are short ones, their conditions. The start of those is no rule.
+type size struct{ rules, conditions int }
+
+func sizeOf(m *models.Model) size {
+	short, ok := m.ShortRules()
+	if !ok {
+		return size{rules: m.Summary().Rules}
+	}
+	s := size{rules: len(short.Rules)}
+	for _, r := range short.Rules {
+		s.conditions += len(r.Terms)
+	}
+	return s
 }

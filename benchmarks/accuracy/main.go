@@ -123,6 +123,7 @@ func (b *benchmark) measureAll(ctx context.Context) error {
 		w = b.stderr
 	}
 	_, err = io.WriteString(w, console.Clean(markdown(b.spec.Name, results)))
+	b.say(totals(results))
 	b.say(fmt.Sprintf("%s/%s, %d threads, seed %d, %.0f s", runtime.GOOS, runtime.GOARCH, b.plan.Threads, b.plan.Seed, time.Since(start).Seconds()))
 	return errors.Join(append(failures, err)...)
 }
@@ -135,14 +136,17 @@ func (b *benchmark) measure(ctx context.Context, path, label string) (result, er
 	bar, plan, start := console.NewBar(b.stderr, label), b.plan, time.Now()
 	defer bar.Close()
 	plan.Progress = bar.Set
-	validate, m := evaluate.CrossValidate, accuracy
+	var r *evaluate.Result
+	m, conditions, used := accuracy, 0.0, cpuSeconds()
 	if b.fixedFolds {
-		validate, m = scoreFixedFolds, rocAUC
+		m = rocAUC
+		r, conditions, err = scoreFixedFolds(ctx, b.spec, data, plan)
+	} else {
+		r, err = evaluate.CrossValidate(ctx, b.spec, data, plan)
 	}
 	if data.Task() == datasets.Regression {
 		m = r2
 	}
-	r, err := validate(ctx, b.spec, data, plan)
 	if err != nil {
 		return result{}, err
 	}
@@ -151,5 +155,5 @@ func (b *benchmark) measure(ctx context.Context, path, label string) (result, er
 	if math.IsNaN(score.Mean) {
 		return result{}, errors.New("the target does not vary within any fold")
 	}
-	return result{identity: id, measure: m, score: score, rules: r.Rules, seconds: time.Since(start).Seconds()}, nil
+	return result{identity: id, measure: m, score: score, rules: r.Rules, conditions: conditions, seconds: time.Since(start).Seconds(), cpu: cpuSeconds() - used}, nil
 }

@@ -27,10 +27,11 @@ var (
 // A result is how the model did on one table.
 type result struct {
 	identity
-	measure        measure
-	score          evaluate.Stat
-	rules, seconds float64
-	baselines      []float64 // nil if none were recorded
+	measure           measure
+	score             evaluate.Stat
+	rules, conditions float64 // the latter are counted only for short rules on fixed folds
+	seconds, cpu      float64
+	baselines         []float64 // nil if none were recorded
 }
 
 // scores returns the model's score and then the rivals'.
@@ -45,10 +46,29 @@ func (r result) object(model string) map[string]any {
 		"dataset": r.name, "model": model, "setting": "", "article": nil, "task": r.task, "rules": r.rules,
 		string(m.metric): m.unit * r.score.Mean, "std": m.unit * r.score.Deviation, "seconds": r.seconds,
 	}
+	if r.conditions > 0 {
+		o["conditions"] = r.conditions
+	}
 	for i, score := range r.baselines {
 		o[rivals[i]] = score
 	}
 	return o
+}
+
+// totals returns the mean size of the models, and the processor time that all took.
+func totals(results []result) string {
+	var rules, conditions, cpu float64
+	for _, r := range results {
+		rules, conditions, cpu = rules+r.rules/float64(len(results)), conditions+r.conditions/float64(len(results)), cpu+r.cpu
+	}
+	text := fmt.Sprintf("on average %.1f rules", rules)
+	if conditions > 0 {
+		text += fmt.Sprintf(" and %.1f conditions", conditions)
+	}
+	if cpu > 0 {
+		text += fmt.Sprintf("; %.1f s of CPU time in all", cpu)
+	}
+	return text
 }
 
 // markdown returns a table for each measure.

@@ -49,7 +49,7 @@ func components() (all []subject) {
 			all = append(all, subject{typeName(m) + ", " + typeName(t), func(s *stage) expr { return s.antecedent(m, t, nil).LogFiring(s.x()) }})
 		}
 	}
-	for _, n := range []layers.Normaliser{layers.Softmax{}, layers.InverseLog{}} {
+	for _, n := range []layers.Normaliser{layers.Softmax{}, layers.InverseLog{}, layers.Unnormalised{}} {
 		all = append(all, subject{"normaliser " + typeName(n), func(s *stage) expr {
 			return n.Weights(s.Param(s.positive(s.reach, s.rows, s.rules)).Neg())
 		}})
@@ -78,6 +78,7 @@ func components() (all []subject) {
 			return s.batchNorm().Output(s.x())
 		}},
 		{"BatchNorm, prediction", func(s *stage) expr { return s.batchNorm().Output(s.x()) }},
+		{"Sums of inputs", func(s *stage) expr { return layers.Sums{Inputs: [][]int{{0}, {0, s.features - 1}}}.Output(s.x()) }},
 		{"Dense layer", func(s *stage) expr { return layers.NewDense(s.features, s.classes, s.rng).Output(s.x()) }},
 	}...)
 }

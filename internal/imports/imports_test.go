@@ -18,7 +18,7 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 // only from levels below its own.
 var levels = [][]string{
 	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile", "internal/reflection"},
-	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/loop", "datasets/internal/parse"},
+	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/mars", "internal/loop", "datasets/internal/parse"},
 	{"internal/fusion", "datasets/internal/*"},
 	{"datasets", "internal/jsonstream"},
 	{"datasets/*", "internal/prep", "internal/units"},
@@ -26,6 +26,7 @@ var levels = [][]string{
 	{"internal/component", "internal/rowwise"},
 	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/format1", "internal/testkit"},
 	{"internal/leastsquares"},
+	{"internal/short"},
 	{"models"},
 	{"models/evaluate", "models/export"},
 	{"models/explain"},

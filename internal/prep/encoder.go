@@ -209,7 +209,7 @@ func (e *Encoder) Check() error {
 	if e.Classes() != nil && slices.ContainsFunc(e.Outputs, func(c Coding) bool { return c.Offset != 0 || c.Scale != 1 }) {
 		return errors.New("the output of a class is scaled")
 	}
-	if slices.ContainsFunc(e.Outputs, func(c Coding) bool { return c.Missing || c.MissingCode != 0 || c.Low < c.High }) ||
+	if slices.ContainsFunc(e.Outputs, func(c Coding) bool { return c.Missing || c.Filled || c.MissingCode != 0 || c.Low < c.High }) ||
 		slices.ContainsFunc(e.Inputs, func(c Coding) bool { return c.NonNegative }) {
 		return errors.New("an output has the settings of an input, or an input those of an output")
 	}

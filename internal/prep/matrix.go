@@ -90,7 +90,7 @@ func (m *Matrix) RawRowView(i int) []float64 {
 			c := &codings[k]
 			v := indicator(int(cell) == c.Level)
 			if cell < 0 {
-				v = c.Mean
+				v = c.StandIn()
 			}
 			if row[k] = v - c.Offset; c.Scale != 1 {
 				row[k] /= c.Scale

@@ -21,12 +21,15 @@ type Coding struct {
 	Missing bool    `json:"missing,omitempty"`
 	Offset  float64 `json:"offset"`
 	Scale   float64 `json:"scale"`
-	// Mean stands in for a missing value. All three describe the training rows.
+	// Mean stands in for a missing value, unless Filled. All three describe the training rows.
 	Mean float64 `json:"mean"`
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
 	// Deviation, of the population, serves only to explain. It is 0 if unknown.
 	Deviation float64 `json:"deviation,omitempty"`
+	// Filled makes Fill stand in for a missing value.
+	Filled bool    `json:"filled,omitempty"`
+	Fill   float64 `json:"fill,omitempty"`
 	// MissingCode, unless 0, is a number that stands for a missing cell.
 	MissingCode float64 `json:"missing_code,omitempty"`
 	// If Low < High, a value is clipped to them.
@@ -51,7 +54,7 @@ func (c Coding) Constant() bool { return c.Min == c.Max }
 func (c *Coding) Numeric() bool { return c.Level < 0 && !c.Missing }
 
 func (c *Coding) sound() bool {
-	sum := c.Offset + c.Scale + c.Mean + c.MissingCode + c.Low + c.High
+	sum := c.Offset + c.Scale + c.Mean + c.Fill + c.MissingCode + c.Low + c.High
 	return c.Scale > 0 && c.Deviation >= 0 && c.Min <= c.Max && c.Low <= c.High && !math.IsNaN(sum) && !math.IsInf(sum, 0)
 }
 
@@ -100,13 +103,21 @@ func (c *Coding) Value(cell float64) float64 {
 	case c.Missing:
 		return indicator(missing)
 	case missing:
-		return c.Mean
+		return c.StandIn()
 	case c.Level >= 0:
 		return indicator(int(cell) == c.Level)
 	case c.Low < c.High:
 		return max(c.Low, min(c.High, cell))
 	}
 	return cell
+}
+
+// StandIn returns the value of a missing cell.
+func (c *Coding) StandIn() float64 {
+	if c.Filled {
+		return c.Fill
+	}
+	return c.Mean
 }
 
 func indicator(holds bool) float64 {

@@ -2,6 +2,7 @@ package prep
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -46,13 +47,19 @@ func (e *Encoder) Imputes(i int) bool {
 
 // Notes returns the warnings in words.
 func (f *Warnings) Notes(e *Encoder) (notes []string) {
-	var far, imputed []string
+	var far []string
+	imputed, remedies := map[string][]string{}, make([]string, len(e.Schema.Features))
+	for i, c := range e.Inputs {
+		if e.Imputes(i) {
+			remedies[c.Column] = c.remedy()
+		}
+	}
 	for j, feature := range e.Schema.Features {
 		if f.farColumns[feature.Name] {
 			far = append(far, strconv.Quote(feature.Name))
 		}
 		if cells := f.imputed[j]; cells > 0 {
-			imputed = append(imputed, fmt.Sprintf("%q (%s)", feature.Name, prose.Count(cells, "row")))
+			imputed[remedies[j]] = append(imputed[remedies[j]], fmt.Sprintf("%q (%s)", feature.Name, prose.Count(cells, "row")))
 		}
 	}
 	if notes = f.outside.note("values are far outside the training range in "); notes != nil {
@@ -61,10 +68,21 @@ func (f *Warnings) Notes(e *Encoder) (notes []string) {
 			notes[0] += ", where the model clips them"
 		}
 	}
-	if imputed != nil {
-		notes = append(notes, "the training average stands in for missing cells of "+prose.Abridge(imputed))
+	for _, remedy := range slices.Sorted(maps.Keys(imputed)) {
+		notes = append(notes, remedy+" for missing cells of "+prose.Abridge(imputed[remedy]))
 	}
 	return append(notes, f.unfired.note("no rule fires, so that all count alike, in ")...)
+}
+
+// remedy tells what a missing cell counts as.
+func (c *Coding) remedy() string {
+	switch {
+	case !c.Filled:
+		return "the training average stands in"
+	case c.Numeric():
+		return "the training median stands in"
+	}
+	return "no category is assumed"
 }
 
 // A rowList holds the first few numbers of some rows, and counts the rest.

@@ -53,7 +53,7 @@ func (e *Explainer) cellLists() (text string) {
 	var means, limits, codes, measures [][]string
 	for _, in := range e.columns.inputs {
 		if !in.Missing {
-			means = append(means, []string{symbol(in), precise(in.Mean)})
+			means = append(means, []string{symbol(in), precise(in.StandIn())})
 		}
 		if in.Low < in.High {
 			limits = append(limits, []string{symbol(in), precise(in.Low), precise(in.High)})

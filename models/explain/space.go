@@ -56,7 +56,7 @@ func newSpace(inputs []models.Input, fields []datasets.Field) *space {
 		f.end, f.marked = i+1, in.Missing
 		s.codings[i] = prep.Coding{
 			Column: column, Level: slices.Index(f.categories, in.Category),
-			Missing: in.Missing, MissingCode: in.MissingCode, Low: in.Low, High: in.High,
+			Missing: in.Missing, MissingCode: in.MissingCode, Filled: in.Filled, Fill: in.Fill, Low: in.Low, High: in.High,
 			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max,
 		}
 		s.owner = append(s.owner, len(s.features)-1)

@@ -151,7 +151,7 @@ func (p *program) encodeInputs(cells string, features []datasets.Field, inputs [
 		x = p.op("Max", x, p.vector(where(inputs, clipped, func(in models.Input) float64 { return in.Low }, math.Inf(-1))))
 		x = p.op("Min", x, p.vector(where(inputs, clipped, func(in models.Input) float64 { return in.High }, math.Inf(1))))
 	}
-	x = p.op("Where", missing, p.vector(column(inputs, func(in models.Input) float64 { return in.Mean })), x)
+	x = p.op("Where", missing, p.vector(column(inputs, models.Input.StandIn)), x)
 	if slices.ContainsFunc(inputs, marksMissing) {
 		marks := p.cast(p.vector(where(inputs, marksMissing, func(models.Input) float64 { return 1 }, 0)), typeBool)
 		x = p.op("Where", marks, p.cast(missing, typeDouble), x)

@@ -1,0 +1,166 @@
+package mars
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
+)
+
+// Limits holds the most rules, besides the one that always fires, and the most terms in each.
+type Limits struct{ Rules, Terms int }
+
+// A search adds rules to a fit and takes them away.
+type search struct {
+	*fit
+	limits   Limits
+	grids    []grid
+	searched []int // the features that passed screening
+	parents  []*parent
+	steps    int
+	prices   prices
+	scratch  []float64
+}
+
+// Search returns rules for the data, of which the first has no term. It goes by a sample of a long table.
+func Search(ctx context.Context, d Data, limits Limits, rng *rand.Rand) ([]Rule, error) {
+	const mostRows = 40_000
+	if d.rows() > mostRows {
+		rows := rng.Perm(d.rows())[:mostRows]
+		slices.Sort(rows)
+		d = d.subset(rows)
+	}
+	s := &search{fit: newFit(d, []Rule{{}}), limits: limits}
+	s.prices = pricesFor(s.Data)
+	for _, f := range d.Features {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		s.grids = append(s.grids, gridOf(f, d.Weights))
+	}
+	if err := s.solve(ctx, exactly); err != nil {
+		return nil, err
+	}
+	s.screenFeatures()
+	// Rules beyond the limit often make earlier ones needless.
+	for round := range int(Tune("rounds", 2)) {
+		before := len(s.rules)
+		if err := s.grow(ctx, limits.Rules+min(limits.Rules, int(Tune("over", 10)))/(round+1)); err != nil {
+			return nil, err
+		}
+		grown := len(s.rules)
+		if err := s.prune(ctx); err != nil {
+			return nil, err
+		}
+		if grown == before || grown == len(s.rules) {
+			break
+		}
+	}
+	return s.rules, s.solve(ctx, exactly)
+}
+
+// grow adds the best candidate for as long as one gains more than its price.
+func (s *search) grow(ctx context.Context, limit int) error {
+	for len(s.rules) <= limit {
+		s.estimateNoise()
+		if s.regression() {
+			if err := s.solve(ctx, roughly); err != nil {
+				return err
+			}
+		}
+		best := s.bestCandidate()
+		if best.terms == nil {
+			break
+		}
+		s.add(Rule{Terms: best.terms})
+		if err := s.solve(ctx, roughly); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prune removes the rule of least worth, until all are worth their price and within the limit.
+// By Wald's approximation, the loss rises by |points|² / 2(H⁻¹)ₖₖ without rule k.
+func (s *search) prune(ctx context.Context) error {
+	for len(s.rules) > 1 {
+		l := factorise(s.hessian(s.meanCurvature()), len(s.rules))
+		worth := make([]float64, len(s.rules)-1)
+		for k, r := range s.rules[1:] {
+			unit := make([]float64, len(s.rules))
+			unit[k+1] = 1
+			l.forward(unit)
+			worth[k] = floats.Dot(r.Points, r.Points)/floats.Dot(unit, unit)/2 - s.price(r.Terms)
+		}
+		least := floats.MinIdx(worth)
+		if worth[least] > 0 && len(worth) <= s.limits.Rules {
+			break
+		}
+		s.remove(least + 1)
+		if err := s.solve(ctx, roughly); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prices holds what a rule must gain, in nats.
+type prices struct {
+	rule, term float64 // for one of a single term, and for each further term
+	narrow     float64 // at most, for a ramp between near knots
+	level      float64 // for each nat that it takes to name a set of categories
+}
+
+func pricesFor(d Data) prices {
+	unit := 1 + 0.25*float64(max(0, len(d.Targets)-2))
+	// The best of many features gains more by chance. In a long table, a sure gain can be too small to be worth reading.
+	chance, slight := Tune("chance", 0.5)*math.Log(max(1, float64(len(d.Features))/30)), Tune("slight", 0.0002)*floats.Sum(d.Weights)
+	return prices{rule: unit*Tune("cost", 1.5) + chance + slight, term: unit*Tune("cond", 2.25) + chance + slight/2, narrow: unit * Tune("narrow", 2.25), level: unit * Tune("level", 0.5)}
+}
+
+func (s *search) price(terms []Term) float64 {
+	price := s.prices.rule + s.prices.term*float64(len(terms)-1)
+	for _, t := range terms {
+		price += s.choicePrice(t) / float64(len(terms))
+	}
+	return price
+}
+
+// choicePrice returns the price of having picked a term among the many of its feature.
+func (s *search) choicePrice(t Term) float64 {
+	g := &s.grids[t.Feature]
+	if t.Levels != nil {
+		return s.levelsPrice(g.bins-1, len(t.Levels))
+	}
+	return s.rampPrice(g, slices.Index(g.knots, t.High)-slices.Index(g.knots, t.Low))
+}
+
+func (s *search) rampPrice(g *grid, span int) float64 {
+	return s.prices.narrow * (1 - float64(span)/float64(g.bins-1))
+}
+
+// levelsPrice goes by the logarithm of the binomial coefficient.
+func (s *search) levelsPrice(levels, named int) (price float64) {
+	for i := range named {
+		price += s.prices.level * math.Log(float64(levels-i)/float64(i+1))
+	}
+	return price
+}
+
+// screenFeatures keeps, of a wide table, the features that tell most on their own.
+func (s *search) screenFeatures() {
+	const most = 256
+	if s.searched = index.Below(len(s.Features)); len(s.searched) <= most {
+		return
+	}
+	root := s.newParent(nil)
+	s.screen(root, s.residuals(), s.meanCurvature())
+	slices.SortStableFunc(s.searched, func(a, b int) int { return cmp.Compare(root.promise[b], root.promise[a]) })
+	s.searched = s.searched[:most]
+	slices.Sort(s.searched)
+}
