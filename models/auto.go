@@ -22,24 +22,25 @@ func shortInstead(s Spec, data Shape) (simpler *Spec, alone bool) {
 	if s.Rules != dense.Rules {
 		short.Rules = s.Rules
 	}
-	short.Conditions, short.Increasing, short.Decreasing = cmp.Or(s.Conditions, short.Conditions), s.Increasing, s.Decreasing
+	short.Conditions, short.Increasing, short.Decreasing, short.Positive = cmp.Or(s.Conditions, short.Conditions), s.Increasing, s.Decreasing, s.Positive
 	short.Start, short.Forget, short.Safeguards, short.MaxParameters = s.Start, s.Forget, s.Safeguards, s.MaxParameters
 	short.Balanced, short.ClassWeights, short.Seed, short.Precision = s.Balanced, s.ClassWeights, s.Seed, s.Precision
-	recipe := func(s Spec) []any {
-		return []any{
-			s.InputScaling, s.TargetScaling, s.Initialiser, s.Membership, s.TNorm, s.Normaliser, s.Order, s.tskSettings(),
-			s.FillBatches, s.Frozen, s.Choose == nil, s.Checkpoints,
-		}
+	build := func(s Spec) []any {
+		return []any{s.InputScaling, s.TargetScaling, s.Initialiser, s.Membership, s.TNorm, s.Normaliser, s.Order, s.tskSettings(), s.Module == nil, s.Form}
 	}
-	_, startsShort := s.Start.ShortRules()
-	switch {
-	case s.Conditions != 0 || len(s.Increasing)+len(s.Decreasing) > 0:
-		return &short, true
-	case startsShort:
+	if _, alone = s.Start.ShortRules(); alone {
 		s.Start = nil
 	}
-	if !trainsAsDense(s, data) || !reflect.DeepEqual(recipe(s), recipe(dense)) {
+	alone = alone || s.Conditions != 0 || len(s.Increasing)+len(s.Decreasing) > 0
+	retrained := !trainsAsDense(s, data) || s.Frozen != nil || !s.FillBatches || s.Choose == nil
+	if !reflect.DeepEqual(build(s), build(dense)) || retrained && !alone {
 		return nil, false
 	}
-	return &short, startsShort
+	if retrained {
+		short.Training, short.Validation, short.ClassLoss, short.RegressionLoss = s.Training, s.Validation, s.ClassLoss, s.RegressionLoss
+	}
+	if s.Penalty != nil {
+		short.Penalty = s.Penalty
+	}
+	return &short, alone
 }

@@ -37,14 +37,6 @@ func (d decisions) check(e *prep.Encoder) error {
 
 func (s Spec) thresholded() bool { return s.Recall > 0 || s.Cost != Cost{} }
 
-// thresholdClass returns the class that is to have one, or -1.
-func (s Spec) thresholdClass(classes []string) (int, error) {
-	if !s.thresholded() {
-		return -1, nil
-	}
-	return s.positiveClass(classes)
-}
-
 func (h *heldOut) decide(s Spec, positive int, e *prep.Encoder) (d decisions) {
 	if positive >= 0 {
 		cases := decision.Cases{Probabilities: mat.Col(nil, positive, h.predicted), Weights: h.own}

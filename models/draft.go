@@ -55,6 +55,7 @@ func (s Spec) Prepare(data, validation *datasets.Table) (*Draft, error) {
 // PrepareContext is [Spec.Prepare] that gives up when ctx ends.
 func (s Spec) PrepareContext(ctx context.Context, data, validation *datasets.Table) (_ *Draft, err error) {
 	defer guard.Recover("models: preparing", &err)
+	s.Simpler = nil
 	if s.thresholded() {
 		return nil, errors.New("models: a threshold needs refits on inner folds, which Fit makes and a draft does not")
 	}
@@ -140,6 +141,9 @@ func (d *Draft) begin(found prep.Mistakes) (err error) {
 	s := &d.spec
 	d.record.FeaturesSeen = len(d.table.Features)
 	if s.Start != nil {
+		if s.Start, err = d.openStart(); err != nil {
+			return err
+		}
 		return d.beginAt(s.Start)
 	}
 	targets := s.TargetScaling.scaler()
@@ -153,8 +157,8 @@ func (d *Draft) begin(found prep.Mistakes) (err error) {
 	if d.note(notes...); s.Safeguards {
 		d.encoder.Safeguard(d.table.Rows(), found)
 	}
-	if s.Written == nil {
-		return nil
+	if err := d.openEncoder(); err != nil || s.Written == nil {
+		return err
 	}
 	n, err := writtenNetwork(d.encoder, s.Written)
 	if err == nil && s.Order == 0 {
@@ -209,6 +213,10 @@ func (d *Draft) Rows() *datasets.Table {
 	if d.check() != nil {
 		return nil
 	}
+	return d.rows()
+}
+
+func (d *Draft) rows() *datasets.Table {
 	if d.train.Count() == d.table.Rows() {
 		return d.table
 	}

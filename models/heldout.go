@@ -38,7 +38,14 @@ func (d *Draft) holdOut(ctx context.Context) error {
 	if s.Simpler != nil {
 		simpler, alone = s.Simpler(s, d.shape())
 	}
-	positive, err := s.thresholdClass(d.encoder.Classes())
+	d.spec.Simpler = nil
+	positive, err := -1, error(nil)
+	if s.thresholded() {
+		positive, err = d.encoder.Positive(s.Positive)
+	}
+	if !alone {
+		err = cmp.Or(err, d.spec.Validate())
+	}
 	if err != nil || simpler == nil && positive < 0 && (classes || !s.Intervals) {
 		return err
 	}
