@@ -135,8 +135,11 @@ func TestTheSmallestTables(t *testing.T) {
 		if _, ok := spec.Initialiser.(layers.PointBased); ok { // which needs a rule for each class
 			spec.Rules = 2
 		}
-		data := parse(t, "x,y\n0,no\n1,yes\n")
-		assert.Equal(t, []string{"no", "yes"}, predict(t, fit(t, spec, data), data).Labels)
+		data, want := parse(t, "x,y\n0,no\n1,yes\n"), []string{"no", "yes"}
+		if spec.Name == "short" { // whose rules need five rows
+			want[1] = "no"
+		}
+		assert.Equal(t, want, predict(t, fit(t, spec, data), data).Labels)
 	})
 	spec := models.HTSK()
 	spec.Rules = 3
@@ -317,7 +320,7 @@ func TestSenselessSpecsAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := models.Preset("tks")
-	assert.ErrorContains(t, err, "choose from auto, tsk, htsk")
+	assert.ErrorContains(t, err, "choose from auto, short, tsk, htsk")
 }
 
 func TestUnusableTablesAreRefused(t *testing.T) {

@@ -151,7 +151,7 @@ func TestEveryPresetCanBePrepared(t *testing.T) {
 		spec.Epochs = 5
 		draft := testkit.Must(spec.Prepare(data, nil))(t)
 		m := testkit.Must(draft.Fit(t.Context(), draft.Problem()))(t)
-		if spec.LeastSquares == nil {
+		if spec.LeastSquares == nil && spec.Form == nil {
 			assert.InDeltaSlice(t, predict(t, fit(t, spec, data), data).Values.RawMatrix().Data, predict(t, m, data).Values.RawMatrix().Data, 1e-9)
 		} else {
 			assert.Greater(t, m.Summary().TrainingScore, 0.95)

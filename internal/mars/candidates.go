@@ -30,11 +30,11 @@ type candidate struct {
 // its cover, bᵀr and L⁻¹Bᵀhb. So one pass that sums those for each knot's hat function serves all ramps.
 type scorer struct {
 	*search
-	h      []float64
-	l      cholesky
-	width  int       // of the moments
-	perRow []float64 // [N·width]: weight, r and hB
-	known  []Term
+	h       []float64
+	l, bare cholesky  // of the Hessian, and of that without the ridge
+	width   int       // of the moments
+	perRow  []float64 // [N·width]: weight, r and hB
+	known   []Term
 
 	// The pair in hand:
 	parent     *parent
@@ -50,7 +50,12 @@ func (s *search) bestCandidate() (best candidate) {
 	s.updateParents()
 	residuals := s.residuals()
 	c := &scorer{search: s, h: s.meanCurvature(), width: 1 + len(residuals) + len(s.rules), known: TermsOf(s.rules)}
-	c.l = factorise(s.hessian(c.h), len(s.rules))
+	hessian, k := s.hessian(c.h), len(s.rules)
+	c.l = factorise(slices.Clone(hessian), k)
+	for j := range k {
+		hessian[j*k+j] -= (1 - 1e-6) * s.penalty(j)
+	}
+	c.bare = factorise(hessian, k)
 	s.scratch = slices.Grow(s.scratch[:0], c.width*len(c.h))
 	for i, h := range c.h {
 		s.scratch = append(s.scratch, s.Weights[i])
@@ -203,8 +208,17 @@ func (c *scorer) try(t Term, moments []float64, square, price float64) {
 	if gain <= c.best.gain+1e-9 { // of equal ones, the first stays
 		return
 	}
-	terms := append(slices.Clone(c.parent.terms), t)
-	if !slices.ContainsFunc(c.rules, func(r Rule) bool { return sameTerms(r.Terms, terms) }) {
-		c.best = candidate{terms, gain}
+	if gain <= 0 || c.isNew(overlap, square) {
+		c.best = candidate{append(slices.Clone(c.parent.terms), t), gain}
 	}
+}
+
+// isNew reports whether a column is no sum of the present ones. Such a sum would gain only by sharing out the ridge.
+func (c *scorer) isNew(overlap []float64, square float64) bool {
+	v := make([]float64, len(overlap))
+	for i, row := range c.l {
+		v[i] = floats.Dot(row, overlap[:i+1])
+	}
+	c.bare.forward(v)
+	return square-floats.Dot(v, v) > 1e-4*square
 }

@@ -4,11 +4,16 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"gonum.org/v1/gonum/stat"
 )
+
+// powerBelow returns the greatest power of ten that is at most v.
+func powerBelow(v float64) float64 { return math.Pow(10, math.Floor(math.Log10(v)+1e-9)) }
 
 // stepBelow returns the greatest of 1, 5, 10, 50 and so on, or of their tenths, that is at most v.
 func stepBelow(v float64) float64 {
-	step := math.Pow(10, math.Floor(math.Log10(v)+1e-9))
+	step := powerBelow(v)
 	if 5*step <= v*(1+1e-9) {
 		return 5 * step
 	}
@@ -38,7 +43,7 @@ func Median(values, weights []float64) float64 {
 	if spread == 0 || len(d.values) == 2 {
 		return median
 	}
-	return roundTo(median, math.Pow(10, math.Floor(math.Log10(spread/10))))
+	return roundTo(median, powerBelow(spread/10))
 }
 
 // RoundEnds returns the rules with the ends of each ramp rounded to a small part of its width, and
@@ -83,12 +88,15 @@ func roundEnds(low, high float64, values []float64) (_, _ float64) {
 	return low, max(roundTo(low+step, step), math.Nextafter(low, math.Inf(1)))
 }
 
-// RoundPoints rounds each score's points, in place, to a power of ten that is at most its tolerance.
-// It drops the rules that are left with none, but never the first.
-func RoundPoints(rules []Rule, tolerances []float64) []Rule {
-	for _, r := range rules {
-		for c, tolerance := range tolerances {
-			r.Points[c] = roundTo(r.Points[c], math.Pow(10, math.Floor(math.Log10(tolerance)+1e-9)))
+// RoundPoints rounds each score's points, in place, to a power of ten that is at most its tolerance. The
+// first rule makes up for what that does to the mean score. Others that are left with no points are dropped.
+func RoundPoints(d Data, rules []Rule, tolerances []float64) []Rule {
+	for k, r := range slices.Backward(rules) {
+		share := stat.Mean(d.firing(r.Terms), d.Weights)
+		for c, v := range r.Points {
+			if r.Points[c] = roundTo(v, powerBelow(tolerances[c])); k > 0 {
+				rules[0].Points[c] += share * (v - r.Points[c])
+			}
 		}
 	}
 	return append(rules[:1], slices.DeleteFunc(rules[1:], func(r Rule) bool { return slices.Min(r.Points) == 0 && slices.Max(r.Points) == 0 })...)

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// A parent is what a new rule may add a term to: no term, a rule, or a rule less one term.
+// A parent is what a new rule may add a term to: no term, a rule, a rule less one term, or the opposite of a lone term.
 type parent struct {
 	terms  []Term
 	rows   []int32   // where it fires
@@ -51,7 +51,11 @@ func (s *search) updateParents() {
 		}
 	}
 	for _, r := range s.rules {
-		add(r.Terms)
+		if add(r.Terms); len(r.Terms) == 1 && Tune("flip", 1) > 0 {
+			opposite := r.Terms[0]
+			opposite.Not = !opposite.Not
+			add([]Term{opposite})
+		}
 		for i := range r.Terms {
 			add(slices.Concat(r.Terms[:i], r.Terms[i+1:]))
 		}

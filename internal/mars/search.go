@@ -50,7 +50,7 @@ func Search(ctx context.Context, d Data, limits Limits, rng *rand.Rand) ([]Rule,
 	// Rules beyond the limit often make earlier ones needless.
 	for round := range int(Tune("rounds", 2)) {
 		before := len(s.rules)
-		if err := s.grow(ctx, limits.Rules+min(limits.Rules, int(Tune("over", 10)))/(round+1)); err != nil {
+		if err := s.grow(ctx, limits.Rules+int(Tune("over", 10))/(round+1)); err != nil {
 			return nil, err
 		}
 		grown := len(s.rules)
@@ -119,8 +119,8 @@ type prices struct {
 func pricesFor(d Data) prices {
 	unit := 1 + 0.25*float64(max(0, len(d.Targets)-2))
 	// The best of many features gains more by chance. In a long table, a sure gain can be too small to be worth reading.
-	chance, slight := Tune("chance", 0.5)*math.Log(max(1, float64(len(d.Features))/30)), Tune("slight", 0.0002)*floats.Sum(d.Weights)
-	return prices{rule: unit*Tune("cost", 1.5) + chance + slight, term: unit*Tune("cond", 2.25) + chance + slight/2, narrow: unit * Tune("narrow", 2.25), level: unit * Tune("level", 0.5)}
+	chance, slight := Tune("chance", 0.5)*math.Log(max(1, float64(len(d.Features))/30)), Tune("slight", 0.00005)*floats.Sum(d.Weights)
+	return prices{rule: unit*Tune("cost", 1.25) + chance + slight, term: unit*Tune("cond", 3) + chance + slight/2, narrow: unit * Tune("narrow", 3), level: unit * Tune("level", 0.5)}
 }
 
 func (s *search) price(terms []Term) float64 {

@@ -138,7 +138,7 @@ func (p *Problem) Finish(ctx context.Context, n *layers.TSK, toTargets bool) (*l
 	e := &prep.Encoder{Schema: p.encoder.Schema, Inputs: unscaled(p.encoder.Inputs), Outputs: unscaled(p.encoder.Outputs)}
 	tolerances := p.tolerances(rules)
 	rescale(rules, p.encoder.Outputs, e.Outputs, p.data.Link)
-	rules = mars.RoundPoints(rules, tolerances)
+	rules = mars.RoundPoints(p.data, rules, tolerances)
 	e = keepRead(e, rules)
 	n, err = network(rules, e, p.data.Link, 0)
 	return n, e, err
@@ -158,18 +158,18 @@ func (p *Problem) withinRange(rules []mars.Rule) []mars.Rule {
 	return rules
 }
 
-// tolerances returns how far each score's points may be rounded: for values, by a tenth of the residuals' deviation.
+// tolerances returns how far each score's points may be rounded: for values, by a twentieth of the residuals' deviation.
 func (p *Problem) tolerances(rules []mars.Rule) []float64 {
 	tolerances, deviation := slices.Repeat([]float64{0.01}, len(p.data.Targets)), math.Sqrt(mars.Noise(p.data, rules))
 	for c := range tolerances {
 		switch output := p.encoder.Outputs[c]; {
 		case p.data.Link == mars.Log:
-			tolerances[c] = min(0.01, deviation/10)
+			tolerances[c] = min(0.01, deviation/20)
 		case p.data.Link != mars.Identity:
 		case output.Constant():
-			tolerances[c] = 1e-12 * max(math.Abs(output.Mean), 1e-100)
+			tolerances[c] = 1e-9 * max(math.Abs(output.Mean), 1)
 		default:
-			tolerances[c] = min(deviation*output.Scale, output.Max-output.Min) / 10
+			tolerances[c] = min(deviation*output.Scale, output.Max-output.Min) / 20
 		}
 	}
 	return tolerances
