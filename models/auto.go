@@ -17,6 +17,9 @@ func Auto() Spec {
 	return s
 }
 
+// With fewer rows, few short rules can be told from chance, and inner folds would not show what that costs.
+const fewestRowsForShort = 30
+
 func shortInstead(s Spec, data Shape) (simpler *Spec, alone bool) {
 	short, dense := Short(), Dense()
 	if s.Rules != dense.Rules {
@@ -33,7 +36,7 @@ func shortInstead(s Spec, data Shape) (simpler *Spec, alone bool) {
 	}
 	alone = alone || s.Conditions != 0 || len(s.Increasing)+len(s.Decreasing) > 0
 	retrained := !trainsAsDense(s, data) || s.Frozen != nil || !s.FillBatches || s.Choose == nil
-	if !reflect.DeepEqual(build(s), build(dense)) || retrained && !alone {
+	if !reflect.DeepEqual(build(s), build(dense)) || !alone && (retrained || data.Rows < fewestRowsForShort) {
 		return nil, false
 	}
 	if retrained {

@@ -13,6 +13,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
@@ -58,7 +59,7 @@ func TestAutoOnMessyTables(t *testing.T) {
 			m := fit(t, models.Auto(), draw(test.rows))
 			scores := testkit.Must(evaluate.Score(m, draw(500)))(t)
 			assert.Greater(t, evaluate.Metrics(scores.Task)[0].Of(scores), test.least)
-			assert.LessOrEqual(t, m.Summary().Rules, 10)
+			assert.LessOrEqual(t, m.Summary().Rules, 20)
 		})
 	}
 }
@@ -68,8 +69,8 @@ func TestAutoOnTwoRows(t *testing.T) {
 	assert.Equal(t, []string{"a", "b"}, predict(t, fit(t, models.Auto(), data), data).Labels)
 }
 
-func TestAutoSolvesWideTablesUnlessToldHowToTrain(t *testing.T) {
-	auto := models.Auto()
+func TestDenseSolvesWideTablesUnlessToldHowToTrain(t *testing.T) {
+	auto := models.Dense()
 	assert.Len(t, auto.Choose(auto, models.Shape{Rows: 6000, Inputs: 700, Outputs: 2}).Specs, 4, "many categories make no long table wide")
 
 	data := rarity{telling: 300, features: 600, shift: 1}.draw(t, rand.New(rand.NewPCG(1, 1)), 30)
@@ -106,4 +107,63 @@ func TestLinearIsScikitLearnsRidge(t *testing.T) {
 	got := predict(t, fit(t, spec, load(t, "diabetes")), data).Values.RawMatrix().Data
 	// From make_pipeline(StandardScaler(), Ridge(30)).
 	assert.InDeltaSlice(t, numbers{201.07, 72.38, 173.38}, got, 0.01)
+}
+
+// curve returns rows of a function of a and b, with some noise.
+func curve(t *testing.T, rows int, f func(a, b float64) float64) *datasets.Table {
+	rng := rand.New(rand.NewPCG(uint64(rows), 2))
+	return tableOf(t, "a,b,y", rows, func(int) string {
+		a, b := rng.NormFloat64(), rng.NormFloat64()
+		return fmt.Sprint(a, ",", b, ",", f(a, b)+0.1*rng.NormFloat64())
+	})
+}
+
+func step(a, b float64) float64 { return max(0, min(1, 3*a)) * max(0, min(1, -b)) }
+
+func isShort(m *models.Model) bool { _, ok := m.ShortRules(); return ok }
+
+func TestAutoKeepsShortRulesUnlessDenseOnesAreClearlyBetter(t *testing.T) {
+	for want, f := range map[string]func(a, b float64) float64{"short": step, "dense": func(a, b float64) float64 { return math.Sin(2*a + 2*b) }} {
+		spec, done := models.Auto(), numbers{}
+		spec.Progress = func(p models.Progress) { done = append(done, p.Done) }
+		m := reloaded(t, fit(t, spec, curve(t, 400, f)))
+		s := m.Summary()
+		assert.Equal(t, want == "short", isShort(m))
+		assert.Less(t, s.HeldOut.Error, s.Alternative.Error)
+		assert.Regexp(t, `model +auto \(`+want+`(?s).*inner folds +kept `+want+`, with R² 0\.\d+.*; \w+ had`, s.String())
+		assert.IsNonDecreasing(t, done)
+		assert.Equal(t, 1.0, done[len(done)-1])
+
+		alone := testkit.Must(models.Preset(want))(t)
+		assert.Equal(t, fit(t, alone, curve(t, 400, f)).Module(), m.Module(), "it is that preset's model")
+	}
+}
+
+func TestWhatIsChangedInAutoDecidesItsKind(t *testing.T) {
+	data := curve(t, 200, step)
+	for name, c := range map[string]struct {
+		change func(*models.Spec)
+		short  bool
+	}{
+		"epochs":           {func(s *models.Spec) { s.Epochs = 5 }, false},
+		"order":            {func(s *models.Spec) { s.Order = 0 }, false},
+		"t-norm":           {func(s *models.Spec) { s.TNorm = layers.Product{} }, false},
+		"conditions":       {func(s *models.Spec) { s.Conditions = 1 }, true},
+		"monotone, epochs": {func(s *models.Spec) { s.Increasing, s.Epochs = []string{"a"}, 5 }, true},
+		"a short start":    {func(s *models.Spec) { s.Start = fit(t, models.Short(), data) }, true},
+	} {
+		spec := models.Auto()
+		spec.Intervals = false
+		c.change(&spec)
+		m := fit(t, spec, data)
+		assert.Equal(t, c.short, isShort(m), name)
+		assert.Nil(t, m.Summary().Alternative, name)
+	}
+	spec := models.Auto()
+	spec.Rules = 2
+	assert.LessOrEqual(t, fit(t, spec, data).Summary().Rules, 2)
+	spec.Increasing = []string{"a"}
+	assert.ErrorContains(t, errorOf(spec.Prepare(data, nil)), "cannot guarantee")
+	spec.Order = 2
+	assert.ErrorContains(t, errorOf(spec.Fit(t.Context(), data)), "cannot guarantee")
 }

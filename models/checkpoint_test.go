@@ -132,7 +132,7 @@ func TestCancellingCanHandBackTheBestModel(t *testing.T) {
 	assert.Equal(t, fit(t, spec, data).Parts(), m.Parts())
 
 	ctx, cancel := context.WithCancel(t.Context())
-	spec = models.Auto()
+	spec = models.Dense()
 	spec.BestOnCancel, spec.Progress = true, func(p models.Progress) {
 		if p.Done > 0.5 {
 			cancel()

@@ -173,7 +173,7 @@ func TestALargeModelIsSavedInPieces(t *testing.T) {
 		}
 	}
 	data := testkit.Must(datasets.FromValues(x, []float64{1, 2, 3, 4}))(t)
-	m := fit(t, models.Auto(), data)
+	m := fit(t, models.Dense(), data)
 	var w tally
 	require.NoError(t, m.Save(&w))
 	assert.Less(t, w.longest, w.total/10)

@@ -45,7 +45,7 @@ func TestEachStatisticIsInItsTargetsUnits(t *testing.T) {
 		{losses.Gaussian{}, numbers{1225, -0.75, 2500, 0.01}, numbers{5, 0.01, 300, 0.0012}, 0},
 		{losses.Pinball{Quantiles: numbers{0.1, 0.5, 0.9}}, numbers{1225 - 50*z90, -0.75 - 0.1*z90, 1225, -0.75, 1225 + 50*z90, -0.75 + 0.1*z90}, numbers{8, 0.02, 8, 0.02, 8, 0.02}, 2},
 	} {
-		for _, spec := range []models.Spec{models.HTSK(), quickAuto(), models.IT2TSK()} {
+		for _, spec := range []models.Spec{models.HTSK(), quickDense(), models.IT2TSK()} {
 			t.Run(fmt.Sprintf("%T/%s", c.loss, spec.Name), func(t *testing.T) {
 				t.Parallel()
 				m := reloaded(t, fit(t, withLoss(spec, c.loss), data))
@@ -80,7 +80,7 @@ func TestPoissonRegressionFindsTheRate(t *testing.T) {
 		x := 3 * rng.Float64()
 		return fmt.Sprint(x, ",", distuv.Poisson{Lambda: math.Exp(2*x - 1), Src: rng}.Rand())
 	})
-	m := fit(t, withLoss(quickAuto(), losses.Poisson{}), data)
+	m := fit(t, withLoss(quickDense(), losses.Poisson{}), data)
 	assert.InEpsilonSlice(t, numbers{1, math.Exp(2), math.Exp(4)}, mat.Col(nil, 0, predictText(t, m, "x\n0.5\n1.5\n2.5").Values), 0.1)
 }
 

@@ -75,7 +75,7 @@ func (n tempered) Weights(z graph.Expr) graph.Expr {
 func TestComponentsOwnParameters(t *testing.T) {
 	require.NoError(t, errors.Join(models.Register("test.weighted", &weightedProduct{}), models.Register("test.tempered", tempered{})))
 	data, given := load(t, "iris"), tempered{graph.NewParam("sharpness", graph.Slope).Fill(1)}
-	for _, spec := range []models.Spec{models.HTSK(), quickAuto(), models.DGALETSK(), models.ANFIS(), models.StackedTSK()} {
+	for _, spec := range []models.Spec{models.HTSK(), quickDense(), models.DGALETSK(), models.ANFIS(), models.StackedTSK()} {
 		spec.TNorm, spec.Normaliser, spec.Calibrate = &weightedProduct{}, given, false
 		m := fit(t, spec, data)
 		assert.Equal(t, predict(t, m, data), predict(t, reloaded(t, m), data), spec.Name)

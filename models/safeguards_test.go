@@ -26,9 +26,9 @@ func readCase(t *testing.T, name string, options ...datasets.Option) *datasets.T
 
 func notesOf(m *models.Model) string { return strings.Join(m.Summary().Notes, "\n") }
 
-// quickAuto is the default model without the choice of a penalty.
-func quickAuto() models.Spec {
-	s := models.Auto()
+// quickDense is the dense model without the choice of a penalty.
+func quickDense() models.Spec {
+	s := models.Dense()
 	s.Penalty = map[graph.Role]float64{graph.Slope: 0.2, graph.Centre: 0.2, graph.Spread: 0.2}
 	return s
 }
@@ -74,7 +74,7 @@ func TestEveryPresetNamesAWildCell(t *testing.T) {
 
 func TestACodeForMissingIsRemembered(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
-	m := reloaded(t, fit(t, quickAuto(), tableOf(t, "x,y", 200, func(i int) string {
+	m := reloaded(t, fit(t, quickDense(), tableOf(t, "x,y", 200, func(i int) string {
 		if x := rng.Float64(); i%10 > 0 {
 			return fmt.Sprint(x, ",", 10*x)
 		}
@@ -87,7 +87,7 @@ func TestACodeForMissingIsRemembered(t *testing.T) {
 
 func TestFarTargetsThatAFeatureExplainsAreKept(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 0))
-	m := fit(t, quickAuto(), tableOf(t, "plan,x,y", 300, func(i int) string {
+	m := fit(t, quickDense(), tableOf(t, "plan,x,y", 300, func(i int) string {
 		if x := rng.Float64(); i%100 > 0 {
 			return fmt.Sprint([]string{"free", "team"}[i%2], ",", x, ",", 10+x)
 		}
@@ -99,7 +99,7 @@ func TestFarTargetsThatAFeatureExplainsAreKept(t *testing.T) {
 
 func TestALongTailIsNotCut(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 0))
-	m := fit(t, quickAuto(), tableOf(t, "x,price", 500, func(int) string {
+	m := fit(t, quickDense(), tableOf(t, "x,price", 500, func(int) string {
 		x := rng.NormFloat64()
 		return fmt.Sprint(x, ",", math.Exp(1.5*x+rng.NormFloat64()))
 	}))
@@ -108,14 +108,14 @@ func TestALongTailIsNotCut(t *testing.T) {
 }
 
 func TestRoundingNoiseIsNoFeature(t *testing.T) {
-	m := fit(t, quickAuto(), readCase(t, "near-constant"))
+	m := fit(t, quickDense(), readCase(t, "near-constant"))
 	assert.Equal(t, []string{"x"}, m.Summary().Kept)
 	p := predict(t, m, readCase(t, "near-constant-new", datasets.WithSchema(m.Schema())))
 	assert.InDeltaSlice(t, []float64{4.5, 4.5, 4.5}, p.Values.RawMatrix().Data, 0.1)
 }
 
 func TestMissingIsAStateToLearnFrom(t *testing.T) {
-	m := reloaded(t, fit(t, quickAuto(), readCase(t, "blank-kind")))
+	m := reloaded(t, fit(t, quickDense(), readCase(t, "blank-kind")))
 	p := predictText(t, m, "kind,z\n,0.5\na,0.5\nb,0.5")
 	assert.InDeltaSlice(t, []float64{100, 10, 20}, p.Values.RawMatrix().Data, 2)
 	assert.Empty(t, p.Notes)
@@ -123,7 +123,7 @@ func TestMissingIsAStateToLearnFrom(t *testing.T) {
 
 	// The mean of x, which stands in for it, would give 5.
 	rng := rand.New(rand.NewPCG(4, 0))
-	m = fit(t, quickAuto(), tableOf(t, "x,ticked,y", 200, func(i int) string {
+	m = fit(t, quickDense(), tableOf(t, "x,ticked,y", 200, func(i int) string {
 		x, ticked := rng.Float64(), []string{"", "yes"}[i%2]
 		if i%9 == 0 {
 			return fmt.Sprint(",", ticked, ",", 30+len(ticked))
@@ -140,7 +140,7 @@ func TestATargetThatIsNeverNegativeStaysSo(t *testing.T) {
 			a, b := rng.NormFloat64(), rng.NormFloat64()
 			return fmt.Sprint(a, ",", b, ",", max(lowest, math.Round(20*a*b)))
 		})
-		m := reloaded(t, fit(t, quickAuto(), data))
+		m := reloaded(t, fit(t, quickDense(), data))
 		values := predict(t, m, data).Values
 		assert.Equal(t, lowest < 0, mat.Min(values) < 0)
 		for i := range data.Rows() {
@@ -155,7 +155,7 @@ func TestOneImpossibleCellIsNamedAndClipped(t *testing.T) {
 	// Each has a long upper tail, so -999 is a small step beside its range.
 	rng := rand.New(rand.NewPCG(6, 0))
 	names := strings.Split("a,b,c,d,e,f,g,h", ",")
-	m := reloaded(t, fit(t, quickAuto(), tableOf(t, strings.Join(names, ",")+",y", 2000, func(int) (line string) {
+	m := reloaded(t, fit(t, quickDense(), tableOf(t, strings.Join(names, ",")+",y", 2000, func(int) (line string) {
 		sum := 0.0
 		for range names {
 			v := 2000 * math.Exp(0.7*rng.NormFloat64())
@@ -179,7 +179,7 @@ func TestOneImpossibleCellIsNamedAndClipped(t *testing.T) {
 }
 
 func TestABlankCellAtPredictionIsCounted(t *testing.T) {
-	m := fit(t, quickAuto(), readCase(t, "house"))
+	m := fit(t, quickDense(), readCase(t, "house"))
 	const text = "area,age,zone\n100,,A\n100,,\n100,5,B"
 	want := []string{`the training average stands in for missing cells of "age" (2 rows), "zone" (1 row)`}
 	assert.Equal(t, want, predictText(t, m, text).Notes)
@@ -198,7 +198,7 @@ func TestManyCategoriesAreExpandedABatchAtATime(t *testing.T) {
 	for i := range rows {
 		shop.Values, y.Values = append(shop.Values, float64(i%levels)), append(y.Values, float64(i%levels%7))
 	}
-	spec := quickAuto()
+	spec := quickDense()
 	spec.Rules, spec.Steps = 2, models.FixedSteps(300)
 	data := &datasets.Table{Features: []datasets.Column{shop}, Targets: []datasets.Column{y}}
 

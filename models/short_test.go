@@ -393,7 +393,7 @@ func TestShortRefusals(t *testing.T) {
 		"other components":          {values, func(s *models.Spec) { s.TNorm = layers.Minimum{} }},
 		"are logits":                {classes, func(s *models.Spec) { s.ClassLoss = losses.HalfSquaredError{} }},
 		"not the statistics":        {values, func(s *models.Spec) { s.RegressionLoss = losses.Gaussian{} }},
-		"not one of short rules":    {values, func(s *models.Spec) { s.Start = fit(t, quickAuto(), values) }},
+		"not one of short rules":    {values, func(s *models.Spec) { s.Start = fit(t, quickDense(), values) }},
 	} {
 		spec := models.Short()
 		c.change(&spec)

@@ -24,15 +24,17 @@ type Summary struct {
 	Outputs int      `json:"outputs"`
 	// Network names one that is not a single TSK layer. Rules is then the sum over its layers,
 	// and the fields from Order to Normaliser describe the first of those.
-	Network    string     `json:"network,omitempty"`
-	Threshold  *Threshold `json:"threshold,omitempty"`
-	Head       string     `json:"head,omitempty"`
-	Rules      int        `json:"rules"`
-	Order      int        `json:"order"`
-	Front      string     `json:"front,omitempty"`
-	Membership string     `json:"membership"`
-	TNorm      string     `json:"t_norm"`
-	Normaliser string     `json:"normaliser"`
+	Network   string     `json:"network,omitempty"`
+	Threshold *Threshold `json:"threshold,omitempty"`
+	Head      string     `json:"head,omitempty"`
+	Rules     int        `json:"rules"`
+	// Conditions counts those of all the rules, if they are [ShortRules]. Rules then leaves out their start.
+	Conditions *int   `json:"conditions,omitempty"`
+	Order      int    `json:"order"`
+	Front      string `json:"front,omitempty"`
+	Membership string `json:"membership"`
+	TNorm      string `json:"t_norm"`
+	Normaliser string `json:"normaliser"`
 	// LayerNorm tells what the network normalises within each row: terms, weights or both.
 	LayerNorm []string `json:"layer_norm,omitempty"`
 	// Transforms names any other layers inside the rules.
@@ -120,6 +122,12 @@ func (m *Model) Summary() Summary {
 	} else {
 		s.Network = describeModule(m.module)
 	}
+	if short, ok := m.ShortRules(); ok {
+		s.Rules, s.Conditions, s.Front = len(short.Rules), new(0), ""
+		for _, rule := range short.Rules {
+			*s.Conditions += len(rule.Terms)
+		}
+	}
 	return s
 }
 
@@ -198,14 +206,16 @@ func (s Summary) String() string {
 	if s.Rows > 0 {
 		line("rows", "%d for training%s%s", s.Rows, when(s.ValidationRows > 0, ", %d for validation", s.ValidationRows), when(s.Weighted, ", weighted"))
 	}
-	line("features", "%d seen, %d used%s", s.FeaturesSeen, s.FeaturesUsed, when(s.Inputs != s.FeaturesUsed, ", as %d inputs", s.Inputs))
+	line("features", "%d seen, %d used%s", s.FeaturesSeen, s.FeaturesUsed, when(s.Inputs != s.FeaturesUsed && s.Conditions == nil, ", as %d inputs", s.Inputs))
 	if s.Kept != nil {
 		line("kept", "%s", prose.Abridge(s.Kept))
 	}
 	if s.Network != "" {
 		line("network", "%s", s.Network)
 	}
-	if s.Rules > 0 {
+	if s.Conditions != nil {
+		line("rules", "%d, with %s in all", s.Rules, prose.Count(*s.Conditions, "condition"))
+	} else if s.Rules > 0 {
 		line("rules", "%d, of order %d", s.Rules, s.Order)
 		line("components", "%s%s, %s, %s%s%s%s", when(s.Front != "", "%s, ", s.Front), s.Membership, s.TNorm, s.Normaliser,
 			when(s.BatchNorm, ", batch normalisation (folded in)"), when(s.LayerNorm != nil, ", layer normalisation of the %s", strings.Join(s.LayerNorm, " and ")),

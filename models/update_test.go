@@ -41,7 +41,7 @@ func TestAnUpdateLearnsNewRowsAndKeepsTheOld(t *testing.T) {
 	solved.LeastSquares = models.DefaultLeastSquares()
 	anfis := models.ANFIS()
 	anfis.Rules = 4
-	for name, spec := range map[string]models.Spec{"anfis": anfis, "solved": solved, "htsk": models.HTSK(), "auto": quickAuto(), "stack": models.StackedTSK()} {
+	for name, spec := range map[string]models.Spec{"anfis": anfis, "solved": solved, "htsk": models.HTSK(), "auto": quickDense(), "stack": models.StackedTSK()} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			start := reloaded(t, fit(t, spec, old))

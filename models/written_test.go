@@ -83,7 +83,7 @@ func TestAnyModelCanBeTrainedFurther(t *testing.T) {
 		start := fit(t, spec, data)
 		before := saved(t, start)
 
-		further := models.Auto()
+		further := models.Dense()
 		further.Start, further.Choose, further.Epochs, further.Rate = start, nil, 1, models.FixedRate(1e-300)
 		assert.True(t, mat.EqualApprox(predict(t, start, data).Values, predict(t, fit(t, further, data), data).Values, 1e-9))
 

@@ -91,7 +91,12 @@ func TestFISOfEveryPreset(t *testing.T) {
 			t.Run(fmt.Sprint(spec.Name, " ", task), func(t *testing.T) {
 				data := sample(t, 30, 2, task)
 				spec.Rules = 3
-				checkExportOrRefusal(t, fit(t, spec, data), data, reasons[spec.Name])
+				m := fit(t, spec, data)
+				if _, short := m.ShortRules(); short {
+					checkShortFIS(t, m, data)
+				} else {
+					checkExportOrRefusal(t, m, data, reasons[spec.Name])
+				}
 			})
 		}
 	}

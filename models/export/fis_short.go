@@ -16,14 +16,14 @@ import (
 func (e *exporter) addShortRules(s *models.ShortRules) error {
 	e.and.value, e.summed = "prod", true
 	conditions := make([]map[int]int, 1+len(s.Rules)) // of each rule: the number of the set of some inputs
-	w := shortWriter{exporter: e, places: map[[3]string]int{}}
+	w, fills := shortWriter{exporter: e, places: map[[3]string]int{}}, map[string]float64{}
 	for i, r := range s.Rules {
 		conditions[i+1] = map[int]int{}
 		ramps := map[string][][2]float64{}
 		for _, place := range r.Terms {
 			if t := s.Terms[place]; t.Ramp != nil {
 				ramps[t.Feature] = append(ramps[t.Feature], *t.Ramp)
-				e.note(fmt.Sprintf("for a missing %q, give %v", t.Feature, t.Fill))
+				fills[t.Feature] = t.Fill
 			} else {
 				w.addCrisp(conditions[i+1], t)
 			}
@@ -31,6 +31,9 @@ func (e *exporter) addShortRules(s *models.ShortRules) error {
 		for _, feature := range slices.Sorted(maps.Keys(ramps)) {
 			w.addRamps(conditions[i+1], feature, ramps[feature])
 		}
+	}
+	if len(fills) > 0 {
+		e.note("for a missing cell, give these values: " + asJSON(fills))
 	}
 	if len(e.inputs) == 0 {
 		w.numeric(e.Inputs[0].Feature, "")

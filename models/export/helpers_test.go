@@ -59,7 +59,7 @@ func safeguarded(t *testing.T) (*models.Model, *datasets.Table) {
 		}
 		text += fmt.Sprintf("%s,%s,%s,%d.5,%d.5\n", x, kind, flag, 4*(i%20)+i%3+i%7/4, i%20-5*(i%3))
 	}
-	m := testkit.Must(models.Auto().Fit(t.Context(), readTable(t, text, datasets.Target("y", "z"))))(t)
+	m := testkit.Must(models.Dense().Fit(t.Context(), readTable(t, text, datasets.Target("y", "z"))))(t)
 	rows := readTable(t, "x,kind,flag\n-500,a,yes\n-999,,\n900,b,no\n,new,yes\n15,b,\n", datasets.WithSchema(m.Schema()))
 	require.Equal(t, -999.0, m.Inputs()[0].MissingCode)
 	lowest := testkit.Must(m.Predict(rows))(t).Values.RawRowView(0)
