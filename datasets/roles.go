@@ -64,7 +64,7 @@ func (rd *reader) assignRoles(g *grid, margins []int) (features, targets []int, 
 		return nil, nil, fmt.Errorf("%w: every column is a target or is ignored", errNoFeatures)
 	}
 	if rd.time != "" { // it is read as a feature is, and then set apart
-		features = append(features, index[rd.time])
+		features = append(slices.Clip(features), index[rd.time])
 	}
 	return features, targets, nil
 }

@@ -34,7 +34,7 @@ func TestAThresholdMeetsItsRecallAndLeavesTheProbabilities(t *testing.T) {
 		spec.Positive, spec.Recall = "ill", 0.8
 		m := reloaded(t, fit(t, spec, train))
 		scores := testkit.Must(evaluate.Score(m, test))(t)
-		assert.InDelta(t, 0.8, scores.Classes[0].Recall, 0.05, spec.Name)
+		assert.InDelta(t, 0.8, scores.Classes[0].Recall, 0.075, "%s, by three standard errors", spec.Name)
 		p := predict(t, m, test)
 		assert.Equal(t, predict(t, plain, test).Probabilities, p.Probabilities)
 		assert.InDelta(t, testkit.Must(evaluate.Score(plain, test))(t).LogLoss, scores.LogLoss, 1e-12)

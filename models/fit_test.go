@@ -320,7 +320,7 @@ func TestSenselessSpecsAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := models.Preset("tks")
-	assert.ErrorContains(t, err, "choose from auto, short, tsk, htsk")
+	assert.ErrorContains(t, err, "choose from auto, short, dense, tsk, htsk")
 }
 
 func TestUnusableTablesAreRefused(t *testing.T) {

@@ -52,7 +52,7 @@ func (r *Residuals) Offsets(target int, level float64) (lower, upper float64, er
 	}
 	k := int((float64(r.Rows)+1)*(1-level)/2 + 1e-9)
 	if k < 1 {
-		return 0, 0, fmt.Errorf("an interval of level %v needs %.0f held-out rows, and the model had %d", level, math.Ceil(2/(1-level)-1-1e-9), r.Rows)
+		return 0, 0, fmt.Errorf("an interval of level %v needs %.0f held-out rows, and the model had %d", level, math.Ceil(2/(1-level)-1-1e-6), r.Rows)
 	}
 	kept := r.Sorted[target]
 	lower, upper = kept[0], kept[len(kept)-1]

@@ -29,7 +29,7 @@ func checkONNX(t *testing.T, m *models.Model, data *datasets.Table) {
 	if p.Labels != nil {
 		assert.InDeltaSlice(t, want.Data, reply.values(1), 1e-9)
 		for i, class := range reply.values(2) {
-			assert.InDelta(t, slices.Max(p.Values.RawRowView(i)), p.Values.At(i, int(class)), 1e-9)
+			assert.InDelta(t, p.Values.At(i, slices.Index(m.Classes(), p.Labels[i])), p.Values.At(i, int(class)), 1e-9)
 		}
 		want = p.Probabilities.RawMatrix()
 	}
