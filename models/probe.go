@@ -64,11 +64,10 @@ func (d *Draft) probe() error {
 	return err
 }
 
-// checkOwns refuses to train a parameter that the model would not hold.
-func (d *Draft) checkOwns(trained []*graph.Param) error {
-	own := graph.ParamsOf(d.Module(), d.loss)
+// checkOwned refuses to train a parameter that the model would not hold.
+func checkOwned(trained, own []*graph.Param) error {
 	for _, p := range trained {
-		if !slices.Contains(own, p) {
+		if own != nil && !slices.Contains(own, p) {
 			return fmt.Errorf("models: the loss trains the parameter %q, which is not part of the network, so the model would lack it; "+
 				"put it in an exported field of a layer, a transform or the spec's loss", p.Name)
 		}

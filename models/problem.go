@@ -36,8 +36,9 @@ type Problem struct {
 	Fixed      []*graph.Param
 	AfterEpoch func(context.Context) error
 
-	maxValues int          // in one array of a step; 0 for no limit
-	packed    *prep.Matrix // unless nil, the first matrices hold cells of its kind
+	maxValues int            // in one array of a step; 0 for no limit
+	owned     []*graph.Param // unless nil, all that may be trained
+	packed    *prep.Matrix   // unless nil, the first matrices hold cells of its kind
 }
 
 // expanded returns the rows that the loss gets of Data or Validation.

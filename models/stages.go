@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
 // A stage is one step from a draft with no network to a fitted one. It does nothing unless the spec asks for it.
@@ -49,21 +51,18 @@ func (d *Draft) trainLast(ctx context.Context) error {
 // descend runs the training loop and records how it went.
 func (d *Draft) descend(ctx context.Context, p Problem) error {
 	settings := d.spec.Training
-	settings.Checkpoints = d.checkpoints
+	settings.Checkpoints, p.owned = d.checkpoints, append([]*graph.Param{}, graph.ParamsOf(d.Module(), d.loss)...)
 	t, err := NewTrainer(p, settings)
 	if err != nil {
 		return err
 	}
-	if err := d.checkOwns(t.trained); err != nil {
-		return err
-	}
 	h, err := t.Run(ctx)
-	if d.trained = t.course.Taken > 0; len(h.Loss) == 0 {
+	if d.trained = t.loop.Begun(); len(h.Loss) == 0 {
 		return err
 	}
 	r := &d.record
 	r.Loss, r.Optimizer, r.BatchNorm = p.Name, registry.Describe(d.spec.Optimizer), d.spec.BatchNorm && d.spec.Order > 0
-	r.Batch, r.Rate, r.Epochs, r.BestEpoch = t.batch, t.rate, len(h.Loss), h.BestEpoch
+	r.Batch, r.Rate, r.Epochs, r.BestEpoch = t.loop.Batch, t.rate, len(h.Loss), h.BestEpoch
 	r.FirstLoss, r.FinalLoss = h.Loss[0], h.Loss[max(1, h.BestEpoch)-1]
 	if len(h.ValidationLoss) > 0 {
 		r.ValidationRows, r.ValidationLoss = rowsOf(p.Validation[0]), h.ValidationLoss[h.BestEpoch-1]

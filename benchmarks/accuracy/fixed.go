@@ -35,10 +35,10 @@ func fixedFolds(rows int) []evaluate.Split {
 }
 
 // scoreFixedFolds is [evaluate.CrossValidate] on the fixed folds. It takes only
-// the seed and the threads from the plan, and also returns the mean number of conditions.
-func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (_ *evaluate.Result, conditions float64, _ error) {
+// the seed and the threads from the plan.
+func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, shortness, error) {
 	splits := fixedFolds(data.Rows())
-	r, sizes := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]size, len(splits))
+	r, summaries := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]models.Summary, len(splits))
 	spec.Seed = plan.Seed
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(plan.Threads)
@@ -46,33 +46,23 @@ func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table
 		group.Go(func() error {
 			m, err := spec.Fit(ctx, data.Subset(s.Train))
 			if err == nil {
-				sizes[fold] = sizeOf(m)
+				summaries[fold] = m.Summary()
 				r.Runs[fold], err = evaluate.Score(m, data.Subset(s.Test))
 			}
 			return errs.Wrap(err, "fold %d", fold+1)
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, 0, err
+		return nil, shortness{}, err
 	}
-	for _, s := range sizes {
-		r.Rules += float64(s.rules) / float64(len(sizes))
-		conditions += float64(s.conditions) / float64(len(sizes))
+	var short shortness
+	for _, s := range summaries {
+		if r.Rules += float64(s.Rules) / float64(len(splits)); s.Conditions != nil {
+			short.share, short.conditions = short.share+1/float64(len(splits)), short.conditions+float64(*s.Conditions)/float64(len(splits))
+		}
 	}
-	return r, conditions, nil
+	return r, short, nil
 }
 
-// A size counts a model's rules and, if they are short ones, their conditions. The start of those is no rule.
-type size struct{ rules, conditions int }
-
-func sizeOf(m *models.Model) size {
-	short, ok := m.ShortRules()
-	if !ok {
-		return size{rules: m.Summary().Rules}
-	}
-	s := size{rules: len(short.Rules)}
-	for _, r := range short.Rules {
-		s.conditions += len(r.Terms)
-	}
-	return s
-}
+// shortness holds the share of the folds that gave short rules, and the mean number of those rules' conditions over all folds.
+type shortness struct{ share, conditions float64 }

@@ -137,10 +137,10 @@ func (b *benchmark) measure(ctx context.Context, path, label string) (result, er
 	defer bar.Close()
 	plan.Progress = bar.Set
 	var r *evaluate.Result
-	m, conditions, used := accuracy, 0.0, cpuSeconds()
+	m, short, used := accuracy, shortness{}, cpuSeconds()
 	if b.fixedFolds {
 		m = rocAUC
-		r, conditions, err = scoreFixedFolds(ctx, b.spec, data, plan)
+		r, short, err = scoreFixedFolds(ctx, b.spec, data, plan)
 	} else {
 		r, err = evaluate.CrossValidate(ctx, b.spec, data, plan)
 	}
@@ -155,5 +155,5 @@ func (b *benchmark) measure(ctx context.Context, path, label string) (result, er
 	if math.IsNaN(score.Mean) {
 		return result{}, errors.New("the target does not vary within any fold")
 	}
-	return result{identity: id, measure: m, score: score, rules: r.Rules, conditions: conditions, seconds: time.Since(start).Seconds(), cpu: cpuSeconds() - used}, nil
+	return result{identity: id, measure: m, score: score, rules: r.Rules, shortness: short, seconds: time.Since(start).Seconds(), cpu: cpuSeconds() - used}, nil
 }

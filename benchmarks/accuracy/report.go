@@ -27,11 +27,12 @@ var (
 // A result is how the model did on one table.
 type result struct {
 	identity
-	measure           measure
-	score             evaluate.Stat
-	rules, conditions float64 // the latter are counted only for short rules on fixed folds
-	seconds, cpu      float64
-	baselines         []float64 // nil if none were recorded
+	measure      measure
+	score        evaluate.Stat
+	rules        float64
+	shortness    // on fixed folds
+	seconds, cpu float64
+	baselines    []float64 // nil if none were recorded
 }
 
 // scores returns the model's score and then the rivals'.
@@ -46,8 +47,8 @@ func (r result) object(model string) map[string]any {
 		"dataset": r.name, "model": model, "setting": "", "article": nil, "task": r.task, "rules": r.rules,
 		string(m.metric): m.unit * r.score.Mean, "std": m.unit * r.score.Deviation, "seconds": r.seconds,
 	}
-	if r.conditions > 0 {
-		o["conditions"] = r.conditions
+	if r.share > 0 {
+		o["conditions"], o["short"] = r.conditions, r.share
 	}
 	for i, score := range r.baselines {
 		o[rivals[i]] = score
@@ -58,12 +59,16 @@ func (r result) object(model string) map[string]any {
 // totals returns the mean size of the models, and the processor time that all took.
 func totals(results []result) string {
 	var rules, conditions, cpu float64
+	short := 0
 	for _, r := range results {
+		if r.share > 0.55 {
+			short++
+		}
 		rules, conditions, cpu = rules+r.rules/float64(len(results)), conditions+r.conditions/float64(len(results)), cpu+r.cpu
 	}
 	text := fmt.Sprintf("on average %.1f rules", rules)
 	if conditions > 0 {
-		text += fmt.Sprintf(" and %.1f conditions", conditions)
+		text += fmt.Sprintf(" and %.1f conditions; short rules on most folds of %d tables", conditions, short)
 	}
 	if cpu > 0 {
 		text += fmt.Sprintf("; %.1f s of CPU time in all", cpu)

@@ -25,7 +25,7 @@ var levels = [][]string{
 	{"graph", "internal/calibration"},
 	{"internal/component", "internal/rowwise"},
 	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/format1", "internal/testkit"},
-	{"internal/leastsquares"},
+	{"internal/training", "internal/leastsquares"},
 	{"internal/short"},
 	{"models"},
 	{"models/evaluate", "models/export"},

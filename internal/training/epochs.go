@@ -1,4 +1,4 @@
-package models
+package training
 
 import (
 	"context"
@@ -6,18 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/optimizers"
 )
 
-// Run takes the remaining steps, or stops early as [Training.Patience] says. With an error it returns
+// Run takes the remaining steps, or stops early as the patience says. With an error it returns
 // the history so far. Also if ctx ends, it leaves the parameters of the best epoch.
-func (t *Trainer) Run(ctx context.Context) (_ History, err error) {
-	defer guard.Recover("models: training", &err)
-	if t.solver == nil {
-		return History{}, errNoTrainer
-	}
+func (t *Loop) Run(ctx context.Context) (_ History, err error) {
 	for err == nil && !t.over() {
 		if err = t.epoch(ctx); err == nil {
 			err = t.endEpoch(ctx)
@@ -42,23 +37,23 @@ func (t *Trainer) Run(ctx context.Context) (_ History, err error) {
 	blownUp := func(loss float64) bool { return loss > 1000*max(math.Abs(t.course.First), 0.01) }
 	if h.BestEpoch > 0 && blownUp(h.Loss[h.BestEpoch-1]) {
 		at := slices.IndexFunc(h.Loss, blownUp)
-		return h, &DivergenceError{Epoch: at + 1, Loss: h.Loss[at], Rate: t.rate}
+		return h, t.Diverged(at+1, h.Loss[at], nil)
 	}
 	return h, err
 }
 
-func (t *Trainer) over() bool {
-	return t.course.Taken >= t.steps || len(t.course.History.Loss)-t.course.History.BestEpoch >= max(1, t.settings.Patience)
+func (t *Loop) over() bool {
+	return t.course.Taken >= t.Steps || len(t.course.History.Loss)-t.course.History.BestEpoch >= max(1, t.Patience)
 }
 
 // epoch steps to the end of the epoch.
-func (t *Trainer) epoch(ctx context.Context) error {
+func (t *Loop) epoch(ctx context.Context) error {
 	const stepsPerReport = 100
-	for end := min(t.steps, t.epochsIn(t.course.Taken+1)*t.perEpoch); t.course.Taken < end; {
+	for end := min(t.Steps, t.epochsIn(t.course.Taken+1)*t.perEpoch); t.course.Taken < end; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		loss, size, err := t.step()
+		loss, size, err := t.Step()
 		if err != nil {
 			return err
 		}
@@ -75,18 +70,18 @@ func (t *Trainer) epoch(ctx context.Context) error {
 }
 
 // endEpoch judges and records the epoch. It is not cancelled, so that a checkpoint never falls within it.
-func (t *Trainer) endEpoch(ctx context.Context) error {
+func (t *Loop) endEpoch(ctx context.Context) error {
 	h, mean := &t.course.History, t.course.Mean
 	h.Loss, t.course.Mean, t.course.Rows = append(h.Loss, mean), 0, 0
-	if o, ok := t.solver.(optimizers.Observer); ok {
+	if o, ok := t.Solver.(optimizers.Observer); ok {
 		o.Observe(mean)
 	}
-	if t.problem.AfterEpoch != nil {
-		if err := t.problem.AfterEpoch(context.WithoutCancel(ctx)); err != nil {
+	if t.AfterEpoch != nil {
+		if err := t.AfterEpoch(context.WithoutCancel(ctx)); err != nil {
 			return err
 		}
 	}
-	if t.problem.Validation == nil {
+	if t.Validation == nil {
 		h.BestEpoch = len(h.Loss)
 	} else {
 		loss, err := t.validationLoss()
@@ -98,14 +93,14 @@ func (t *Trainer) endEpoch(ctx context.Context) error {
 		}
 	}
 	t.report(mean, t.over())
-	if c := t.settings.Checkpoints; c != nil && c.Every > 0 && len(h.Loss)%c.Every == 0 && !t.over() {
+	if t.Every > 0 && len(h.Loss)%t.Every == 0 && !t.over() {
 		return t.checkpoint()
 	}
 	return nil
 }
 
 // values copies those of the parameters into dst, which may be nil.
-func (t *Trainer) values(dst [][]float64) [][]float64 {
+func (t *Loop) values(dst [][]float64) [][]float64 {
 	dst = slices.Grow(dst, len(t.params))[:len(t.params)]
 	for i, p := range t.params {
 		dst[i] = append(dst[i][:0], p.Data...)
@@ -113,21 +108,18 @@ func (t *Trainer) values(dst [][]float64) [][]float64 {
 	return dst
 }
 
-func (t *Trainer) report(loss float64, over bool) {
-	if t.settings.Progress == nil {
-		return
-	}
-	p := Progress{Done: float64(t.course.Taken) / float64(t.steps), Epoch: t.epochsIn(t.course.Taken), Epochs: t.epochsIn(t.steps), Loss: loss}
+func (t *Loop) report(loss float64, over bool) {
+	done := float64(t.course.Taken) / float64(t.Steps)
 	if over {
-		p.Done = 1
+		done = 1
 	}
-	t.settings.Progress(p)
+	t.Report(done, t.epochsIn(t.course.Taken), t.epochsIn(t.Steps), loss)
 }
 
-func (t *Trainer) validationLoss() (mean float64, err error) {
+func (t *Loop) validationLoss() (mean float64, err error) {
 	const fewest, most, cached = 64, 512, 1 << 15 // rows, and values that stay in a cache
-	atOnce := max(fewest, min(most, cached/columnsOf(t.problem.Validation[0])))
-	all := index.Below(rowsOf(t.problem.Validation[0]))
+	count, columns := t.Validation[0].Dims()
+	atOnce, all := max(fewest, min(most, cached/columns)), index.Below(count)
 	for rows := range slices.Chunk(all, atOnce) {
 		b, err := t.graphFor(len(rows), false)
 		if err != nil {
