@@ -21,12 +21,12 @@ func Short() Spec {
 	s := TSK()
 	s.Name, s.Module, s.Form, s.Safeguards, s.Validation = "short", growShort, shortForm{}, true, 0
 	s.Rules, s.Conditions, s.Order, s.Membership, s.Normaliser = 20, 3, 0, layers.RisingRamp{}, layers.Unnormalised{}
-	s.Penalty = map[graph.Role]float64{graph.Centre: mars.Tune("anchor", 16), graph.Bias: mars.Tune("bias", 1)}
-	s.Optimizer, s.Rate, s.Schedule = optimizers.DefaultAdam(), FixedRate(mars.Tune("rate", 0.02)), optimizers.Linear
-	s.Batch, s.FillBatches, s.Epochs, s.Steps = FixedBatch(int(mars.Tune("batch", 256))), true, 0, FixedSteps(int(mars.Tune("steps", 100)))
+	s.Penalty = map[graph.Role]float64{graph.Centre: 16, graph.Bias: 1}
+	s.Optimizer, s.Rate, s.Schedule = optimizers.DefaultAdam(), FixedRate(0.02), optimizers.Linear
+	s.Batch, s.FillBatches, s.Epochs, s.Steps = FixedBatch(256), true, 0, FixedSteps(60)
 	s.Choose = func(s Spec, _ Shape) Choice {
 		if s.Epochs == 0 && (s.Start != nil || !searchKnows(s.ClassLoss) || !searchKnows(s.RegressionLoss)) {
-			s.Training = s.scaled(8, 1) // the points have further to go
+			s.Training = s.scaled(12, 1) // the points have further to go
 		}
 		return Choice{Specs: []Spec{s}}
 	}

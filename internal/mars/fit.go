@@ -10,6 +10,9 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/kernel"
 )
 
+// The ridges are the precisions of a normal prior on a rule's points.
+const ridgeOnLogits, ridgeOnValues = 2, 16
+
 // A fit is a generalised linear model on the firing strengths of K rules, of which
 // the first always fires. Its loss is in nats: the negative log likelihood of N
 // rows and C scores, plus a ridge on the points of all rules but the first.
@@ -29,9 +32,9 @@ func newFit(d Data, rules []Rule) *fit {
 	if d.Weights == nil {
 		d.Weights = slices.Repeat([]float64{1}, d.rows())
 	}
-	f := &fit{Data: d, ridge: Tune("ridgeC", 1), noise: 1, means: matrix(len(d.Targets), d.rows())}
+	f := &fit{Data: d, ridge: ridgeOnLogits, noise: 1, means: matrix(len(d.Targets), d.rows())}
 	if f.regression() {
-		f.ridge = Tune("ridgeR", 4)
+		f.ridge = ridgeOnValues
 	}
 	for _, r := range rules {
 		f.add(r)

@@ -43,17 +43,21 @@ func (d distribution) quantile(p float64) float64 {
 	return d.values[min(i, len(d.values)-1)]
 }
 
-// knots returns where ramps may end: at the octiles and in the tails, or at every value if there are few.
+// knots returns where ramps may end: at even quantiles and in the tails, or at every value if there are few.
 func (d distribution) knots() (knots []float64) {
-	const few, manyRows = 12, 1000
-	if len(d.values) <= few {
+	const manyRows, veryManyRows = 1000, 4000
+	parts := 8
+	if d.total() >= veryManyRows {
+		parts = 16
+	}
+	if len(d.values) <= parts*3/2 {
 		return d.values
 	}
 	shares := []float64{0.02, 0.98}
 	if d.total() >= manyRows {
 		shares = []float64{0.01, 0.04, 0.96, 0.99}
 	}
-	for _, p := range append(shares, floats.Span(make([]float64, 7), 0.125, 0.875)...) {
+	for _, p := range append(shares, floats.Span(make([]float64, parts+1), 0, 1)[1:parts]...) {
 		knots = append(knots, d.quantile(p))
 	}
 	slices.Sort(knots)

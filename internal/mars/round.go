@@ -77,7 +77,7 @@ func roundEnds(low, high float64, values []float64) (_, _ float64) {
 	if !(high > low) {
 		high = low + max(1e-9*math.Abs(low), 1e-9)
 	}
-	step := stepBelow((high - low) / Tune("ends", 10))
+	step := stepBelow((high - low) / 10)
 	if allWhole(values) {
 		step = max(1, step)
 	}

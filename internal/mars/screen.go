@@ -51,7 +51,7 @@ func (s *search) updateParents() {
 		}
 	}
 	for _, r := range s.rules {
-		if add(r.Terms); len(r.Terms) == 1 && Tune("flip", 1) > 0 {
+		if add(r.Terms); len(r.Terms) == 1 {
 			opposite := r.Terms[0]
 			opposite.Not = !opposite.Not
 			add([]Term{opposite})
@@ -73,7 +73,8 @@ func (p pair) priority() float64 { return max(p.promise[p.place], p.gain[p.place
 // shortlist returns the pairs that are worth scoring exactly. As in Fast MARS (Friedman, 1993), it screens
 // again only the parents that are new, promised most or have waited longest, unless it is to be thorough.
 func (s *search) shortlist(residuals [][]float64, h []float64, thorough bool) (pairs []pair) {
-	leaders, patience, length := int(Tune("leaders", 4)), int(Tune("patience", 6)), int(Tune("short", 20))
+	const leaders, patience = 4, 6
+	length := 16
 	ranked := slices.Clone(s.parents)
 	slices.SortStableFunc(ranked, func(a, b *parent) int { return cmp.Compare(floats.Max(b.promise), floats.Max(a.promise)) })
 	if thorough {

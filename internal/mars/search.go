@@ -3,7 +3,6 @@ package mars
 import (
 	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -47,10 +46,10 @@ func Search(ctx context.Context, d Data, limits Limits, rng *rand.Rand) ([]Rule,
 		return nil, err
 	}
 	s.screenFeatures()
-	// Rules beyond the limit often make earlier ones needless.
-	for round := range int(Tune("rounds", 2)) {
+	// Rules beyond the limit often make earlier ones needless, and pruning makes room for others.
+	for _, beyond := range []int{8, 4} {
 		before := len(s.rules)
-		if err := s.grow(ctx, limits.Rules+int(Tune("over", 10))/(round+1)); err != nil {
+		if err := s.grow(ctx, limits.Rules+beyond); err != nil {
 			return nil, err
 		}
 		grown := len(s.rules)
@@ -107,49 +106,6 @@ func (s *search) prune(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// prices holds what a rule must gain, in nats.
-type prices struct {
-	rule, term float64 // for one of a single term, and for each further term
-	narrow     float64 // at most, for a ramp between near knots
-	level      float64 // for each nat that it takes to name a set of categories
-}
-
-func pricesFor(d Data) prices {
-	unit := 1 + 0.25*float64(max(0, len(d.Targets)-2))
-	// The best of many features gains more by chance. In a long table, a sure gain can be too small to be worth reading.
-	chance, slight := Tune("chance", 0.5)*math.Log(max(1, float64(len(d.Features))/30)), Tune("slight", 0.00005)*floats.Sum(d.Weights)
-	return prices{rule: unit*Tune("cost", 1.25) + chance + slight, term: unit*Tune("cond", 3) + chance + slight/2, narrow: unit * Tune("narrow", 3), level: unit * Tune("level", 0.5)}
-}
-
-func (s *search) price(terms []Term) float64 {
-	price := s.prices.rule + s.prices.term*float64(len(terms)-1)
-	for _, t := range terms {
-		price += s.choicePrice(t) / float64(len(terms))
-	}
-	return price
-}
-
-// choicePrice returns the price of having picked a term among the many of its feature.
-func (s *search) choicePrice(t Term) float64 {
-	g := &s.grids[t.Feature]
-	if t.Levels != nil {
-		return s.levelsPrice(g.bins-1, len(t.Levels))
-	}
-	return s.rampPrice(g, slices.Index(g.knots, t.High)-slices.Index(g.knots, t.Low))
-}
-
-func (s *search) rampPrice(g *grid, span int) float64 {
-	return s.prices.narrow * (1 - float64(span)/float64(g.bins-1))
-}
-
-// levelsPrice goes by the logarithm of the binomial coefficient.
-func (s *search) levelsPrice(levels, named int) (price float64) {
-	for i := range named {
-		price += s.prices.level * math.Log(float64(levels-i)/float64(i+1))
-	}
-	return price
 }
 
 // screenFeatures keeps, of a wide table, the features that tell most on their own.

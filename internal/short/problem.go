@@ -94,7 +94,8 @@ func (p *Problem) Grow(ctx context.Context, limits mars.Limits, rng *rand.Rand) 
 		return nil, err
 	}
 	// The loss on the graph is not divided by the noise, so a penalty on the ends has to be multiplied by it.
-	return network(rules, p.encoder, p.data.Link, max(mars.Tune("minw", 0.25), math.Sqrt(mars.Noise(p.data, rules))))
+	const narrowest = 0.25 // for a step to stay small beside a ramp
+	return network(rules, p.encoder, p.data.Link, max(narrowest, math.Sqrt(mars.Noise(p.data, rules))))
 }
 
 // Reopen returns a finished network, and its encoder, in the form for training.
