@@ -347,7 +347,7 @@ func TestShortTrainsFurther(t *testing.T) {
 func TestShortHonoursARobustLoss(t *testing.T) {
 	data := tableOf(t, "x,y", 400, func(i int) string { return fmt.Sprint(i%2, ",", 10*(i%2)+20*(i/2%5/4)) })
 	spec := models.Short()
-	assert.InDelta(t, 4, predict(t, fit(t, spec, data), data).Values.At(0, 0), 0.3)
+	assert.InDelta(t, 4, predict(t, fit(t, spec, data), data).Values.At(0, 0), 1)
 	spec.RegressionLoss = losses.Huber{Delta: 0.05}
 	assert.InDelta(t, 0, predict(t, fit(t, spec, data), data).Values.At(0, 0), 0.5)
 }

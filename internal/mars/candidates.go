@@ -205,7 +205,7 @@ func (c *scorer) try(t Term, moments []float64, square, price float64) {
 	if !slices.ContainsFunc(c.known, t.Equal) { // so rules share terms where they can
 		gain -= price
 	}
-	if gain <= c.best.gain+1e-9 { // of equal ones, the first stays
+	if gain <= c.best.gain+1e-3 { // of equal ones the first stays, so a ramp rises unless falling is better
 		return
 	}
 	if gain <= 0 || c.isNew(overlap, square) {

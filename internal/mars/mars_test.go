@@ -8,9 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/optimize"
 )
 
 func random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
@@ -94,8 +92,8 @@ func TestACandidateGainsWhatARefitGains(t *testing.T) {
 	assert.True(t, slices.ContainsFunc(TermsOf(s.rules), func(t Term) bool { return t.Levels != nil }))
 }
 
-// The reference takes no derivatives, and keeps within the bounds by clipping.
-func TestNewtonAgreesWithNelderMead(t *testing.T) {
+// The loss is convex, so a point is the least if no step along an axis, within the bounds, lowers it.
+func TestNewtonFindsTheLeastLossWithinTheBounds(t *testing.T) {
 	rules := []Rule{{}, {Terms: []Term{{Feature: 0, Low: -1, High: 1}}}, {Terms: []Term{{Feature: 1, Low: -1, High: 2, Not: true}}}}
 	for _, link := range links {
 		for _, direction := range []int{0, 1, -1} {
@@ -103,20 +101,17 @@ func TestNewtonAgreesWithNelderMead(t *testing.T) {
 			d.Features[1].Direction = direction
 			f := newFit(d, rules)
 			require.NoError(t, f.solve(t.Context(), exactly))
-			got, start := f.loss(), f.points()
+			assert.LessOrEqual(t, f.rules[2].Points[0]*float64(direction), 0.0)
+			loss, points := f.loss(), f.points()
 			least, greatest := f.bounds()
-			floats.AddConst(0.1, start)
-			best, err := optimize.Minimize(optimize.Problem{Func: func(x []float64) float64 {
-				clipped := slices.Clone(x)
-				for j, v := range x {
-					clipped[j] = max(least[j], min(greatest[j], v))
+			for j, v := range points {
+				for _, step := range []float64{-1e-3, 1e-3} {
+					moved := slices.Clone(points)
+					moved[j] = max(least[j], min(greatest[j], v+step))
+					f.setPoints(moved)
+					assert.GreaterOrEqual(t, f.loss(), loss, link)
 				}
-				f.setPoints(clipped)
-				return f.loss() + floats.Distance(x, clipped, 2)
-			}}, start, nil, &optimize.NelderMead{})
-			require.NoError(t, err)
-			assert.LessOrEqual(t, got, best.F+1e-5, link)
-			assert.InDelta(t, best.F, got, 0.1, link)
+			}
 		}
 	}
 }

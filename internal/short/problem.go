@@ -161,7 +161,8 @@ func (p *Problem) withinRange(rules []mars.Rule) []mars.Rule {
 
 // tolerances returns how far each score's points may be rounded: for values, by a twentieth of the residuals' deviation.
 func (p *Problem) tolerances(rules []mars.Rule) []float64 {
-	tolerances, deviation := slices.Repeat([]float64{0.01}, len(p.data.Targets)), math.Sqrt(mars.Noise(p.data, rules))
+	const least = 0.02 // of the target's deviation, so that even a perfect fit has few digits
+	tolerances, deviation := slices.Repeat([]float64{0.01}, len(p.data.Targets)), max(least, math.Sqrt(mars.Noise(p.data, rules)))
 	for c := range tolerances {
 		switch output := p.encoder.Outputs[c]; {
 		case p.data.Link == mars.Log:

@@ -84,7 +84,7 @@ func TestFISOfEveryPreset(t *testing.T) {
 	reasons := map[string]string{
 		"logtsk": "InverseLog", "adatsk": "AdaSoftmin", "fsre-adatsk": "AdaSoftmin", "adptsk": "ADPSoftmin",
 		"dg-aletsk": "ALESoftmin", "admtsk": "AdaptiveDombi", "ayatsk": "AdaptiveYager",
-		"it2-tsk": "one layer of type-1 rules", "stacked-tsk": "one layer of type-1 rules",
+		"short": "front network", "it2-tsk": "one layer of type-1 rules", "stacked-tsk": "one layer of type-1 rules",
 	}
 	for _, spec := range append(models.Presets(), models.Linear()) {
 		for _, task := range tasks {

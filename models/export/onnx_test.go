@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,6 +55,17 @@ func TestONNXOfEveryPreset(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestONNXOfShortRulesFillsAsTheyDo(t *testing.T) {
+	needPython(t)
+	lines := []string{"x,kind,y"}
+	for i := range 300 {
+		lines = append(lines, fmt.Sprint(i*i, ",", []string{"a", "b", "c", "d", "e"}[i%5], ",", float64(i)+200.5*float64(i%5/3)))
+	}
+	m := testkit.Must(models.Short().Fit(t.Context(), testkit.Must(datasets.Read(strings.NewReader(strings.Join(lines, "\n"))))(t)))(t)
+	require.Greater(t, m.Summary().TrainingScore, 0.99)
+	checkONNX(t, m, testkit.Must(datasets.Read(strings.NewReader("x,kind\n,d\n500,\n1e9,e\n-4,a"), datasets.WithSchema(m.Schema())))(t))
 }
 
 func TestONNXOfType2Rules(t *testing.T) {
