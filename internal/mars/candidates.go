@@ -67,15 +67,21 @@ func (s *search) bestCandidate() (best candidate) {
 		}
 	}
 	c.perRow = s.scratch
-	for _, thorough := range []bool{false, true} {
-		for _, p := range s.shortlist(residuals, c.h, thorough) {
-			found := c.score(p.parent, s.searched[p.place])
-			if p.gain[p.place] = found.gain; found.gain > best.gain {
-				best = found
-			}
-		}
-		if best.terms != nil {
-			break
+	if best = c.bestOf(s.shortlist(residuals, c.h, false)); best.terms == nil {
+		best = c.bestOf(s.shortlist(residuals, c.h, true))
+	}
+	if best.terms == nil {
+		s.lookAhead()
+		best = c.bestOf(s.shortlist(residuals, c.h, false))
+	}
+	return best
+}
+
+func (c *scorer) bestOf(pairs []pair) (best candidate) {
+	for _, p := range pairs {
+		found := c.score(p.parent, c.searched[p.place])
+		if p.gain[p.place] = found.gain; found.gain > best.gain {
+			best = found
 		}
 	}
 	return best
@@ -198,7 +204,7 @@ func (c *scorer) try(t Term, moments []float64, square, price float64) {
 		}
 	}
 	overlap := moments[1+len(c.Targets):]
-	gain := slope/max(square-floats.Dot(overlap, overlap)+c.ridge, c.ridge)/2 - c.prices.rule - c.prices.term*float64(len(c.parent.terms))
+	gain := slope/max(square-floats.Dot(overlap, overlap)+c.ridge, c.ridge)/2 - c.parent.price
 	if gain <= c.best.gain {
 		return
 	}

@@ -142,6 +142,16 @@ func TestWideAndLongTables(t *testing.T) {
 	}
 }
 
+func TestFeaturesThatMatterOnlyTogetherAreFound(t *testing.T) {
+	d := Data{Features: []Feature{{Column: 0}, {Column: 1, Levels: 1}}, Targets: [][]float64{nil}, Link: Identity}
+	for i := range 400 {
+		a, b := float64(i%2), float64(i/2%2)
+		d.Features[0].Values, d.Features[1].Values = append(d.Features[0].Values, a), append(d.Features[1].Values, b)
+		d.Targets[0] = append(d.Targets[0], 2*math.Abs(a-b)-1)
+	}
+	assert.InDeltaSlice(t, d.Targets[0], newFit(d, searched(t, d)).means[0], 0.01)
+}
+
 func TestRounding(t *testing.T) {
 	whole, fractional := []float64{1, 2}, []float64{0.5}
 	for _, c := range []struct {

@@ -15,11 +15,14 @@ type parent struct {
 	firing []float64 // in those rows
 	// For each searched feature, promise is a rough gain over the price, and gain the last exact one.
 	promise, gain []float64
-	screened      int // the step of promise, or 0
+	price         float64 // of a rule that adds a term to it, but for the choice of that term
+	ahead         bool    // it comes from lookAhead
+	screened      int     // the step of promise, or 0
 }
 
 func (s *search) newParent(terms []Term) *parent {
 	p := &parent{terms: terms, promise: make([]float64, len(s.searched)), gain: slices.Repeat([]float64{math.Inf(-1)}, len(s.searched))}
+	p.price = s.prices.rule + s.prices.term*float64(len(terms))
 	firing := s.firing(terms)
 	p.rows, p.firing = make([]int32, 0, len(firing)), firing[:0]
 	for i, v := range firing {
@@ -37,7 +40,7 @@ func sameTerms(a, b []Term) bool {
 
 // updateParents makes them those of the present rules.
 func (s *search) updateParents() {
-	before := s.parents
+	before := slices.DeleteFunc(s.parents, func(p *parent) bool { return p.ahead })
 	s.parents = nil
 	add := func(terms []Term) {
 		same := func(p *parent) bool { return sameTerms(p.terms, terms) }
@@ -58,6 +61,24 @@ func (s *search) updateParents() {
 		}
 		for i := range r.Terms {
 			add(slices.Concat(r.Terms[:i], r.Terms[i+1:]))
+		}
+	}
+}
+
+// lookAhead replaces the parents by a broad term of each of some features. That finds two which
+// matter only together, as in a product. So many pairs gain much by chance, so the price is higher.
+func (s *search) lookAhead() {
+	const most, surcharge = 24, 10
+	s.parents = nil
+	for _, feature := range s.searched[:min(most, len(s.searched))] {
+		g, t := &s.grids[feature], Term{Feature: feature, Levels: []int{0}}
+		if g.knots != nil {
+			t = Term{Feature: feature, Low: g.knots[g.bins/4], High: g.knots[g.bins-1-g.bins/4]}
+		}
+		if g.bins > 1 && s.limits.Terms > 1 {
+			p := s.newParent([]Term{t})
+			p.price, p.ahead = p.price+surcharge, true
+			s.parents = append(s.parents, p)
 		}
 	}
 }
@@ -119,7 +140,7 @@ func (s *search) screen(p *parent, residuals [][]float64, h []float64) {
 		sums = slices.Grow(sums[:0], g.bins*width)[:g.bins*width]
 		clear(sums)
 		sumByBin(sums, values, g.bin, p.rows, width)
-		p.promise[place] = s.roughGain(sums, width, g.knots != nil) - s.prices.rule - s.prices.term*float64(len(p.terms))
+		p.promise[place] = s.roughGain(sums, width, g.knots != nil) - p.price
 	}
 }
 
