@@ -21,10 +21,10 @@ func (s Sums) Output(x graph.Expr) graph.Expr {
 		}
 		width = max(width, len(inputs))
 	}
-	switch {
-	case width == 0:
+	switch width {
+	case 0:
 		return g.Errorf("layers: there are no sums")
-	case width == 1:
+	case 1:
 		return x.Gather(1, slices.Concat(s.Inputs...))
 	}
 	sums := make([]graph.Expr, len(s.Inputs))
