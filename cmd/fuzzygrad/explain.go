@@ -63,6 +63,9 @@ func (a *app) rankFeatures(ctx context.Context, m *models.Model, data *datasets.
 		return err
 	}
 	text := ranking.Text(top) + "\nFor the average training row\n"
+	if _, short := m.ShortRules(); short {
+		text = ranking.Text(top) + "\nFor the typical training row\n"
+	}
 	for _, c := range trends {
 		text += c.String()
 	}
@@ -103,6 +106,13 @@ func (a *app) explainRow(m *models.Model, data *datasets.Table, row int, output 
 			a.warn([]string{fmt.Sprintf("row %d: %s", row+1, note)})
 		}
 		result := describeExplanation(x)
+		if _, short := m.ShortRules(); short {
+			fired := []object{}
+			for _, f := range x.Fired {
+				fired = append(fired, object{"rule": f.Rule, "degree": f.Weight, "points": f.Score})
+			}
+			result["start"], result["fired"] = x.Start, fired
+		}
 		if texts, targets[name] = append(texts, x.Text(top)), result; i == 0 {
 			first = maps.Clone(result)
 		}

@@ -32,7 +32,7 @@ func (a *app) study(cmd *cobra.Command, args []string, f *reportFlags, save func
 	if f.out == "" {
 		return usagef("%s needs --out, the file to write", cmd.Name())
 	}
-	if err := cmp.Or(f.limits.check(), checkOut(f.out, args...)); err != nil {
+	if err := cmp.Or(f.limits.read(), checkOut(f.out, args...)); err != nil {
 		return err
 	}
 	ctx := cmd.Context()

@@ -13,17 +13,22 @@ import (
 )
 
 // limitFlags say how much of the rules to show.
-type limitFlags struct{ *explain.Limits }
+type limitFlags struct {
+	*explain.Limits
+	cmd *cobra.Command
+}
 
 func newLimitFlags(cmd *cobra.Command) limitFlags {
 	limits := explain.Brief()
-	cmd.Flags().IntVar(&limits.Rules, "top", limits.Rules, "the `number` of rules to show, from the one that covers the most rows")
-	cmd.Flags().IntVar(&limits.Conditions, "conditions", limits.Conditions, "the `number` of conditions to show for each rule")
+	cmd.Flags().IntVar(&limits.Rules, "top", limits.Rules, "the `number` of rules to show, from the one that covers the most rows; short rules are whole unless this is given")
+	cmd.Flags().IntVar(&limits.Conditions, "conditions", limits.Conditions, "the `number` of conditions to show for each dense rule")
 	cmd.Flags().IntVar(&limits.Trends, "trends", limits.Trends, "the `number` of trends to show for each conclusion")
-	return limitFlags{&limits}
+	return limitFlags{&limits, cmd}
 }
 
-func (f limitFlags) check() error {
+// read completes the limits, once the flags are parsed.
+func (f limitFlags) read() error {
+	f.Cut = f.cmd.Flags().Changed("top")
 	if f.Rules < 1 || f.Conditions < 1 || f.Trends < 0 {
 		return usagef("--top and --conditions must be at least 1, and --trends at least 0")
 	}
@@ -35,8 +40,8 @@ func (a *app) rules() *cobra.Command {
 		Use:   "rules MODEL [DATA]",
 		Short: "Print a model's IF-THEN rules in the words and units of the data",
 		Long: "Print a model's IF-THEN rules in the words and units of the data.\n\n" +
-			"Long rules are cut to what matters most. Given DATA, it also tells how each rule fares\n" +
-			"there, and how often the short form agrees with the model.",
+			"Short rules are printed whole: the text is the model. Dense ones are summarised, with what the\n" +
+			"whole model predicts where each leads. Given DATA, it also tells how each rule fares there.",
 		Example: "  fuzzygrad rules wine.json\n  fuzzygrad rules wine.json wine --conditions 6\n  fuzzygrad rules wine.json --full",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 2 {
@@ -52,7 +57,7 @@ func (a *app) rules() *cobra.Command {
 		cmd.MarkFlagsMutuallyExclusive("full", limit)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		err := limits.check()
+		err := limits.read()
 		if err != nil {
 			return err
 		}
@@ -83,7 +88,19 @@ func (a *app) rules() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := object{"rules": book.Total, "shown": book.Rules, "notes": slices.Concat(book.Preface, book.Remarks), "health": health}
+		result := object{"rules": book.Total, "shown": book.Rules, "notes": slices.Concat(book.Preface, book.Remarks), "health": health, "exact": book.Exact}
+		hint := "Use --top, --conditions and --trends to see more, or --full for the exact rules.\n"
+		if book.Link != "" {
+			hint, result["link"], result["start"], result["outputs"] = "", book.Link, book.Start, book.Outputs
+		}
+		if len(book.Bounds) == 1 {
+			result["bounds"] = book.Bounds[0]
+		} else if book.Bounds != nil {
+			result["bounds"] = book.Bounds
+		}
+		if t := m.Threshold(); t != nil {
+			result["threshold"] = t
+		}
 		if data != nil {
 			result["rows"] = book.Rows
 		}
@@ -93,7 +110,7 @@ func (a *app) rules() *cobra.Command {
 		if *full {
 			result["full"] = exact.String()
 		}
-		return a.print(book.String()+"Use --top, --conditions and --trends to see more, or --full for the exact rules.\n", result)
+		return a.print(book.String()+hint, result)
 	}
 	return cmd
 }
@@ -115,7 +132,7 @@ func (a *app) warnOf(health []explain.Warning) {
 	}
 }
 
-// sketch returns the shortest form of a new model's rules, and adds its health to a result.
+// sketch returns a new model's short rules, or a summary of any others, and adds its health to a result.
 func (a *app) sketch(m *models.Model, train *datasets.Table, result object) (string, error) {
 	e, health, err := a.examine(m, train)
 	if result["health"] = health; err != nil || a.json {
@@ -124,6 +141,9 @@ func (a *app) sketch(m *models.Model, train *datasets.Table, result object) (str
 	book, err := e.Rules(train, explain.Limits{Rules: 5, Conditions: 3, Trends: 3})
 	if err != nil {
 		return "", err
+	}
+	if book.Exact {
+		return "\n" + book.String(), nil
 	}
 	return "\n" + book.String() + "'fuzzygrad rules MODEL' shows more of a saved model.\n", nil
 }

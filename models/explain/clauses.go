@@ -128,24 +128,40 @@ func (e *Explainer) degrees(rule int, feature string, values []float64, lower bo
 	if err := e.checkSets(); err != nil {
 		return nil, err
 	}
-	if rule < 1 || rule > e.first.Rules() {
-		return nil, fmt.Errorf("explain: there is no rule %d; the model has %d", rule, e.first.Rules())
+	var rules int
+	if e.short != nil {
+		rules = len(e.short.Rules)
+	} else {
+		rules = e.first.Rules()
 	}
-	if names := e.view.names(); !slices.Contains(names, feature) {
-		return nil, fmt.Errorf("explain: the rules read no feature %q%s", feature, suggest.Hint(feature, names))
+	if rule < 1 || rule > rules {
+		return nil, fmt.Errorf("explain: there is no rule %d; the model has %d", rule, rules)
 	}
-	found := slices.DeleteFunc(e.clauses(rule-1), func(c clause) bool { return e.view.features[c.feature].name != feature })
-	if len(found) == 0 {
-		return nil, nil
+	j := slices.Index(e.view.names(), feature)
+	if j < 0 {
+		return nil, fmt.Errorf("explain: the rules read no feature %q%s", feature, suggest.Hint(feature, e.view.names()))
 	}
-	f := e.view.features[found[0].feature]
+	f := e.view.features[j]
 	for _, v := range values {
-		if f.marked && math.IsNaN(v) {
+		if (f.marked || e.short != nil) && math.IsNaN(v) {
 			continue
 		}
 		if notFinite(v) || f.categories != nil && (v != math.Trunc(v) || v < 0 || v >= float64(len(f.categories))) {
 			return nil, fmt.Errorf("explain: %v is not a value of %q", v, feature)
 		}
+	}
+	if s := e.short; s != nil {
+		var degrees []float64
+		for _, f := range s.factors[s.first[rule-1]:s.first[rule]] {
+			for i := 0; f.feature == j && !lower && i < len(values); i++ {
+				degrees = append(degrees, s.degree(f, values[i]))
+			}
+		}
+		return degrees, nil
+	}
+	found := slices.DeleteFunc(e.clauses(rule-1), func(c clause) bool { return c.feature != j })
+	if len(found) == 0 {
+		return nil, nil
 	}
 	for i := 0; lower && i < len(found[0].sets); i++ {
 		set := &found[0].sets[i].Set

@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/internal/errs"
-	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
-	"github.com/fuzzygrad/fuzzygrad/internal/units"
+	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 )
 
-// A Conclusion is what a rule says of one target, for a case that fits its conditions.
+// A Conclusion is what is predicted of one target, for some rows or for one case.
 type Conclusion struct {
 	Target string `json:"target"`
-	// Class is the likeliest one, with its probability in Value. For regression it
-	// is empty, and Value is in the target's units, raised to 0 if the model would do so.
+	// Basis, if it is set, tells that this is the whole model's prediction: its mean
+	// in the "rows" that a rule leads, or that for the case at the rule's "centre".
+	Basis string `json:"basis,omitempty"`
+	// Class is the one that is predicted, or most often, with its probability in Value.
+	// For regression it is empty, and Value is in the target's units.
 	Class string  `json:"class,omitempty"`
 	Value float64 `json:"value"`
 	// Margin, for a type-2 rule, is half the width of its interval: of the value, or of the class's score.
@@ -29,54 +29,120 @@ type Conclusion struct {
 	// Trends holds the strongest first. MoreTrends counts those left out.
 	Trends     []Trend `json:"trends"`
 	MoreTrends int     `json:"more_trends"`
-	// Caution is set if other rules offset this one even for that case, so that
-	// the model predicts another class, or a value over a tenth of the range away.
-	Caution string `json:"caution,omitempty"`
 }
 
-// A tangent is a rule's outputs near one point of the view, in the network's units.
-type tangent struct {
-	at, values []float64
-	slopes     *mat.Dense // [C,H]
+// String returns the conclusion with its trends, on a few lines.
+func (c Conclusion) String() string {
+	text := wrap("  "+phrase(c.Target, c.Is, c.Detail), "    ")
+	for _, line := range c.TrendLines() {
+		text += wrap("    "+line, "    ")
+	}
+	return text
 }
 
-// tangentAt differentiates a rule's outputs. Normalised weights do not sum to 1,
-// which leaves one rule's outputs without a meaning, so there it takes those of
-// all the rules, mixed as they are at that point.
-func (e *Explainer) tangentAt(rule int, at []float64) (tangent, error) {
-	g, outputs := graph.New(graph.Float64), len(e.outputs)
-	h := g.Input(slices.Repeat(at, outputs), outputs, len(at)) // a row for each output's gradient
-	consequent, weights := &e.net.Consequent, g.Zeros(outputs, 1).Shift(1)
-	if e.weightNorm != nil {
-		weights = e.net.Weights(h).StopGradient()
-	} else {
-		var err error
-		if consequent, err = consequent.Keep([]int{rule}, nil); err != nil {
-			return tangent{}, err
-		}
+// Trends returns what the model predicts for the average training row, and up to a number of the features that shift
+// that most. There is a conclusion for each target. It serves any network. Short rules start from the typical row.
+func (e *Explainer) Trends(most int) (_ []Conclusion, err error) {
+	defer guard.Recover("explain: finding the trends", &err)
+	if err := e.check(); err != nil {
+		return nil, err
 	}
-	identity := mat.DenseCopyOf(mat.NewDiagDense(outputs, slices.Repeat([]float64{1}, outputs)))
-	y := consequent.Mix(e.net.Terms(h), weights).Mul(g.Constant(identity.RawMatrix().Data, outputs, outputs)).Sum(1)
-	runner, err := withGradient(y, h)
-	if err == nil {
-		err = runner.Run()
+	if most < 0 {
+		return nil, fmt.Errorf("explain: the number of trends cannot be %d", most)
 	}
-	if err != nil {
-		return tangent{}, err
-	}
-	if slices.ContainsFunc(runner.Output(0), notFinite) || slices.ContainsFunc(runner.Output(1), notFinite) {
-		return tangent{}, fmt.Errorf("explain: rule %d has no finite conclusion", rule+1)
-	}
-	return tangent{at, runner.Output(0), mat.NewDense(outputs, len(at), runner.Output(1))}, nil
-}
-
-// withGradient compiles y and the gradient of its sum.
-func withGradient(y, x graph.Expr) (*graph.Runner, error) {
-	gradients, err := x.Graph().Grad(y.SumAll(), x)
+	f, err := newDifferentiable(len(e.codings), e.predictions)
 	if err != nil {
 		return nil, err
 	}
-	return x.Graph().Compile(y, gradients[0])
+	at := e.columns.mean()
+	if e.short != nil {
+		at = e.columns.encode(e.short.typical)
+	}
+	return e.concludeAt(query{f: f, space: e.columns, point: at, outputs: e.outputs, classes: e.classes != nil}, most)
+}
+
+// A differentiable is a function of one row, ready to give its results and the gradient of any weighted sum of them.
+type differentiable struct {
+	point, factors []float64
+	runner         *graph.Runner
+}
+
+func newDifferentiable(inputs int, build func(x graph.Expr) graph.Expr) (*differentiable, error) {
+	g, f := graph.New(graph.Float64), &differentiable{point: make([]float64, inputs)}
+	x := g.Input(f.point, 1, inputs)
+	y := build(x)
+	if err := g.Err(); err != nil {
+		return nil, err
+	}
+	f.factors = make([]float64, y.Dim(1))
+	gradients, err := g.Grad(y.Mul(g.Input(f.factors, len(f.factors))).SumAll(), x)
+	if err == nil {
+		f.runner, err = g.Compile(y, gradients[0])
+	}
+	return f, err
+}
+
+// A query asks about the results of f, from the first that belongs to some outputs, at a point of a space.
+type query struct {
+	f       *differentiable
+	first   int
+	space   *space
+	point   []float64
+	outputs []output
+	classes bool   // the results are their scores
+	class   string // to conclude, if not the predicted one
+}
+
+// at returns the results at a point, and the gradient of Σ factors × results. They last until the next call.
+func (q query) at(point []float64, factors ...float64) (results, slopes []float64, err error) {
+	copy(q.f.point, point)
+	clear(q.f.factors)
+	copy(q.f.factors[q.first:], factors)
+	if err := q.f.runner.Run(); err != nil {
+		return nil, nil, err
+	}
+	return q.f.runner.Output(0)[q.first:][:len(q.outputs)], q.f.runner.Output(1), nil
+}
+
+// concludeAt words the answer, with a conclusion for each output or one for all the classes.
+func (e *Explainer) concludeAt(q query, trends int) (all []Conclusion, err error) {
+	y, _, err := q.at(q.point)
+	if err != nil {
+		return nil, err
+	}
+	if y = slices.Clone(y); !q.classes {
+		all = make([]Conclusion, len(y))
+		for k, o := range q.outputs {
+			all[k] = Conclusion{Target: o.name, Value: o.predict(y[k]), Is: o.about(o.predict(y[k]))}
+			if err := q.addTrends(&all[k], o.unit, append(make([]float64, k), 1), func(y []float64) float64 { return o.predict(y[k]) }, trends); err != nil {
+				return nil, err
+			}
+		}
+		return all, nil
+	}
+	p, class := e.probabilities(y), slices.Index(e.classes, q.class)
+	if class < 0 {
+		class = e.classOf(p)
+	}
+	c := Conclusion{Target: e.schema.Targets[0].Name, Class: e.classes[class], Is: plain(e.classes[class]), Value: p[class], Detail: percent(p[class]) + " likely"}
+	err = q.addTrends(&c, "", e.against(class, y), func(y []float64) float64 {
+		logits := floats.ScaleTo(make([]float64, len(y)), e.logitScale, y)
+		return e.logitScale*y[class] - floats.LogSumExp(slices.Delete(logits, class, class+1))
+	}, trends)
+	return []Conclusion{c}, err
+}
+
+// classOf returns the class that the model would predict for a case that is no row of a table.
+func (e *Explainer) classOf(probabilities []float64) int {
+	if t := e.model.Threshold(); t != nil {
+		class := slices.Index(e.classes, t.Class)
+		if probabilities[class] >= t.Probability {
+			return class
+		}
+		probabilities = slices.Clone(probabilities)
+		probabilities[class] = -1
+	}
+	return floats.MaxIdx(probabilities)
 }
 
 // probabilities returns those of the classes for raw outputs.
@@ -99,65 +165,4 @@ func (e *Explainer) against(class int, outputs []float64) []float64 {
 	factors[class] = 1
 	floats.Scale(e.logitScale, factors)
 	return factors
-}
-
-// conclude words a rule's outputs, with at most some trends for each target.
-func (e *Explainer) conclude(t tangent, most int) []Conclusion {
-	if e.classes == nil {
-		conclusions := make([]Conclusion, len(e.outputs))
-		for k, o := range e.outputs {
-			value := o.decode(t.values[k])
-			conclusions[k] = Conclusion{Target: o.name, Value: o.predict(t.values[k]), Is: o.about(t.values[k])}
-			if margin := o.span() / 100; o.nonNegative && value < -margin {
-				conclusions[k].Detail = "the least that the model predicts; the rule pulls " + units.Difference(o.unit, -value, o.span()/5) + " below it"
-			} else if value < o.min-margin || value > o.max+margin {
-				conclusions[k].Detail = "beyond any value seen: read it as a pull that way"
-			}
-			e.view.addTrends(&conclusions[k], o.unit, floats.ScaleTo(make([]float64, len(t.at)), o.scale, t.slopes.RawRowView(k)), t.at, false, most)
-		}
-		return conclusions
-	}
-	const notable = 0.15
-	p, class := e.probabilities(t.values), floats.MaxIdx(t.values)
-	conclusion := Conclusion{Target: e.schema.Targets[0].Name, Class: e.classes[class], Value: p[class]}
-	conclusion.Is, conclusion.Detail = plain(conclusion.Class), percent(p[class])+" likely"
-	if p[class] = 0; len(p) > 2 && floats.Max(p) >= notable {
-		conclusion.Detail += fmt.Sprintf("; next is %s, at %s", plain(e.classes[floats.MaxIdx(p)]), percent(floats.Max(p)))
-	}
-	var slopes mat.VecDense
-	slopes.MulVec(t.slopes.T(), mat.NewVecDense(len(p), e.against(class, t.values)))
-	e.view.addTrends(&conclusion, "", slopes.RawVector().Data, t.at, true, most)
-	return []Conclusion{conclusion}
-}
-
-// addCautions marks the conclusions that the whole model does not bear out for
-// the very case that they are about.
-func (e *Explainer) addCautions(readings []*reading) error {
-	if !e.summing() { // a conclusion is then the whole model's already
-		return nil
-	}
-	cases := mat.NewDense(len(readings), len(e.view.inputs), nil)
-	for i, r := range readings {
-		cases.SetRow(i, r.tangent.at)
-	}
-	scores, err := rowwise.New(graph.Float64, e.width, e.scores).Apply(cases)
-	if err != nil {
-		return errs.Wrap(err, "explain")
-	}
-	const lead = "other rules offset it: for such a case the whole model predicts "
-	for i, r := range readings {
-		switch whole, own := scores.RawRowView(i), r.tangent.values; {
-		case slices.ContainsFunc(whole, notFinite):
-		case e.classes == nil:
-			for k, o := range e.outputs {
-				if !o.near(whole[k], own[k]) {
-					r.Conclusions[k].Caution = lead + o.about(whole[k])
-				}
-			}
-		case !e.agree(whole, own):
-			class := floats.MaxIdx(whole)
-			r.Conclusions[0].Caution = fmt.Sprintf("%s%s (%s likely)", lead, plain(e.classes[class]), percent(e.probabilities(whole)[class]))
-		}
-	}
-	return nil
 }

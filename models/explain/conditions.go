@@ -22,6 +22,16 @@ type Condition struct {
 	// Salience tells how far the condition sets its rule apart. It is 0
 	// for one that all values meet alike, and for one that all rules have.
 	Salience float64 `json:"salience"`
+
+	// In a short rule, one of Ramp (with Fill), In, NotIn and Missing is set, as in [models.ShortTerm].
+	Ramp        *[2]float64 `json:"ramp,omitempty"`
+	Fill        *float64    `json:"fill,omitempty"`
+	In          []string    `json:"in,omitempty"`
+	NotIn       []string    `json:"not_in,omitempty"`
+	Missing     *bool       `json:"missing,omitempty"`
+	MissingCode float64     `json:"missing_code,omitempty"`
+	// Categories lists all that the model knows, if In or NotIn has "". Any other counts as missing.
+	Categories []string `json:"categories,omitempty"`
 }
 
 // String returns the condition as a phrase.

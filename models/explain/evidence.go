@@ -9,14 +9,15 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
-	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
+	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// Evidence describes the rows of a table in which a rule is the strongest. A row in
-// which no rule fires counts for none.
+// Evidence describes the rows of a table that a rule leads, by having the greatest weight. A row in
+// which no rule fires counts for none. For a short rule, they are the rows in which it fires at all.
 type Evidence struct {
 	Rows int `json:"rows"`
 	// Observed holds the share of each class in them, or the mean of each target.
@@ -24,116 +25,149 @@ type Evidence struct {
 	Observed map[string]float64 `json:"observed,omitempty"`
 	// Agreement is [Rulebook.Agreement] for these rows, or nil if there are none.
 	Agreement *float64 `json:"agreement,omitempty"`
-	// Text says all this in words.
+	// Text says this in words.
 	Text string `json:"text"`
 }
 
-// A tally adds up, by the rows' weights, what [Evidence] is made of.
-type tally struct {
-	rows                       int
-	weight, agreeing, labelled float64
-	observed                   []float64
+// A division sorts the rows of a table by the rule that leads them.
+type division struct {
+	data   *datasets.Table
+	p      *models.Prediction
+	led    [][]int
+	shares []float64
 }
 
-// try runs the model and its short form on a table, and adds the outcome to a book.
-func (e *Explainer) try(book *Rulebook, readings []*reading, data *datasets.Table) error {
-	data, err := e.conform(data)
-	if err != nil {
-		return err
+func (e *Explainer) divide(data *datasets.Table) (d *division, err error) {
+	d = &division{led: make([][]int, e.rules()), shares: make([]float64, e.rules())}
+	if d.data, err = e.conform(data); err != nil {
+		return nil, err
 	}
-	ifs, err := e.shortAntecedent(readings)
-	if err != nil {
-		return err
-	}
-	thens, n, outputs := e.shortConsequent(readings), e.net, len(e.outputs)
-	shares, tallies := make([]float64, e.rules()), make([]tally, e.rules())
-	var total, agreeing float64
-	err = e.eachRow(data, func(h graph.Expr) graph.Expr {
-		z := n.Antecedent.LogFiring(h)
-		w := n.Antecedent.Normaliser.Weights(z)
-		mixing := w
-		if !e.summing() {
-			mixing = n.Weights(h)
-		}
-		return n.Consequent.Mix(n.Terms(h), mixing).Concat(1, thens.Output(h, ifs.Weights(h)), layers.Unfired(z).Unsqueeze(1), w)
+	err = e.eachRow(d.data, func(h graph.Expr) graph.Expr {
+		z := e.net.Antecedent.LogFiring(h)
+		return layers.Unfired(z).Unsqueeze(1).Concat(1, e.net.Antecedent.Normaliser.Weights(z), e.scores(h)) // the scores show an overflow
 	}, func(row int, v []float64) {
-		full, short, unfired, w := v[:outputs], v[outputs:2*outputs], v[2*outputs] > 0, v[2*outputs+1:]
-		weight, agreed := metric.Weights(data.Weights).At(row), 0.0
-		if e.agree(full, short) {
-			agreed = weight
-		}
-		floats.AddScaled(shares, weight, w)
-		total, agreeing = total+weight, agreeing+agreed
-		if !unfired {
-			t := &tallies[floats.MaxIdx(w)]
-			t.rows, t.weight, t.agreeing = t.rows+1, t.weight+weight, t.agreeing+agreed
-			e.observe(t, data, row)
+		weight, w := metric.Weights(d.data.Weights).At(row), v[1:][:e.rules()]
+		if floats.AddScaled(d.shares, weight, w); v[0] == 0 && weight > 0 {
+			d.led[floats.MaxIdx(w)] = append(d.led[floats.MaxIdx(w)], row)
 		}
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	book.Rows, book.Agreement = data.Rows(), new(agreeing/total)
-	for i := range book.Rules {
-		r := &book.Rules[i]
-		r.Share, r.Evidence = new(shares[r.Number-1]/total), e.evidence(tallies[r.Number-1], r.Conclusions[0].Class)
-	}
-	return nil
+	floats.Scale(1/totalWeight(d.data), d.shares)
+	d.p, err = e.model.Predict(d.data)
+	return d, errs.Wrap(err, "explain")
 }
 
-func (e *Explainer) agree(full, short []float64) bool {
-	if e.classes != nil {
-		return floats.MaxIdx(full) == floats.MaxIdx(short)
+func totalWeight(data *datasets.Table) float64 {
+	if data.Weights == nil {
+		return float64(data.Rows())
 	}
-	for k, o := range e.outputs {
-		if !o.near(full[k], short[k]) {
-			return false
+	return floats.Sum(data.Weights)
+}
+
+// meanIn returns the weighted mean of what is known of a value in some rows, or NaN, and their weight.
+func meanIn(data *datasets.Table, rows []int, value func(row int) float64) (mean, weight float64) {
+	for _, row := range rows {
+		if v, w := value(row), metric.Weights(data.Weights).At(row); !math.IsNaN(v) {
+			mean, weight = mean+w*v, weight+w
 		}
 	}
-	return true
+	return mean / weight, weight
 }
 
-// observe adds a row's targets to a tally, if it has them.
-func (e *Explainer) observe(t *tally, data *datasets.Table, row int) {
-	if len(data.Targets) == 0 || slices.ContainsFunc(data.Targets, func(c datasets.Column) bool { return math.IsNaN(c.Values[row]) }) {
-		return
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
 	}
-	if t.observed == nil {
-		t.observed = make([]float64, len(e.outputs))
+	return 0
+}
+
+// usualClass returns the one that is predicted for most of the rows that a rule leads, or "".
+func (d *division) usualClass(rule int) (class string) {
+	if d == nil || d.p.Labels == nil {
+		return ""
 	}
-	weight := metric.Weights(data.Weights).At(row)
-	t.labelled += weight
-	for k, target := range data.Targets {
-		switch v := target.Values[row]; {
-		case e.classes == nil:
-			t.observed[k] += weight * v
-		case int(v) < len(e.classes):
-			t.observed[int(v)] += weight
+	votes := map[string]float64{}
+	for _, row := range d.led[rule] {
+		label := d.p.Labels[row]
+		if votes[label] += metric.Weights(d.data.Weights).At(row); votes[label] > votes[class] {
+			class = label
 		}
 	}
+	return class
 }
 
-func (e *Explainer) evidence(t tally, concluded string) *Evidence {
-	if t.weight == 0 {
-		return &Evidence{Text: "never the strongest rule"}
+// concludeIn makes a rule conclude what the model predicts in the rows that it leads. It returns the weight of those that agree.
+func (e *Explainer) concludeIn(d *division, r *Rule) float64 {
+	const closeness = 0.1 // of a target's range
+	rows := d.led[r.Number-1]
+	if r.Share = new(d.shares[r.Number-1]); rows == nil {
+		r.Evidence = &Evidence{Text: "leads in no row"}
+		return 0
 	}
-	v := &Evidence{Rows: t.rows, Agreement: new(t.agreeing / t.weight), Text: "strongest in " + prose.Count(t.rows, "row")}
-	if t.labelled > 0 {
-		v.Observed = map[string]float64{}
-		var means []string
+	agreement, weight := 0.0, 0.0
+	if c := &r.Conclusions[0]; e.classes != nil {
+		class := slices.Index(e.classes, c.Class)
+		c.Value, _ = meanIn(d.data, rows, func(row int) float64 { return d.p.Probabilities.At(row, class) })
+		agreement, weight = meanIn(d.data, rows, func(row int) float64 { return indicator(d.p.Labels[row] == c.Class) })
+		c.Basis, c.Detail = "rows", fmt.Sprintf("the model says so in %s of the rows that the rule leads", percent(agreement))
+	} else {
 		for k, o := range e.outputs {
-			v.Observed[o.name] = t.observed[k] / t.labelled
-			means = append(means, plain(o.name)+" really averages "+units.About(o.unit, v.Observed[o.name], o.span()/5))
+			c, least, most := &r.Conclusions[k], math.Inf(1), math.Inf(-1)
+			c.Value, _ = meanIn(d.data, rows, func(row int) float64 {
+				least, most = min(least, d.p.Values.At(row, k)), max(most, d.p.Values.At(row, k))
+				return d.p.Values.At(row, k)
+			})
+			c.Basis, c.Is = "rows", o.about(c.Value)
+			c.Detail = fmt.Sprintf("the model's mean in the rows that the rule leads, from %s to %s", o.rounded(least), o.rounded(most))
 		}
-		if e.classes == nil {
-			v.Text += ", where " + list(means, "and", 4)
-		} else {
-			v.Text += fmt.Sprintf(", where %s is really %s in %s", plain(e.schema.Targets[0].Name), plain(concluded), percent(v.Observed[concluded]))
-			if usual := e.classes[floats.MaxIdx(t.observed)]; v.Observed[usual] > v.Observed[concluded] {
-				v.Text += fmt.Sprintf(" but %s in %s", plain(usual), percent(v.Observed[usual]))
+		agreement, weight = meanIn(d.data, rows, func(row int) float64 {
+			for k, o := range e.outputs {
+				if math.Abs(d.p.Values.At(row, k)-r.Conclusions[k].Value) > closeness*o.span() {
+					return 0
+				}
 			}
+			return 1
+		})
+	}
+	r.Evidence = e.evidence(d.data, rows, "leads in ", r.Conclusions[0].Class)
+	r.Evidence.Agreement = &agreement
+	return agreement * weight
+}
+
+// evidence tells what the targets really are in some rows. It names a class, and any that is commoner.
+func (e *Explainer) evidence(data *datasets.Table, rows []int, verb, class string) *Evidence {
+	v := &Evidence{Rows: len(rows), Text: verb + prose.Count(len(rows), "row")}
+	observed, usual, means := map[string]float64{}, class, []string{}
+	for k, o := range e.outputs {
+		if len(data.Targets) == 0 {
+			return v
+		}
+		mean, weight := meanIn(data, rows, func(row int) float64 {
+			cell := data.Targets[min(k, len(data.Targets)-1)].Values[row]
+			if e.classes == nil || math.IsNaN(cell) {
+				return cell
+			}
+			return indicator(int(cell) == k)
+		})
+		if weight == 0 {
+			return v
+		}
+		observed[o.name], means = mean, append(means, plain(o.name)+" really averages "+o.rounded(mean))
+	}
+	if v.Observed = observed; e.classes == nil {
+		v.Text += ", where " + list(means, "and", 4)
+		return v
+	}
+	for _, other := range e.classes {
+		if observed[other] > observed[usual] {
+			usual = other
 		}
 	}
-	v.Text += "; short form and model agree on " + percent(*v.Agreement)
+	v.Text += fmt.Sprintf(", where %s is really %s in %s", plain(e.schema.Targets[0].Name), plain(class), percent(observed[class]))
+	if usual != class && len(e.classes) > 2 {
+		v.Text += fmt.Sprintf(" but %s in %s", plain(usual), percent(observed[usual]))
+	}
 	return v
 }

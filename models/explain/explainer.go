@@ -28,7 +28,8 @@ type Explainer struct {
 	parts     models.Parts
 	predicted int // the place of the first target's prediction among the outputs of parts
 
-	// net is the network if that is one plain TSK layer, and general describes any other.
+	// One of these is set: short rules, a network that is one plain TSK layer, or any other.
+	short                *shortModel
 	net                  *layers.TSK
 	general              *network
 	termNorm, weightNorm *layers.LayerNorm
@@ -76,17 +77,9 @@ func (o output) predict(y float64) float64 {
 	return o.decode(y)
 }
 
-// about puts the prediction for y into words.
-func (o output) about(y float64) string {
-	return "about " + units.About(o.unit, o.predict(y), o.span()/5)
-}
+func (o output) rounded(value float64) string { return units.About(o.unit, value, o.span()/5) }
 
-// closeness is the part of a target's range within which two values agree.
-const closeness = 0.1
-
-func (o output) near(y, other float64) bool {
-	return math.Abs(o.predict(y)-o.predict(other)) <= closeness*o.span()
-}
+func (o output) about(value float64) string { return "about " + o.rounded(value) }
 
 // New returns an explainer for a model with any network.
 func New(m *models.Model) (_ *Explainer, err error) {
@@ -105,6 +98,10 @@ func New(m *models.Model) (_ *Explainer, err error) {
 	if p.Head != nil {
 		_, prediction := p.Head.Statistics()
 		e.predicted = prediction * len(e.outputs)
+	}
+	if rules, ok := m.ShortRules(); ok {
+		e.short, e.view, e.width = newShortModel(rules, e.columns), e.columns, max(len(e.codings), len(rules.Rules)*len(rules.Terms))
+		return e, nil
 	}
 	if !e.takePlainLayer() {
 		e.width = len(e.codings)
@@ -177,7 +174,7 @@ var ErrNoSets = errors.New("explain: the network does not begin with rules on yo
 
 // checkSets is check for what needs the first layer's sets.
 func (e *Explainer) checkSets() error {
-	if err := e.check(); err != nil || e.first != nil {
+	if err := e.check(); err != nil || e.view != nil {
 		return err
 	}
 	return ErrNoSets

@@ -31,10 +31,14 @@ func (e *Explainer) WriteFull(w io.Writer) (err error) {
 	if e.net == nil {
 		write = e.writeLayers
 	}
-	if err := write(out); err != nil {
+	if e.short != nil {
+		book, _ := e.shortRules(nil, Unlimited()) // only a table can fail
+		_, _ = out.WriteString(book.String())
+	} else if err := write(out); err != nil {
 		return err
+	} else {
+		_, _ = out.WriteString(e.cellLists())
 	}
-	_, _ = out.WriteString(e.cellLists())
 	if err := out.Flush(); err != nil {
 		return fmt.Errorf("explain: writing the rules: %w", err)
 	}

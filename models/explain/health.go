@@ -72,12 +72,21 @@ type survey struct {
 // ten rows or more; with fewer, or a nil table, it goes by what the model recalls
 // of its training rows, which shows a dead or dominant rule but not uniform weights.
 // Unless the network is one plain TSK layer, it looks only for dead and dominant rules, and at the rows.
+// Short rules do not compete for weight, and START always fires, so there it looks only at the rows.
 func (e *Explainer) Health(data *datasets.Table) (_ []Warning, err error) {
 	defer guard.Recover("explain: checking the model", &err)
 	if err := e.check(); err != nil {
 		return nil, err
 	}
-	if e.net == nil {
+	switch {
+	case e.short != nil && data == nil:
+		return nil, nil
+	case e.short != nil:
+		if data, err = e.conform(data); err != nil {
+			return nil, err
+		}
+		return e.rowWarnings(data, nil), nil
+	case e.net == nil:
 		return e.layerHealth(data)
 	}
 	s := survey{shares: e.shares, variation: math.Inf(1)}
@@ -103,10 +112,7 @@ func (e *Explainer) Health(data *datasets.Table) (_ []Warning, err error) {
 }
 
 func (e *Explainer) survey(data *datasets.Table) (_ survey, unfired []bool, _ error) {
-	rules, counts, total := e.rules(), metric.Weights(data.Weights), float64(data.Rows())
-	if counts != nil {
-		total = floats.Sum(counts)
-	}
+	rules, counts, total := e.rules(), metric.Weights(data.Weights), totalWeight(data)
 	s, squares := survey{scope: " on these rows", shares: make([]float64, rules), peaks: make([]float64, rules)}, make([]float64, rules)
 	outputs, fixed := len(e.outputs), e.shares
 	if fixed == nil {

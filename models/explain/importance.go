@@ -79,16 +79,20 @@ func (e *Explainer) Importance(ctx context.Context, data *datasets.Table) (_ Ran
 	return ranking, nil
 }
 
-// effects returns the mean sizes of the contributions, by target and feature, in
-// the sample that was taken of some rows.
-func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []int) ([][]float64, error) {
-	ig, err := e.integrator()
-	if err != nil {
-		return nil, err
+// fromAverage returns a function that gives the features' contributions in a row of a table, from its own average.
+func (e *Explainer) fromAverage(sample *datasets.Table) func(row int, factors []float64) ([]float64, error) {
+	counts, rows := metric.Weights(sample.Weights), sample.Rows()
+	if s := e.short; s != nil {
+		first, mean, total := s.degrees(sample, 0), s.degrees(sample, 0), totalWeight(sample)
+		for row := range rows { // as changes from the first row, so that a constant is its own mean
+			degrees := s.degrees(sample, row)
+			floats.AddScaled(mean, counts.At(row)/total, floats.SubTo(degrees, degrees, first))
+		}
+		return func(row int, factors []float64) ([]float64, error) {
+			return s.effects(mean, s.degrees(sample, row), factors), nil
+		}
 	}
-	defer e.integrators.Put(ig)
-	counts := metric.Weights(sample.Weights)
-	x, reference := e.encode(sample, 0, len(rows)), make([]float64, len(e.codings))
+	x, reference := e.encode(sample, 0, rows), make([]float64, len(e.codings))
 	for i, c := range e.codings {
 		// Missing cells stand at the training mean, which must not make a constant column
 		// vary, unless the model takes them for a state of their own.
@@ -101,9 +105,27 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 		}
 		if reference[i] = stat.Mean(known, weights); known == nil || slices.Min(known) == slices.Max(known) {
 			reference[i] = append(known, x.At(0, i))[0]
-			x.SetCol(i, slices.Repeat(reference[i:i+1], len(rows)))
+			x.SetCol(i, slices.Repeat(reference[i:i+1], rows))
 		}
 	}
+	return func(row int, factors []float64) ([]float64, error) {
+		ig, err := e.integrator()
+		if err != nil {
+			return nil, err
+		}
+		defer e.integrators.Put(ig)
+		byRules, direct, err := ig.attribute(reference, x.RawRowView(row), factors)
+		if err != nil {
+			return nil, err
+		}
+		return e.columns.byFeature(floats.AddTo(direct.parts, direct.parts, byRules.parts)), nil
+	}
+}
+
+// effects returns the mean sizes of the contributions, by target and feature, in
+// the sample that was taken of some rows.
+func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []int) ([][]float64, error) {
+	counts, contributions := metric.Weights(sample.Weights), e.fromAverage(sample)
 	effects, total := make([][]float64, len(e.schema.Targets)), 0.0
 	for k := range effects {
 		effects[k] = make([]float64, len(e.columns.features))
@@ -118,17 +140,16 @@ func (e *Explainer) effects(ctx context.Context, sample *datasets.Table, rows []
 	for row, y := range scores {
 		total += counts.At(row)
 		for k := range effects {
-			factors := make([]float64, len(y))
-			if factors[k] = e.outputs[k].scale; e.classes != nil {
-				factors = e.against(floats.MaxIdx(y), y)
+			factors := e.factorsOf(k)
+			if e.classes != nil {
+				factors = e.against(e.classOf(e.probabilities(y)), y)
 			}
-			byRules, direct, err := ig.attribute(reference, x.RawRowView(row), factors)
+			parts, err := contributions(row, factors)
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			floats.Add(direct.parts, byRules.parts)
-			for j, f := range e.columns.features {
-				effects[k][j] += counts.At(row) * math.Abs(floats.Sum(direct.parts[f.first:f.end]))
+			for j, part := range parts {
+				effects[k][j] += counts.At(row) * math.Abs(part)
 			}
 		}
 	}

@@ -60,8 +60,11 @@ func (e *Explainer) newPathIntegral(nodes int, outputs func(x, held graph.Expr) 
 	g := graph.New(graph.Float64)
 	x := g.Input(p.points, batch, inputs)
 	y := outputs(x, g.Input(p.held, 1, inputs))
-	var err error
-	p.runner, err = withGradient(y.Mul(g.Input(p.factors, len(p.factors))).Sum(1), x)
+	y = y.Mul(g.Input(p.factors, len(p.factors))).Sum(1)
+	gradients, err := g.Grad(y.SumAll(), x)
+	if err == nil {
+		p.runner, err = g.Compile(y, gradients[0])
+	}
 	return p, err
 }
 

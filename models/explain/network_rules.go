@@ -27,7 +27,7 @@ func (e *Explainer) layerRules(data *datasets.Table, limits Limits) (*Rulebook, 
 	}
 	book := &Rulebook{Remarks: []string{}, Preface: append([]string{fmt.Sprintf(
 		"The model predicts %s from %s. Conditions hold by degrees, and a layer gives a blend of the rules that fit best. "+
-			"THEN is for a case at the centres of the rule's sets, with how it shifts for nearby cases.",
+			"THEN is the rule's own output, not the model's, for a case at the centres of its sets, with how it shifts from there.",
 		list(targets, "and", 4), prose.Count(len(e.columns.features), "feature"))}, e.aboutLayers()...)}
 	var seen *usage
 	if data != nil {
@@ -59,7 +59,7 @@ func (e *Explainer) layerRules(data *datasets.Table, limits Limits) (*Rulebook, 
 			}
 			if seen != nil {
 				rows := seen.strongest[l.first+r]
-				rule.Share, rule.Evidence = new(seen.shares[l.first+r]), &Evidence{Rows: rows, Text: "strongest in " + prose.Count(rows, "row")}
+				rule.Share, rule.Evidence = new(seen.shares[l.first+r]), &Evidence{Rows: rows, Text: "leads in " + prose.Count(rows, "row")}
 			}
 			book.Rules = append(book.Rules, rule)
 		}
@@ -94,7 +94,7 @@ func (e *Explainer) wordRule(l *ruleLayer, rule int, says *differentiable, limit
 	}
 	classes := l.final && e.classes != nil
 	var err error
-	if r.Conclusions, err = e.concludeAt(says, rule*len(outputs), l.in, at, outputs, classes, limits.Trends); err != nil {
+	if r.Conclusions, err = e.concludeAt(query{f: says, first: rule * len(outputs), space: l.in, point: at, outputs: outputs, classes: classes}, limits.Trends); err != nil {
 		return r, err
 	}
 	for i := 0; l.margin != nil && i < len(r.Conclusions); i++ {

@@ -25,13 +25,15 @@ import (
 //	Baseline + Σ Direct + Raised = Score
 //
 // Only one plain TSK layer has contributions by rules. For any other network all are direct.
+// Short rules start from the typical row, of training medians and commonest categories, in place of the average one.
 type Explanation struct {
 	// Row is its index in the table, from 0.
 	Row int `json:"row"`
 	// Class is the predicted one. It and Probabilities are unset for regression.
 	Class         string             `json:"class,omitempty"`
 	Probabilities map[string]float64 `json:"probabilities,omitempty"`
-	// Scores holds the network's raw output for each class, or each target's value.
+	// Scores holds the network's raw output for each class, or each target's value. With short rules
+	// for two classes, the one that is explained has its log odds, and the other 0.
 	Scores map[string]float64 `json:"scores"`
 
 	// Output names the class or target that is explained, and Score is its score.
@@ -50,13 +52,17 @@ type Explanation struct {
 	// describes the few strongest.
 	RuleWeights []float64 `json:"rule_weights"`
 	Fired       []Firing  `json:"fired"`
+	// Start is that of short rules, all of which are in Fired unless their firing is 0.
+	// With each Weight × Score, it adds up to the score that the printed rules give.
+	Start float64 `json:"start,omitempty"`
 	// Notes holds warnings that the user should hear.
 	Notes []string `json:"notes,omitempty"`
 
-	headline string
-	output   output
-	weighted bool // the weights sum to 1
-	split    bool // into contributions that are direct and by rules
+	headline     string
+	output       output
+	link, scored string // of short rules, and what their points are for
+	weighted     bool   // the weights sum to 1
+	split        bool   // into contributions that are direct and by rules
 }
 
 // A Contribution is what one feature adds to a score, in the score's units.
@@ -82,7 +88,7 @@ type Firing struct {
 	Rule   int     `json:"rule"`
 	Weight float64 `json:"weight"`
 	// Score is the rule's own for this row, and Class the one that it alone would predict.
-	// Only one plain TSK layer has them.
+	// Only one plain TSK layer has them. A short rule has its points as the Score.
 	Score float64 `json:"score"`
 	Class string  `json:"class,omitempty"`
 	// Conditions holds the rule's most salient ones, as [Brief] has them.
@@ -149,6 +155,10 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 		output = max(0, slices.Index(e.classes, x.Class))
 	}
 	x.Output, x.Score = e.outputs[output].name, p.Values.At(0, output)
+	if e.short != nil && e.short.Link == "logit" {
+		x.Score -= p.Values.At(0, 1-output)
+		x.Scores[x.Output], x.Scores[e.classes[1-output]] = x.Score, 0
+	}
 	x.output, x.headline = e.outputs[output], e.headline(x, one, output)
 	if err := cmp.Or(e.attribute(x, one, output), e.fire(x, one, output)); err != nil {
 		return nil, err
@@ -158,14 +168,11 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 
 // attribute fills in the contributions and what they start from.
 func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) error {
-	ig, err := e.integrator()
-	if err != nil {
-		return err
+	o, factors := e.outputs[output], e.factorsOf(output)
+	if e.short != nil && e.short.Link == "logit" {
+		factors[1-output] = -1
 	}
-	defer e.integrators.Put(ig)
-	o, factors := e.outputs[output], make([]float64, len(e.outputs))
-	factors[output] = o.scale
-	byRules, direct, err := ig.attribute(e.columns.mean(), e.encode(one, 0, 1).RawRowView(0), factors)
+	byRules, direct, sum, err := e.effectsIn(one, 0, factors)
 	if err != nil {
 		return err
 	}
@@ -174,24 +181,28 @@ func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) e
 		x.Contributions[j] = Contribution{Feature: column.Name, Value: cell(column, 0), Usual: "not used"}
 	}
 	if o.nonNegative && x.Score == 0 {
-		x.Raised = max(0, -(o.offset + direct.last))
+		x.Raised = max(0, -(o.offset + sum))
 	}
 	// The sums are taken back from the score, so that they hold to the last digit
 	// also for a model that predicts in float32.
-	x.Baseline = x.Score - x.Raised - floats.Sum(direct.parts)
-	x.Average = x.Baseline - floats.Sum(byRules.parts)
+	x.Baseline = x.Score - x.Raised - floats.Sum(direct)
+	x.Average = x.Baseline - floats.Sum(byRules)
 	if notFinite(x.Average) {
 		return overflowIn(x.Row)
 	}
 	for j, f := range e.columns.features {
 		c, in := &x.Contributions[f.column], e.columns.inputs[f.first]
-		c.Direct, c.ByRules = floats.Sum(direct.parts[f.first:f.end]), floats.Sum(byRules.parts[f.first:f.end])
+		c.Direct, c.ByRules = direct[j], byRules[j]
 		v := one.Features[f.column].Values[0]
 		lacks := e.codings[f.first].IsMissing(v)
 		if lacks && !math.IsNaN(v) {
 			c.Value = missing + " (" + c.Value + ")"
 		}
 		switch {
+		case e.short != nil:
+			if slices.Contains(e.short.feature, j) {
+				c.Usual = cell(datasets.Column{Field: e.schema.Features[f.column], Values: e.short.typical}, j)
+			}
 		case lacks && f.marked:
 			c.Usual = percent(e.columns.inputs[f.end-1].Mean) + " have this"
 		case f.categories == nil && in.Missing:
@@ -210,7 +221,11 @@ func (e *Explainer) attribute(x *Explanation, one *datasets.Table, output int) e
 
 // fire fills in the rules' weights, and describes the strongest.
 func (e *Explainer) fire(x *Explanation, one *datasets.Table, output int) error {
-	if e.net == nil {
+	switch {
+	case e.short != nil:
+		e.fireShort(x, one, output)
+		return nil
+	case e.net == nil:
 		return e.fireLayers(x, one)
 	}
 	const most, faint = 5, 0.02 // of the strongest weight
@@ -227,15 +242,15 @@ func (e *Explainer) fire(x *Explanation, one *datasets.Table, output int) error 
 		}
 		conditions, ok := e.briefs.Load(r)
 		if !ok {
-			reading, err := e.read(r, Brief())
+			rule, _, err := e.read(r, Brief().Conditions)
 			if err != nil {
 				return err
 			}
-			conditions, _ = e.briefs.LoadOrStore(r, reading.Conditions)
+			conditions, _ = e.briefs.LoadOrStore(r, rule.Conditions)
 		}
 		f := Firing{Rule: r + 1, Weight: x.RuleWeights[r], Score: says[0].At(r, output), Conditions: slices.Clone(conditions.([]Condition))}
 		if e.classes != nil {
-			f.Class = e.classes[floats.MaxIdx(says[0].RawRowView(r))]
+			f.Class = e.classes[e.classOf(e.probabilities(says[0].RawRowView(r)))]
 		}
 		x.Fired = append(x.Fired, f)
 	}

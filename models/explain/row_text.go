@@ -27,6 +27,9 @@ func (e *Explainer) headline(x *Explanation, one *datasets.Table, output int) st
 		if len(others) > 1 && x.Probabilities[next] >= 0.05 {
 			text += fmt.Sprintf("; next is %s, at %s", plain(next), percent(x.Probabilities[next]))
 		}
+		if t := e.model.Threshold(); t != nil {
+			text += fmt.Sprintf("; it predicts %s from %s", plain(t.Class), percent(t.Probability))
+		}
 		text += ")"
 	}
 	text = fmt.Sprintf("Row %d: the model predicts that %s is %s.", x.Row+1, plain(e.schema.Targets[target].Name), text)
@@ -64,9 +67,14 @@ func (x *Explanation) Text(features int) string {
 		number = func(v float64) string { return units.About(unit, v, size/10) }
 		change = func(v float64) string { return signed(units.Difference(unit, v, size/10)) }
 	}
-	fired := x.firedLayersText()
-	if x.split {
+	var fired string
+	switch {
+	case x.link != "":
+		fired = x.pointsText()
+	case x.split:
 		fired = x.firedText(number) + "\n"
+	default:
+		fired = x.firedLayersText()
 	}
 	return wrap(x.headline, "") + "\n" + fired + x.contributionsText(max(0, features), number, change)
 }
@@ -97,7 +105,7 @@ func (x *Explanation) firedText(number func(float64) string) string {
 	if !x.weighted {
 		weight = func(w float64) string { return fmt.Sprintf("%.2f", w) }
 	}
-	rows, rest := [][]string{{"rule", "weight", "says", "is mainly for rows where"}}, floats.Sum(x.RuleWeights)
+	rows, rest := [][]string{{"rule", "weight", "alone says", "is mainly for rows where"}}, floats.Sum(x.RuleWeights)
 	for _, f := range x.Fired {
 		rows = append(rows, []string{strconv.Itoa(f.Rule), weight(f.Weight), cmp.Or(plain(f.Class), number(f.Score)), f.mainly()})
 		rest -= f.Weight
@@ -117,15 +125,23 @@ func (x *Explanation) firedText(number func(float64) string) string {
 
 func (x *Explanation) contributionsText(features int, number, change func(float64) string) string {
 	title := "What moved the prediction of " + plain(x.Output)
-	if x.Probabilities != nil {
-		title = "What moved the score for " + plain(x.Output) + " (the class with the highest score is predicted)"
+	if x.link == "logit" {
+		title = "What moved the log-odds of " + plain(x.Output)
+	} else if x.Probabilities != nil {
+		title = "What moved the score for " + plain(x.Output) + " (the higher, the likelier)"
 	}
 	rows := [][]string{{"feature", "this row", "in training", "effect", "= direct", "+ by choice of rules"}, {"the average row", "", "", number(x.Average)}}
+	if x.link != "" {
+		rows[0][2], rows[1][0] = "typical", "the typical row"
+	}
 	add := func(c Contribution) {
 		rows = append(rows, []string{plain(c.Feature), plain(c.Value), plain(c.Usual), change(c.Total()), change(c.Direct), change(c.ByRules)})
 	}
 	if len(x.Contributions) <= features+1 {
 		features = len(x.Contributions)
+	}
+	for x.link != "" && features > 0 && x.Contributions[features-1].Direct == 0 {
+		features--
 	}
 	rest := Contribution{Feature: prose.Count(len(x.Contributions)-features, "other")}
 	for i, c := range x.Contributions {

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
@@ -16,29 +19,43 @@ type Limits struct {
 	// Rules bounds the rules, of which those that cover the most rows are kept.
 	// Conditions bounds those of each rule, and Trends those of each conclusion.
 	Rules, Conditions, Trends int
+	// Cut lets Rules bound short rules too. Otherwise those are always whole.
+	Cut bool
 }
 
 // Brief returns limits that fit a model on a page.
 func Brief() Limits { return Limits{Rules: 10, Conditions: 4, Trends: 3} }
 
 // Unlimited returns limits that leave nothing out.
-func Unlimited() Limits { return Limits{math.MaxInt, math.MaxInt, math.MaxInt} }
+func Unlimited() Limits {
+	return Limits{Rules: math.MaxInt, Conditions: math.MaxInt, Trends: math.MaxInt}
+}
 
-// A Rulebook is a model's rules in words. Its numbers are rounded, and it may be
-// cut short; [Explainer.WriteFull] writes the exact rules.
+// A Rulebook is a model's rules in words. Short rules are in it exactly. Of any others the
+// numbers are rounded and much may be left out; [Explainer.WriteFull] writes those exactly.
 type Rulebook struct {
-	// Rules starts with the one that covers the most rows, layer after layer. Total counts those left out too.
+	// Rules starts with the one that covers the most rows, layer after layer, but
+	// short rules keep their order. Total counts those left out too, and not START.
 	Rules []Rule `json:"shown"`
 	Total int    `json:"rules"`
 	// Rows counts those of the table, if one was given. Agreement is then the share
-	// of them for which the rules, as they stand here, give the model's class or
-	// come within a tenth of each target's range of its value. Only one plain TSK layer has it.
+	// of them for which the model predicts what the leading rule, if shown, concludes: its
+	// class, or a value within a tenth of each target's range. Only one plain TSK layer has it.
 	Rows      int      `json:"rows,omitempty"`
 	Agreement *float64 `json:"agreement,omitempty"`
-	// Preface introduces the rules, and Remarks tells what they leave out and how
-	// well they do without it. Both hold paragraphs.
+	// Preface introduces the rules, and Remarks tells what they leave out. Both hold paragraphs.
 	Preface []string `json:"preface"`
 	Remarks []string `json:"remarks"`
+
+	// Exact tells that these numbers are the whole model. Short rules have the
+	// other fields, as in [models.ShortRules], with nil for a bound that is infinite.
+	Exact   bool          `json:"exact"`
+	Link    string        `json:"link,omitempty"`
+	Start   []float64     `json:"start,omitempty"`
+	Outputs []string      `json:"outputs,omitempty"`
+	Bounds  [][2]*float64 `json:"bounds,omitempty"`
+
+	explainer *Explainer // of short rules
 }
 
 // A Rule is one IF-THEN rule in words.
@@ -54,18 +71,16 @@ type Rule struct {
 	MoreConditions int         `json:"more_conditions"`
 	// Conclusions has one for each target, or for each output of a layer that gives other numbers.
 	Conclusions []Conclusion `json:"conclusions"`
+	// Points has one for each score of a short rule, which has no conclusions.
+	Points []float64 `json:"points,omitempty"`
+	// Centre is the case that best fits the conditions of a plain TSK layer's rule, as
+	// a row for [models.Model.PredictRow]. It is nil if they are on learned features.
+	Centre []float64 `json:"-"`
 	// Evidence is nil without a table.
 	Evidence *Evidence `json:"evidence,omitempty"`
 }
 
-// A reading is a rule in words, with the parts of the network that they stand for.
-type reading struct {
-	Rule
-	clauses []clause
-	tangent tangent
-}
-
-// Rules puts the model's rules into words. The words depend on the model alone;
+// Rules puts the model's rules into words. The conditions depend on the model alone;
 // data, unless it is nil, adds how the rules fare on its rows. The limit on rules holds
 // for each layer. It returns [ErrNoRules] for a network with none.
 func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err error) {
@@ -76,29 +91,47 @@ func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err
 	if limits.Rules < 1 || limits.Conditions < 1 || limits.Trends < 0 {
 		return nil, fmt.Errorf("explain: the limits %+v must allow a rule and a condition, and no negative number of trends", limits)
 	}
-	if e.net == nil {
+	switch {
+	case e.short != nil:
+		return e.shortRules(data, limits)
+	case e.net == nil:
 		return e.layerRules(data, limits)
 	}
-	readings := make([]*reading, min(limits.Rules, e.rules()))
-	for i, rule := range e.byShare()[:len(readings)] {
-		if readings[i], err = e.read(rule, limits); err != nil {
+	book := &Rulebook{Total: e.rules()}
+	var d *division
+	if data != nil {
+		if d, err = e.divide(data); err != nil {
 			return nil, err
 		}
+		book.Rows, book.Agreement = data.Rows(), new(0.0)
 	}
-	if err := e.addCautions(readings); err != nil {
+	whole, err := newDifferentiable(len(e.view.inputs), e.scores)
+	if err != nil {
 		return nil, err
 	}
-	book := &Rulebook{Total: e.rules()}
-	for _, r := range readings {
-		book.Rules = append(book.Rules, r.Rule)
-	}
-	if data != nil {
-		if err := e.try(book, readings, data); err != nil {
+	for _, rule := range e.byShare()[:min(limits.Rules, e.rules())] {
+		r, centre, err := e.read(rule, limits.Conditions)
+		if err != nil {
 			return nil, err
 		}
+		q := query{f: whole, space: e.view, point: e.view.encode(centre), outputs: e.outputs, classes: e.classes != nil, class: d.usualClass(rule)}
+		if r.Conclusions, err = e.concludeAt(q, limits.Trends); err != nil {
+			return nil, err
+		}
+		for i := range r.Conclusions {
+			c := &r.Conclusions[i]
+			c.Basis, c.Detail = "centre", strings.TrimSuffix("the model's prediction at the rule's centre, "+c.Detail, ", ")
+		}
+		if d != nil {
+			*book.Agreement += e.concludeIn(d, &r) / totalWeight(d.data)
+		}
+		book.Rules = append(book.Rules, r)
+	}
+	if d != nil {
+		*book.Agreement = min(1, *book.Agreement)
 		slices.SortStableFunc(book.Rules, func(a, b Rule) int { return cmp.Compare(*b.Share, *a.Share) })
 	}
-	book.Preface, book.Remarks = e.preface(), e.remarks(book)
+	book.Preface, book.Remarks = e.preface(), remarks(book)
 	return book, nil
 }
 
@@ -110,26 +143,27 @@ func (e *Explainer) byShare() []int {
 	return bySize(e.shares)
 }
 
-// read words one rule. It concludes for a case that fits the conditions: each
-// number at the heart of its set, and each category as the words have it.
-func (e *Explainer) read(rule int, limits Limits) (*reading, error) {
+// read words up to a number of a rule's conditions, and returns its centre, with a cell for each
+// feature: a number at the heart of its set, and the commonest category that the words allow.
+func (e *Explainer) read(rule, most int) (r Rule, centre []float64, err error) {
 	c, err := e.census()
 	if err != nil {
-		return nil, err
+		return r, nil, err
 	}
 	clauses, err := e.ranked(rule, c)
 	if err != nil {
-		return nil, err
+		return r, nil, err
 	}
-	shown := min(limits.Conditions, len(clauses))
-	r := &reading{Rule{Number: rule + 1, Conditions: []Condition{}, MoreConditions: len(clauses) - shown}, slices.Clone(clauses[:shown]), tangent{}}
+	r = Rule{Number: rule + 1, Conditions: []Condition{}, MoreConditions: max(0, len(clauses)-most)}
 	if e.shares != nil {
 		r.Share = new(e.shares[rule])
 	}
-	at := e.view.mean()
+	for j, f := range e.view.features {
+		centre = append(centre, e.view.levelCells(j, e.view.inputs[f.first].Mean)[floats.MaxIdx(e.view.byLevel(j, c.mass[j]))])
+	}
 	for rank, cl := range clauses {
-		f, mixture := e.view.features[cl.feature], e.view.byLevel(cl.feature, cl.selection(c.mass[cl.feature], 1))
-		if rank < shown {
+		mixture := e.view.byLevel(cl.feature, cl.selection(c.mass[cl.feature], 1))
+		if rank < most {
 			var condition Condition
 			condition, mixture = e.word(cl, c)
 			r.Conditions = append(r.Conditions, condition)
@@ -138,16 +172,13 @@ func (e *Explainer) read(rule int, limits Limits) (*reading, error) {
 		if e.view.continuous(cl.feature) {
 			_, _, typical = e.wordNumber(cl, c.mass[cl.feature])
 		}
-		clear(at[f.first:f.end])
-		for k, cell := range e.view.levelCells(cl.feature, typical) {
-			for i := f.first; i < f.end; i++ {
-				at[i] += mixture[k] * e.view.coded(i, cell)
-			}
+		centre[cl.feature] = e.view.levelCells(cl.feature, typical)[floats.MaxIdx(mixture)]
+	}
+	if !e.view.learned {
+		r.Centre = make([]float64, len(e.schema.Features))
+		for j, f := range e.view.features {
+			r.Centre[f.column] = centre[j]
 		}
 	}
-	if r.tangent, err = e.tangentAt(rule, at); err != nil {
-		return nil, err
-	}
-	r.Conclusions = e.conclude(r.tangent, limits.Trends)
-	return r, nil
+	return r, centre, nil
 }

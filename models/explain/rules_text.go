@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
-	"github.com/fuzzygrad/fuzzygrad/internal/units"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -22,7 +21,8 @@ func (e *Explainer) preface() []string {
 			text += " A rule's conditions are averaged, so a row can miss some by far and still get much of it."
 		}
 	}
-	return append([]string{text + " THEN is for a case that fits the IF exactly, with how it shifts for nearby cases."}, e.caveats()...)
+	return append([]string{text + " This is a summary, and cannot be worked into a prediction. THEN tells what the whole model predicts: " +
+		"in the rows where the rule leads, by having the most weight, or else at its centre, the case that fits its IF best."}, e.caveats()...)
 }
 
 // caveats tells of what keeps the rules from being plain ones about the data.
@@ -36,13 +36,12 @@ func (e *Explainer) caveats() (all []string) {
 			"so the effect of one feature depends on all the others.")
 	}
 	if e.weightNorm != nil {
-		all = append(all, "Layer normalisation of the rules' weights cannot be folded into the rules. The weights do not sum to 1, "+
-			"so a rule concludes nothing alone: in short rules, THEN is what the whole model says.")
+		all = append(all, "Layer normalisation of the rules' weights cannot be folded into the rules. The weights do not sum to 1.")
 	}
 	return all
 }
 
-func (e *Explainer) remarks(b *Rulebook) []string {
+func remarks(b *Rulebook) []string {
 	remarks := []string{}
 	if left := b.Total - len(b.Rules); left > 0 {
 		text := "Not shown: " + prose.Count(left, "more rule")
@@ -55,28 +54,16 @@ func (e *Explainer) remarks(b *Rulebook) []string {
 		}
 		remarks = append(remarks, text+".")
 	}
-	if b.Agreement == nil {
-		return remarks
-	}
-	const poor = 0.8
-	outcome := "gives the same class"
-	switch {
-	case e.classes == nil && len(e.outputs) == 1:
-		outcome = "is within " + units.Difference(e.outputs[0].unit, closeness*e.outputs[0].span(), closeness*e.outputs[0].span()) + ", a tenth of the range"
-	case e.classes == nil:
-		outcome = "is within a tenth of each target's range"
-	}
-	text := fmt.Sprintf("Used on its own, this short form agrees with the full model (%s) on %s of the %s.", outcome, percent(*b.Agreement), prose.Count(b.Rows, "row"))
-	if *b.Agreement < poor {
-		text += " Much of the model lies in what is left out, so read the short form as a sketch."
-	}
-	return append(remarks, text)
+	return remarks
 }
 
 // String returns the rules as text.
 func (b *Rulebook) String() string {
 	if b == nil {
 		return ""
+	}
+	if b.explainer != nil {
+		return b.shortText()
 	}
 	var text strings.Builder
 	for _, paragraph := range b.Preface {
@@ -112,10 +99,10 @@ func (r Rule) String() string {
 		for _, trends := range c.TrendLines() {
 			line("", trends)
 		}
-		if c.Caution != "" {
-			line("BUT", c.Caution)
-		}
 		keyword = "AND"
+	}
+	if r.Points != nil {
+		line(keyword, strings.Trim(fmt.Sprintf("%+v", r.Points), "[]")+" points")
 	}
 	if r.Evidence != nil {
 		line("Data:", r.Evidence.Text)
@@ -153,7 +140,7 @@ func (r Rule) Aside() string {
 	return ""
 }
 
-// TrendLines returns the trends as phrases: one for a class, or one each for a value.
+// TrendLines returns the trends as phrases: one for a class or from a centre, and else one each.
 func (c Conclusion) TrendLines() (lines []string) {
 	for _, t := range c.Trends {
 		lines = append(lines, t.Text)
@@ -162,7 +149,10 @@ func (c Conclusion) TrendLines() (lines []string) {
 		lines[len(lines)-1] += " (" + strconv.Itoa(c.MoreTrends) + " more left out)"
 	}
 	if lines != nil && c.Class != "" {
-		return []string{"more likely with " + list(lines, "and", len(lines))}
+		lines = []string{"more likely with " + list(lines, "and", len(lines))}
+	}
+	if lines != nil && c.Basis != "" {
+		return []string{"from its centre: " + strings.Join(lines, "; ")}
 	}
 	return lines
 }

@@ -1,85 +1,216 @@
 package explain
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
-	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/layers"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// shortAntecedent returns the rules that were read, with only the conditions shown.
-func (e *Explainer) shortAntecedent(readings []*reading) (*layers.Antecedent, error) {
-	a := &e.net.Antecedent
-	var base layers.RuleBase
-	var kept [][]layers.Condition
-	var rules []int
-	width, cut := 1, false
-	for _, r := range readings {
-		var sets []layers.Condition
-		for _, cl := range r.clauses {
-			sets = append(sets, cl.sets...)
-		}
-		kept, rules = append(kept, sets), append(rules, r.Number-1)
-		width, cut = max(width, len(sets)), cut || r.MoreConditions > 0
-		if a.Base.Weight != nil {
-			base.Weight = append(base.Weight, a.Base.Weight[r.Number-1])
-		}
-	}
-	if !cut {
-		return a.Keep(rules, nil)
-	}
-	table := make([][]layers.Set, width)
-	for _, sets := range kept {
-		reads := make([]int, width)
-		for slot := range table {
-			c := layers.Condition{Feature: layers.Any, Set: layers.NewSet(layers.Gaussian{}, 0, 1)}
-			if slot < len(sets) {
-				c = sets[slot]
-			}
-			reads[slot], table[slot] = c.Feature, append(table[slot], c.Set)
-		}
-		base.Reads = append(base.Reads, reads)
-	}
-	sets, err := layers.SetsOf(table, base)
-	if err != nil {
-		return nil, err
-	}
-	return layers.NewAntecedent(nil, a.TNorm, a.Normaliser, sets), nil
+// A shortModel is a model's short rules, ready to be worked on the cells of a conformed table.
+type shortModel struct {
+	*models.ShortRules
+	columns *space
+	feature []int    // of each term
+	names   []string // of each ramp
+	// A factor of a rule's firing is its terms on one feature. Those of rule r are factors[first[r]:first[r+1]].
+	factors []factor
+	first   []int
+	// typical has a cell for each feature: the training median, or the commonest category.
+	typical []float64
+	usual   []float64 // the factors' degrees there
 }
 
-// shortConsequent returns the rules' tangents, along only the features of the trends shown.
-func (e *Explainer) shortConsequent(readings []*reading) *layers.Consequent {
-	reads, width, outputs := make([][]int, len(readings)), 1, len(e.outputs)
-	shown := make([]map[[2]int]bool, len(readings)) // of conclusion and input
-	for r, reading := range readings {
-		shown[r] = map[[2]int]bool{}
-		for k, c := range reading.Conclusions {
-			for _, t := range c.Trends {
-				for i := t.first; i < t.end; i++ {
-					reads[r], shown[r][[2]int{k, i}] = append(reads[r], i), true
+type factor struct {
+	feature int
+	terms   []int
+}
+
+func newShortModel(rules *models.ShortRules, columns *space) *shortModel {
+	s, names := &shortModel{ShortRules: rules, columns: columns, first: []int{0}}, columns.names()
+	for j, f := range columns.features {
+		cell := columns.levelCells(j, columns.inputs[f.first].Mean)[floats.MaxIdx(columns.byLevel(j, columns.mass(j)))]
+		s.typical = append(s.typical, cell)
+	}
+	for _, t := range s.Terms {
+		j := slices.Index(names, t.Feature)
+		if s.feature = append(s.feature, j); t.Ramp != nil && !math.IsNaN(s.typical[j]) {
+			s.typical[j] = t.Fill
+		}
+	}
+	for _, r := range s.Rules {
+		var own []factor
+		for _, t := range r.Terms {
+			at := slices.IndexFunc(own, func(f factor) bool { return f.feature == s.feature[t] })
+			if at < 0 {
+				at, own = len(own), append(own, factor{feature: s.feature[t]})
+			}
+			own[at].terms = append(own[at].terms, t)
+		}
+		s.factors = append(s.factors, own...)
+		s.first = append(s.first, len(s.factors))
+	}
+	for _, f := range s.factors {
+		s.usual = append(s.usual, s.degree(f, s.typical[f.feature]))
+	}
+	s.nameRamps()
+	return s
+}
+
+// degree returns how well a cell meets all the terms of a factor.
+func (s *shortModel) degree(f factor, cell float64) float64 {
+	column := &s.columns.features[f.feature]
+	degree, lacks, category := 1.0, s.columns.codings[column.first].IsMissing(cell), ""
+	if !lacks && column.categories != nil {
+		category = column.categories[int(cell)]
+	}
+	for _, place := range f.terms {
+		switch t := &s.Terms[place]; {
+		case t.Ramp != nil:
+			if lacks {
+				cell = t.Fill
+			}
+			degree *= min(max((cell-t.Ramp[0])/(t.Ramp[1]-t.Ramp[0]), 0), 1)
+		case t.Missing != nil:
+			degree *= indicator(lacks == *t.Missing)
+		case t.In != nil:
+			degree *= indicator(slices.Contains(t.In, category))
+		default:
+			degree *= indicator(!slices.Contains(t.NotIn, category))
+		}
+	}
+	return degree
+}
+
+// degrees returns those of all factors in a row.
+func (s *shortModel) degrees(data *datasets.Table, row int) []float64 {
+	degrees := make([]float64, len(s.factors))
+	for i, f := range s.factors {
+		degrees[i] = s.degree(f, data.Features[s.columns.features[f.feature].column].Values[row])
+	}
+	return degrees
+}
+
+func (s *shortModel) firing(rule int, degrees []float64) float64 {
+	return floats.Prod(degrees[s.first[rule]:s.first[rule+1]])
+}
+
+// weigh returns Σ factors × points, given a factor for each output. The first of two classes has no points.
+func weigh(points, factors []float64) float64 {
+	return floats.Dot(points, factors[len(factors)-len(points):])
+}
+
+func (s *shortModel) score(degrees, factors []float64) float64 {
+	score := weigh(s.Start, factors)
+	for r, rule := range s.Rules {
+		score += s.firing(r, degrees) * weigh(rule.Points, factors)
+	}
+	return score
+}
+
+// effects shares out among the features how Σ factors × outputs changes from some degrees a to others b.
+// Of a product, factor i has the Shapley value (bᵢ - aᵢ) ∫ Π (aⱼ + t (bⱼ - aⱼ)) dt, over j ≠ i and t in [0, 1].
+func (s *shortModel) effects(a, b, factors []float64) []float64 {
+	effects, poly := make([]float64, len(s.columns.features)), make([]float64, 0, 8)
+	for r, rule := range s.Rules {
+		for i := s.first[r]; i < s.first[r+1]; i++ {
+			poly = append(poly[:0], (b[i]-a[i])*weigh(rule.Points, factors))
+			for j := s.first[r]; j < s.first[r+1]; j++ {
+				if j == i {
+					continue
+				}
+				poly = append(poly, 0)
+				for k := len(poly) - 1; k > 0; k-- {
+					poly[k] = poly[k]*a[j] + poly[k-1]*(b[j]-a[j])
+				}
+				poly[0] *= a[j]
+			}
+			for k, c := range poly {
+				effects[s.factors[i].feature] += c / float64(k+1)
+			}
+		}
+	}
+	if s.Link == "log" { // (e^to - e^from) / (to - from) takes them to the target's units
+		from := s.score(a, factors)
+		scale := math.Exp(from)
+		if change := s.score(b, factors) - from; change != 0 {
+			scale *= math.Expm1(change) / change
+		}
+		floats.Scale(scale, effects)
+	}
+	return effects
+}
+
+// shortRules is [Explainer.Rules] for short ones.
+func (e *Explainer) shortRules(data *datasets.Table, limits Limits) (_ *Rulebook, err error) {
+	s := e.short
+	book := &Rulebook{
+		Total: len(s.Rules), Exact: true, Rules: []Rule{}, Preface: slices.Clone(shortPreface), Remarks: []string{}, explainer: e,
+		Link: s.Link, Start: slices.Clone(s.Start), Outputs: slices.Clone(s.Outputs),
+	}
+	for _, bounds := range s.Bounds {
+		var pair [2]*float64
+		for i, bound := range bounds {
+			if !notFinite(bound) {
+				pair[i] = &bound
+			}
+		}
+		book.Bounds = append(book.Bounds, pair)
+	}
+	fired, shares := make([][]int, len(s.Rules)), make([]float64, len(s.Rules))
+	if data != nil {
+		if data, err = e.conform(data); err != nil {
+			return nil, err
+		}
+		book.Rows = data.Rows()
+		for row := range data.Rows() {
+			degrees := s.degrees(data, row)
+			for r := range fired {
+				if s.firing(r, degrees) > 0 {
+					fired[r] = append(fired[r], row)
 				}
 			}
 		}
-		slices.Sort(reads[r])
-		reads[r] = slices.Compact(reads[r])
-		width = max(width, len(reads[r]))
-	}
-	c := &layers.Consequent{
-		Order: 1, Reads: reads,
-		Bias: graph.NewParam("bias", graph.Bias, len(readings), outputs), Slope: graph.NewParam("slope", graph.Slope, len(readings), outputs, width),
-	}
-	for r, reading := range readings {
-		t := reading.tangent
-		for k, bias := range t.values {
-			for slot, input := range reads[r] {
-				if shown[r][[2]int{min(k, len(reading.Conclusions)-1), input}] { // all classes share one conclusion
-					c.Slope.Data[(r*outputs+k)*width+slot] = t.slopes.At(k, input)
-					bias -= t.slopes.At(k, input) * t.at[input]
-				}
+		for r, rows := range fired {
+			if mean, weight := meanIn(data, rows, func(row int) float64 { return s.firing(r, s.degrees(data, row)) }); weight > 0 {
+				shares[r] = mean * weight / totalWeight(data)
 			}
-			c.Bias.Data[r*outputs+k] = bias
 		}
-		reads[r] = append(reads[r], slices.Repeat([]int{layers.Any}, width-len(reads[r]))...)
+	} else if e.shares != nil {
+		copy(shares, e.shares[1:]) // the first is START's
 	}
-	return c
+	order := index.Below(len(s.Rules))
+	if limits.Cut && limits.Rules < len(order) {
+		order, book.Exact = slices.Sorted(slices.Values(bySize(shares)[:limits.Rules])), false
+		book.Preface[0] = "NOT the whole model: some rules are left out. " + shortSum
+	}
+	for _, r := range order {
+		rule := Rule{Number: r + 1, Conditions: s.conditions(r), Conclusions: []Conclusion{}, Points: slices.Clone(s.Rules[r].Points)}
+		if data != nil || e.shares != nil {
+			rule.Share = &shares[r]
+		}
+		if data != nil {
+			rule.Evidence = e.evidence(data, fired[r], "fires in ", s.Outputs[floats.MaxIdx(rule.Points)])
+		}
+		book.Rules = append(book.Rules, rule)
+	}
+	return book, nil
+}
+
+// fireShort lists the rules that add to a row's score, the greatest first.
+func (e *Explainer) fireShort(x *Explanation, one *datasets.Table, output int) {
+	s := e.short
+	k, degrees := max(0, output-(len(e.outputs)-len(s.Start))), s.degrees(one, 0)
+	x.RuleWeights, x.Start, x.link, x.scored = make([]float64, len(s.Rules)), s.Start[k], s.Link, s.Outputs[k]
+	for r, rule := range s.Rules {
+		if x.RuleWeights[r] = s.firing(r, degrees); x.RuleWeights[r] > 0 {
+			x.Fired = append(x.Fired, Firing{Rule: r + 1, Weight: x.RuleWeights[r], Score: rule.Points[k], Conditions: s.conditions(r)})
+		}
+	}
+	slices.SortStableFunc(x.Fired, func(a, b Firing) int { return cmp.Compare(math.Abs(b.Weight*b.Score), math.Abs(a.Weight*a.Score)) })
 }

@@ -58,7 +58,7 @@ func newSpace(inputs []models.Input, fields []datasets.Field) *space {
 		s.codings[i] = prep.Coding{
 			Column: column, Level: slices.Index(f.categories, in.Category),
 			Missing: in.Missing, MissingCode: in.MissingCode, Filled: in.Filled, Fill: in.Fill, Low: in.Low, High: in.High,
-			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max,
+			Offset: in.Offset, Scale: in.Scale, Mean: in.Mean, Min: in.Min, Max: in.Max, Filled: in.Filled, Fill: in.Fill,
 		}
 		s.owner = append(s.owner, len(s.features)-1)
 		if in.Deviation == 0 { // unknown: take the values as spread evenly
@@ -102,6 +102,24 @@ func (s *space) names() (names []string) {
 
 // coded returns what input i is for a cell, which holds a number, the index of a category or NaN.
 func (s *space) coded(i int, cell float64) float64 { return s.codings[i].Encode(cell) }
+
+// encode returns the inputs for a cell of each feature.
+func (s *space) encode(cells []float64) []float64 {
+	x := make([]float64, len(s.inputs))
+	for i, j := range s.owner {
+		x[i] = s.coded(i, cells[j])
+	}
+	return x
+}
+
+// byFeature sums numbers of the inputs.
+func (s *space) byFeature(values []float64) []float64 {
+	sums := make([]float64, len(s.features))
+	for i, j := range s.owner {
+		sums[j] += values[i]
+	}
+	return sums
+}
 
 // mean returns the inputs of the average training row.
 func (s *space) mean() []float64 {
