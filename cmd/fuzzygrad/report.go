@@ -83,13 +83,13 @@ func (a *app) plot() *cobra.Command {
 	}
 	f := newReportFlags(cmd, "the `file` to write, ending in .svg or .png")
 	kind := cmd.Flags().String("kind", string(report.Sets), "the `name` of the plot: "+strings.Join(kinds, ", "))
-	features := cmd.Flags().StringArray("feature", nil, "a `column` to draw the sets of; may be repeated (default: those that the rules rely on most)")
+	features := cmd.Flags().StringArray("feature", nil, "a `column` to draw the sets or the effect of; may be repeated (default: those that the rules rely on most)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case !slices.Contains(kinds, *kind):
 			return usagef("--kind is one of %s, not %q", strings.Join(kinds, ", "), *kind)
-		case *features != nil && report.Kind(*kind) != report.Sets:
-			return usagef("--feature is for --kind %s", report.Sets)
+		case *features != nil && report.Kind(*kind) != report.Sets && report.Kind(*kind) != report.Effects:
+			return usagef("--feature is for --kind %s and %s", report.Sets, report.Effects)
 		case !slices.Contains([]string{"svg", "png"}, extension(f.out)):
 			return usagef("plot needs --out, a file that ends in .svg or .png")
 		}

@@ -54,11 +54,15 @@ func (r *Report) activation() (*Figure, error) {
 		return nil, absentError("the rows drawn lack the target")
 	}
 	sums, totals := mat.NewDense(len(r.rules), len(labels), nil), make([]float64, len(labels))
+	var first int
+	if r.isShort() {
+		first = 1 // after START
+	}
 	for row, v := range target.Values {
 		if g := groupOf(v); g >= 0 {
 			totals[g] += counts.At(row)
 			for i, rule := range r.rules {
-				sums.Set(i, g, sums.At(i, g)+counts.At(row)*r.weights.At(row, rule.Number-1))
+				sums.Set(i, g, sums.At(i, g)+counts.At(row)*r.weights.At(row, first+rule.Number-1))
 			}
 		}
 	}

@@ -16,6 +16,8 @@ type Kind string
 // The plots.
 const (
 	Sets        Kind = "sets"        // the rules' fuzzy sets over the data
+	Effects     Kind = "effects"     // the mean prediction against each feature
+	Size        Kind = "size"        // the score against the number of short rules
 	Importance  Kind = "importance"  // of the features
 	Activation  Kind = "activation"  // of the rules, by class or by the size of the target
 	Confusion   Kind = "confusion"   // the matrix, for classes
@@ -27,11 +29,11 @@ const (
 
 // Kinds returns all the kinds of plot.
 func Kinds() []Kind {
-	return []Kind{Sets, Importance, Activation, Confusion, Calibration, Fit, Residuals, History}
+	return []Kind{Sets, Effects, Size, Importance, Activation, Confusion, Calibration, Fit, Residuals, History}
 }
 
 // Plot makes a figure, or says why it does not apply to this model and table.
-// [Sets] shows the features named or else those that the rules mention most.
+// [Sets] and [Effects] show the features named, or else the leading ones.
 func (r *Report) Plot(kind Kind, features ...string) (_ *Figure, err error) {
 	defer guard.Recover("report: plotting", &err)
 	if err := r.check(); err != nil {
@@ -39,6 +41,7 @@ func (r *Report) Plot(kind Kind, features ...string) (_ *Figure, err error) {
 	}
 	plotter := map[Kind]func() (*Figure, error){
 		Sets: func() (*Figure, error) { return r.sets(features) }, Importance: r.importance, Activation: r.activation,
+		Effects: func() (*Figure, error) { return r.effects(features) }, Size: r.size,
 		Confusion: r.confusion, Calibration: r.calibration, Fit: r.fit, Residuals: r.residuals, History: r.history,
 	}[kind]
 	switch {
@@ -48,8 +51,8 @@ func (r *Report) Plot(kind Kind, features ...string) (_ *Figure, err error) {
 			names = append(names, string(k))
 		}
 		return nil, fmt.Errorf("report: %q is not one of %s%s", kind, strings.Join(names, ", "), suggest.Hint(string(kind), names))
-	case len(features) > 0 && kind != Sets:
-		return nil, fmt.Errorf("report: only the plot %q takes features", Sets)
+	case len(features) > 0 && kind != Sets && kind != Effects:
+		return nil, fmt.Errorf("report: only the plots %q and %q take features", Sets, Effects)
 	}
 	return plotter()
 }

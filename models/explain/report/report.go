@@ -67,7 +67,7 @@ func New(ctx context.Context, m *models.Model, data *datasets.Table, limits expl
 	if r.book != nil {
 		r.rules = slices.DeleteFunc(slices.Clone(r.book.Rules), func(rule explain.Rule) bool { return rule.Layer > 1 })
 	}
-	if r.rules != nil && r.rules[0].Evidence != nil {
+	if len(r.rules) > 0 && r.rules[0].Evidence != nil {
 		r.weights, errs[4] = m.RuleWeights(r.sample)
 	}
 	if len(data.Targets) > 0 && slices.ContainsFunc(data.Targets[0].Values, known) {

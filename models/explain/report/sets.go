@@ -14,7 +14,6 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
-	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
 // mentioned returns the features that the rules shown rely on most.
@@ -45,49 +44,31 @@ func (r *Report) sets(features []string) (*Figure, error) {
 	for _, c := range r.features {
 		names = append(names, c.Name)
 	}
-	f := &Figure{columns: min(len(features), 3), width: 2 * halfWidth / 3, height: 180}
-	if len(features) <= 2 || len(features) == 4 {
-		f.columns, f.width, f.height = min(len(features), 2), halfWidth, 220
-	}
+	f := panelsFor(len(features))
 	var bounded bool
 	lowerDashes := []vg.Length{3, 2}
-	drawn, inputs := make([]bool, len(r.rules)), r.model.Inputs()
+	drawn := make([]bool, len(r.rules))
 	for _, feature := range features {
 		at := slices.Index(names, feature)
 		if at < 0 {
 			return nil, fmt.Errorf("report: the rules read no feature %q%s", feature, suggest.Hint(feature, names))
 		}
-		marked := slices.ContainsFunc(inputs, func(in models.Input) bool { return in.Missing && in.Feature == feature })
-		p, places, values := backdrop(r.features[at], marked, f)
-		rules := r.mentioning(feature)
+		p, rules := backdropOf(r.features[at], r.marks(feature), f), r.mentioning(feature)
+		p.addBars(0, 0.8)
 		for n, i := range rules {
-			upper, errUpper := r.explainer.Degrees(r.rules[i].Number, feature, values...)
-			lower, errLower := r.explainer.LowerDegrees(r.rules[i].Number, feature, values...)
+			upper, errUpper := r.explainer.Degrees(r.rules[i].Number, feature, p.values...)
+			lower, errLower := r.explainer.LowerDegrees(r.rules[i].Number, feature, p.values...)
 			if err := cmp.Or(errUpper, errLower); err != nil {
 				return nil, err
 			}
 			drawn[i], bounded = drawn[i] || upper != nil, bounded || lower != nil
 			for bound, degrees := range [][]float64{upper, lower} {
-				points := make(plotter.XYs, len(degrees))
-				for k, degree := range degrees {
-					points[k] = plotter.XY{X: places[k], Y: degree}
-				}
-				curve, radius := line(points, shade(i)), vg.Length(2.5)
+				curve, radius := line(nil, shade(i)), vg.Length(2.5)
 				if bound == 1 {
 					curve.Dashes, radius = lowerDashes, 1.5
 				}
-				switch {
-				case degrees == nil:
-				case r.features[at].Levels == nil && marked:
-					curve.XYs = points[:len(points)-1]
-					p.Add(curve, dots(points[len(points)-1:], shade(i), radius))
-				case r.features[at].Levels == nil:
-					p.Add(curve)
-				default: // categories have nothing between them, and get marks side by side
-					for k := range points {
-						points[k].X += 0.7 * ((float64(n)+0.5)/float64(len(rules)) - 0.5)
-					}
-					p.Add(dots(points, shade(i), radius))
+				if degrees != nil {
+					p.addCurve(degrees, n, len(rules), curve, radius)
 				}
 			}
 		}
@@ -95,7 +76,7 @@ func (r *Report) sets(features []string) (*Figure, error) {
 		if len(f.panels)%f.columns == 0 {
 			p.Y.Label.Text = "fit to the rule"
 		}
-		f.panels = append(f.panels, p)
+		f.panels = append(f.panels, p.Plot)
 	}
 	f.key = []entry{{"the data", boxes{{fill: faint}}}}
 	for i, rule := range r.rules {
@@ -128,12 +109,53 @@ func (r *Report) mentioning(feature string) []int {
 	return mentioning
 }
 
-// backdrop returns a panel with a column's histogram, and the values at which to
-// draw sets over it, with their places on the axis. If the model marks the column's
-// missing cells, they come last.
-func backdrop(c datasets.Column, marked bool, f *Figure) (p *plot.Plot, places, values []float64) {
-	const tallest = 0.8
-	p = newPanel(c.Name, "", "")
+// panelsFor returns an empty figure that is laid out for a number of features.
+func panelsFor(features int) *Figure {
+	if features <= 2 || features == 4 {
+		return &Figure{columns: min(features, 2), width: halfWidth, height: 220}
+	}
+	return &Figure{columns: 3, width: 2 * halfWidth / 3, height: 180}
+}
+
+// A backdrop is a panel for a column's histogram, with the values at which to draw curves
+// over it and their places on the axis. If the model marks the column's missing cells, they come last.
+type backdrop struct {
+	*plot.Plot
+	bars                boxes // the tallest is 1
+	places, values      []float64
+	categorical, marked bool
+}
+
+func (b backdrop) addBars(bottom, top float64) {
+	bars := slices.Clone(b.bars)
+	for i := range bars {
+		bars[i].y0, bars[i].y1 = bottom, bottom+(top-bottom)*bars[i].y1
+	}
+	b.Add(bars)
+}
+
+// addCurve draws the nth of several, given a height at each of the values.
+func (b backdrop) addCurve(heights []float64, n, of int, curve *plotter.Line, radius vg.Length) {
+	points := make(plotter.XYs, len(heights))
+	for k, y := range heights {
+		if points[k] = (plotter.XY{X: b.places[k], Y: y}); b.categorical { // with nothing between them, they get marks side by side
+			points[k].X += 0.7 * ((float64(n)+0.5)/float64(of) - 0.5)
+		}
+	}
+	switch curve.XYs = points; {
+	case b.categorical:
+		b.Add(dots(points, curve.Color, radius))
+	case b.marked:
+		curve.XYs = points[:len(points)-1]
+		b.Add(curve, dots(points[len(points)-1:], curve.Color, radius))
+	default:
+		b.Add(curve)
+	}
+}
+
+func backdropOf(c datasets.Column, marked bool, f *Figure) backdrop {
+	p := newPanel(c.Name, "", "")
+	var places, values []float64
 	cells := slices.DeleteFunc(slices.Clone(c.Values), func(v float64) bool { return !known(v) })
 	for i, v := range cells {
 		cells[i] = min(max(v, -1e300), 1e300) // so that the range has a finite width
@@ -174,10 +196,9 @@ func backdrop(c datasets.Column, marked bool, f *Figure) (p *plot.Plot, places, 
 	}
 	peak := slices.MaxFunc(bars, func(a, b box) int { return cmp.Compare(a.y1, b.y1) }).y1
 	for i := range bars {
-		bars[i].y1, bars[i].fill = tallest*bars[i].y1/max(peak, 1), faint
+		bars[i].y1, bars[i].fill = bars[i].y1/max(peak, 1), faint
 	}
-	p.Add(bars)
-	return p, places, values
+	return backdrop{p, bars, places, values, c.Levels != nil, marked}
 }
 
 // histogram returns bars that count sorted values, and a fine grid over them.
