@@ -10,12 +10,12 @@ import (
 
 func TestRulesExplainReportAndPlot(t *testing.T) {
 	s := newShell(t)
-	assert.Regexp(t, `(?s)training accuracy.*\n  IF .*\n  THEN .*short form agrees`, s.run("train iris --model htsk --rules 3 --epochs 30 --out m.json"))
+	assert.Regexp(t, `(?s)training accuracy.*\n  IF .*\n  THEN .*Data: leads in`, s.run("train iris --model htsk --rules 3 --epochs 30 --out m.json"))
 
 	assert.Regexp(t, `Rule \d covers \d+% of the training rows\n  IF    \w+ is [a-z ]+ \(.*\)\n  AND   3 lesser conditions`, s.run("rules m.json --conditions 1"))
 	assert.Contains(t, s.run("rules m.json --full"), "gaussian(centre = ")
 	rules := s.json("rules m.json iris --full")
-	assert.Subset(t, rules, object{"rules": 3.0, "rows": 150.0, "agreement": 1.0})
+	assert.Subset(t, rules, object{"rules": 3.0, "rows": 150.0, "exact": false})
 	assert.Equal(t, s.run("rules m.json --full"), rules["full"])
 
 	assert.Contains(t, s.run("rules m.json --trends 0 --json"), `"trends":[]`)
@@ -32,7 +32,7 @@ func TestRulesExplainReportAndPlot(t *testing.T) {
 	assert.Len(t, s.json("explain m.json iris")["importance"], 4)
 
 	s.run("report m.json iris --out page.html")
-	assert.Equal(t, 6, strings.Count(s.read("page.html"), "<svg"))
+	assert.Equal(t, 7, strings.Count(s.read("page.html"), "<svg"))
 	s.run("plot m.json iris --kind confusion --out c.png")
 	assert.True(t, strings.HasPrefix(s.read("c.png"), "\x89PNG"))
 
@@ -47,6 +47,24 @@ func TestRulesExplainReportAndPlot(t *testing.T) {
 		assert.Equal(t, want, code, "%s: %s", line, stderr)
 	}
 	assert.Equal(t, model, s.read("m.json"))
+}
+
+func TestShortRulesAreWholeUnlessTopIsGiven(t *testing.T) {
+	s := newShell(t)
+	assert.Regexp(t, `(?s)# The whole model.*\nSTART .*\nIF `, s.run("train diabetes --model short --out m.json"))
+	rules := s.json("rules m.json --conditions 1")
+	assert.Subset(t, rules, object{"exact": true, "link": "identity", "bounds": []any{0.0, nil}})
+	assert.Len(t, rules["shown"], int(rules["rules"].(float64)))
+	assert.Equal(t, s.run("rules m.json"), s.run("rules m.json --full"))
+	assert.Equal(t, false, s.json("rules m.json --top 1")["exact"])
+	assert.Contains(t, s.run("rules m.json --top 1"), "NOT the whole model")
+
+	x := s.json("explain m.json diabetes --row 5")
+	sum := x["start"].(float64)
+	for _, f := range x["fired"].([]any) {
+		sum += f.(object)["degree"].(float64) * f.(object)["points"].(float64)
+	}
+	assert.InDelta(t, x["prediction"], sum, 1e-9)
 }
 
 func TestSeveralTargetsAreEachExplainedAndFaultsAreWarnedOf(t *testing.T) {

@@ -17,7 +17,8 @@ import (
 )
 
 // Evidence describes the rows of a table that a rule leads, by having the greatest weight. A row in
-// which no rule fires counts for none. For a short rule, they are the rows in which it fires at all.
+// which no rule fires counts for none. For a short rule, they are the rows in which it fires at all,
+// and Observed weighs them by its firing.
 type Evidence struct {
 	Rows int `json:"rows"`
 	// Observed holds the share of each class in them, or the mean of each target.
@@ -98,13 +99,16 @@ func (d *division) usualClass(rule int) (class string) {
 	return class
 }
 
-// concludeIn makes a rule conclude what the model predicts in the rows that it leads. It returns the weight of those that agree.
+// concludeIn makes a rule describe the rows that it leads, and conclude what the model predicts there. It returns the weight of those that agree.
 func (e *Explainer) concludeIn(d *division, r *Rule) float64 {
 	const closeness = 0.1 // of a target's range
 	rows := d.led[r.Number-1]
 	if r.Share = new(d.shares[r.Number-1]); rows == nil {
 		r.Evidence = &Evidence{Text: "leads in no row"}
 		return 0
+	}
+	if !e.view.learned {
+		r.Conditions = e.describe(d.data, rows, r.Number-1, len(r.Conditions))
 	}
 	agreement, weight := 0.0, 0.0
 	if c := &r.Conclusions[0]; e.classes != nil {

@@ -216,7 +216,7 @@ func TestIntervalsInWords(t *testing.T) {
 		a, c := oneRule(t, set)
 		n := &layers.IntervalTSK{Antecedent: a, Consequent: c, Reducer: layers.NieTan{}, Margin: graph.NewParam("margin", graph.Bias, 1, 1).Fill(-3)}
 		book := rulesOf(t, unscaled(t, n), nil, explain.Brief())
-		assert.Equal(t, "Rule 1\n  IF    "+want+"\n  THEN  y is about 17 ± 3\n        +2 for each 1 more a\n", book.Rules[0].String())
+		assert.Equal(t, "Rule 1\n  IF    "+want+"\n  THEN  y is about 17 ± 3\n        +2 with 1 more a\n", book.Rules[0].String())
 		assert.Contains(t, book.Preface[1], "the type reducer nie-tan")
 	}
 }

@@ -80,8 +80,8 @@ type Rule struct {
 	Evidence *Evidence `json:"evidence,omitempty"`
 }
 
-// Rules puts the model's rules into words. The conditions depend on the model alone;
-// data, unless it is nil, adds how the rules fare on its rows. The limit on rules holds
+// Rules puts the model's rules into words. Given data, which may be nil, it tells how they fare on its
+// rows, and the rules of a plain TSK layer describe the rows that they lead in place of their sets. The limit on rules holds
 // for each layer. It returns [ErrNoRules] for a network with none.
 func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err error) {
 	defer guard.Recover("explain: wording the rules", &err)
@@ -131,7 +131,7 @@ func (e *Explainer) Rules(data *datasets.Table, limits Limits) (_ *Rulebook, err
 		*book.Agreement = min(1, *book.Agreement)
 		slices.SortStableFunc(book.Rules, func(a, b Rule) int { return cmp.Compare(*b.Share, *a.Share) })
 	}
-	book.Preface, book.Remarks = e.preface(), remarks(book)
+	book.Preface, book.Remarks = e.preface(d != nil), remarks(book)
 	return book, nil
 }
 

@@ -46,9 +46,6 @@ func TestRulesOfEveryModel(t *testing.T) {
 		}
 		assert.InDelta(t, 1, shares, 1e-9)
 		assert.Equal(t, data.Rows()-m.Summary().UnfiredRows, rows)
-		if n := m.Network(); n.Consequent.Order <= 1 && n.Transforms == nil {
-			assert.Equal(t, 1.0, *book.Agreement, "nothing was left out")
-		}
 		short := rulesOf(t, m, data, explain.Limits{Rules: 2, Conditions: 1, Trends: 1})
 		assert.NotRegexp(t, `NaN|Inf|%!`, book.String()+short.String())
 		testkit.Must(json.Marshal(short))(t)
@@ -98,16 +95,15 @@ func TestTheConditionsShownSetTheRuleApart(t *testing.T) {
 	m := written(t, square(t),
 		models.WrittenRule{If: sets{"a": gaussian(9, 0.5), "b": gaussian(2, 3)}, Values: []float64{10}},
 		models.WrittenRule{If: sets{"a": gaussian(9, 0.5), "b": gaussian(8, 3)}, Values: []float64{20}})
-	book := rulesOf(t, m, square(t), explain.Limits{Rules: 2, Conditions: 1})
-	assert.Contains(t, book.String(), "  IF    b is low (about 2, give or take 3)\n  AND   1 lesser condition, left out\n  THEN  y is about 10\n")
-	assert.Equal(t, 1.0, *book.Agreement)
+	book := rulesOf(t, m, nil, explain.Limits{Rules: 2, Conditions: 1})
+	assert.Contains(t, book.String(), "  IF    b is low (about 2, give or take 3)\n  AND   1 lesser condition, left out\n  THEN  ")
 }
 
 func TestAgreementAndEvidenceAreCounted(t *testing.T) {
 	data := read(t, "x,y\n0,lo\n1,lo\n2,lo\n3,hi\n9,hi\n")
 	m := written(t, data, models.WrittenRule{If: sets{"x": gaussian(0, 1)}, Class: "lo"}, models.WrittenRule{If: sets{"x": gaussian(9, 1)}, Class: "hi"})
 	book := rulesOf(t, m, data, explain.Limits{Rules: 1, Conditions: 1})
-	assert.InDelta(t, 0.8, *book.Agreement, 1e-12, "the one rule shown always says lo")
+	assert.InDelta(t, 0.8, *book.Agreement, 1e-12, "the one rule shown leads four rows")
 	assert.Equal(t, map[string]float64{"lo": 0.75, "hi": 0.25}, book.Rules[0].Evidence.Observed)
 	assert.Contains(t, book.String(), "Not shown: 1 more rule, covering 20% of the rows.")
 
@@ -127,7 +123,7 @@ func plane(t *testing.T, rules int) *models.Model {
 
 func TestTrendsAreInTheDatasUnits(t *testing.T) {
 	c := rulesOf(t, plane(t, 1), nil, explain.Brief()).Rules[0].Conclusions[0]
-	assert.Equal(t, []string{"+2 for each 1 more b", "+1 for each 1 more a"}, c.TrendLines())
+	assert.Equal(t, []string{"from its centre: +2 with 1 more b; +1 with 1 more a"}, c.TrendLines())
 	assert.InDelta(t, 2, c.Trends[0].Change, 0.01)
 }
 
@@ -236,22 +232,12 @@ func TestAComponentsPanicIsAnError(t *testing.T) {
 	fails(nil, e.WriteFull(io.Discard))
 }
 
-func TestAConclusionThatOtherRulesOffsetIsMarked(t *testing.T) {
-	// At a = 4 the weights are 1 and exp(-1/2), so y = 30 × 0.378; at a = 10 the first rule has no say.
+func TestARuleConcludesWhatTheWholeModelDoes(t *testing.T) {
+	// At a = 4 the weights are 1 and exp(-1/2), so y = 30 × 0.378, though the first rule's own output is 0.
 	m := written(t, square(t),
 		models.WrittenRule{If: sets{"a": gaussian(4, 1)}, Values: []float64{0}},
 		models.WrittenRule{If: sets{"a": gaussian(10, 6)}, Values: []float64{30}})
-	book := rulesOf(t, m, nil, explain.Brief())
-	assert.Contains(t, book.String(), "  THEN  y is about 0\n  BUT   other rules offset it: for such a case the whole model predicts about 11.3\n")
-	assert.Contains(t, string(testkit.Must(json.Marshal(book))(t)), `"caution":"other rules`)
-	assert.Empty(t, numbered(book, 2).Conclusions[0].Caution)
-
-	// At x = 0 the two rules for hi together have more weight than the one for lo.
-	data := read(t, "x,y\n0,lo\n1,lo\n2,lo\n3,hi\n9,hi\n")
-	wide := models.WrittenRule{If: sets{"x": gaussian(9, 20)}, Class: "hi"}
-	book = rulesOf(t, written(t, data, models.WrittenRule{If: sets{"x": gaussian(0, 1)}, Class: "lo"}, wide, wide), data, explain.Brief())
-	assert.Regexp(t, `whole model predicts hi \(\d+% likely\)$`, numbered(book, 1).Conclusions[0].Caution)
-	assert.Empty(t, numbered(book, 2).Conclusions[0].Caution)
+	assert.Contains(t, rulesOf(t, m, nil, explain.Brief()).String(), "  THEN  y is about 11.3 (the model's prediction at the rule's centre)\n")
 }
 
 func TestARowInWhichNoRuleFiresIsEvidenceForNone(t *testing.T) {
@@ -259,6 +245,6 @@ func TestARowInWhichNoRuleFiresIsEvidenceForNone(t *testing.T) {
 		models.WrittenRule{If: sets{"a": layers.NewSet(layers.Triangle{}, -1, 0, 4)}},
 		models.WrittenRule{If: sets{"a": layers.NewSet(layers.Triangle{}, 6, 10, 11)}})
 	book := rulesOf(t, m, square(t).Subset([]int{60, 120}), explain.Brief()) // a is 5 and 10
-	assert.Equal(t, &explain.Evidence{Text: "never the strongest rule"}, numbered(book, 1).Evidence)
+	assert.Equal(t, &explain.Evidence{Text: "leads in no row"}, numbered(book, 1).Evidence)
 	assert.Equal(t, 1, numbered(book, 2).Evidence.Rows)
 }

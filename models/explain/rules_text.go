@@ -9,7 +9,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-func (e *Explainer) preface() []string {
+func (e *Explainer) preface(rows bool) []string {
 	var targets []string
 	for _, t := range e.schema.Targets {
 		targets = append(targets, plain(t.Name))
@@ -21,8 +21,13 @@ func (e *Explainer) preface() []string {
 			text += " A rule's conditions are averaged, so a row can miss some by far and still get much of it."
 		}
 	}
-	return append([]string{text + " This is a summary, and cannot be worked into a prediction. THEN tells what the whole model predicts: " +
-		"in the rows where the rule leads, by having the most weight, or else at its centre, the case that fits its IF best."}, e.caveats()...)
+	text += " This is a summary, and cannot be worked into a prediction. "
+	if rows && !e.view.learned {
+		text += "IF tells what sets apart the rows that a rule leads, by having the most weight, and THEN what the whole model predicts in them."
+	} else {
+		text += "THEN tells what the whole model predicts."
+	}
+	return append([]string{text + " A rule's centre is the case that best fits its fuzzy sets."}, e.caveats()...)
 }
 
 // caveats tells of what keeps the rules from being plain ones about the data.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
+	"github.com/fuzzygrad/fuzzygrad/internal/metric"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
@@ -162,24 +163,14 @@ func (e *Explainer) shortRules(data *datasets.Table, limits Limits) (_ *Rulebook
 		}
 		book.Bounds = append(book.Bounds, pair)
 	}
-	fired, shares := make([][]int, len(s.Rules)), make([]float64, len(s.Rules))
+	evidence, shares := make([]*Evidence, len(s.Rules)), make([]float64, len(s.Rules))
 	if data != nil {
 		if data, err = e.conform(data); err != nil {
 			return nil, err
 		}
 		book.Rows = data.Rows()
-		for row := range data.Rows() {
-			degrees := s.degrees(data, row)
-			for r := range fired {
-				if s.firing(r, degrees) > 0 {
-					fired[r] = append(fired[r], row)
-				}
-			}
-		}
-		for r, rows := range fired {
-			if mean, weight := meanIn(data, rows, func(row int) float64 { return s.firing(r, s.degrees(data, row)) }); weight > 0 {
-				shares[r] = mean * weight / totalWeight(data)
-			}
+		for r := range s.Rules {
+			evidence[r], shares[r] = e.shortEvidence(data, r)
 		}
 	} else if e.shares != nil {
 		copy(shares, e.shares[1:]) // the first is START's
@@ -190,16 +181,33 @@ func (e *Explainer) shortRules(data *datasets.Table, limits Limits) (_ *Rulebook
 		book.Preface[0] = "NOT the whole model: some rules are left out. " + shortSum
 	}
 	for _, r := range order {
-		rule := Rule{Number: r + 1, Conditions: s.conditions(r), Conclusions: []Conclusion{}, Points: slices.Clone(s.Rules[r].Points)}
+		rule := Rule{Number: r + 1, Conditions: s.conditions(r), Conclusions: []Conclusion{}, Points: slices.Clone(s.Rules[r].Points), Evidence: evidence[r]}
 		if data != nil || e.shares != nil {
 			rule.Share = &shares[r]
-		}
-		if data != nil {
-			rule.Evidence = e.evidence(data, fired[r], "fires in ", s.Outputs[floats.MaxIdx(rule.Points)])
 		}
 		book.Rules = append(book.Rules, rule)
 	}
 	return book, nil
+}
+
+// shortEvidence returns that of a rule, and its mean firing.
+func (e *Explainer) shortEvidence(data *datasets.Table, rule int) (*Evidence, float64) {
+	s, byFiring := e.short, &datasets.Table{Targets: data.Targets, Weights: make([]float64, data.Rows())}
+	var rows []int
+	for row := range byFiring.Weights {
+		firing := 1.0
+		for _, f := range s.factors[s.first[rule]:s.first[rule+1]] {
+			firing *= s.degree(f, data.Features[s.columns.features[f.feature].column].Values[row])
+		}
+		if byFiring.Weights[row] = firing * metric.Weights(data.Weights).At(row); firing > 0 {
+			rows = append(rows, row)
+		}
+	}
+	v := e.evidence(byFiring, rows, "fires in ", s.Outputs[floats.MaxIdx(s.Rules[rule].Points)])
+	if v.Observed != nil {
+		v.Text += ", counting each by its degree"
+	}
+	return v, floats.Sum(byFiring.Weights) / totalWeight(data)
 }
 
 // fireShort lists the rules that add to a row's score, the greatest first.

@@ -191,7 +191,7 @@ func inputItems(f feature, conditions []Condition) (items []string) {
 	}
 	code := conditions[0].MissingCode
 	ramps := slices.DeleteFunc(conditions, func(c Condition) bool { return c.Ramp == nil })
-	slices.SortStableFunc(ramps, func(a, b Condition) int { return cmp.Compare(a.Ramp[1], b.Ramp[1]) })
+	slices.SortStableFunc(ramps, func(a, b Condition) int { return cmp.Compare(a.Ramp[0]+a.Ramp[1], b.Ramp[0]+b.Ramp[1]) })
 	for _, c := range ramps {
 		if item := c.Is + ": " + c.Detail; !slices.Contains(items, item) {
 			items = append(items, item)
@@ -199,6 +199,8 @@ func inputItems(f feature, conditions []Condition) (items []string) {
 	}
 	if len(ramps) > 0 {
 		items = append(items, "missing counts as "+literal(f.unit, *ramps[0].Fill))
+	} else {
+		items = []string{"numbers"}
 	}
 	if code != 0 {
 		items = append(items, literal("", code)+" is missing")

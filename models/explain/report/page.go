@@ -63,7 +63,7 @@ var captions = map[Kind][2]string{
 	Size: {"What each further rule adds", "The score on this table as the rules that matter least are taken away. Each leaves its average in START. " +
 		"The other points are not refitted, so a model trained with fewer rules (--rules N) usually does better."},
 	Importance: {"Which features matter", "How much each feature moves the predictions, on average. This describes the model: it does not show cause and effect."},
-	Activation: {"Which rules serve which rows", "Each rule's average weight in the rows of each column. A rule that stands out in one column specialises in those rows."},
+	Activation: {"Which rules serve which rows", "Each rule's average weight or degree in the rows of each column. A rule that stands out in one column specialises in those rows."},
 	Confusion:  {"Hits and misses", "The number of rows with each observed and predicted class. Those on the diagonal are right. Shading is by the share of each line."},
 	Calibration: {"Can the probabilities be trusted?", "Rows are grouped by the probability that the model gave. " +
 		"Near the dashed line, 80% means 80%. Below it, the probabilities are too high; above it, too low."},
@@ -93,6 +93,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	if r.scores != nil && r.scores.Classes != nil {
 		p.Rare = "For comparison, always naming this table's commonest class would have an accuracy of " + percent(r.commonest()) + "."
+		if r.commonest() > 0.8 && known(r.scores.ROCAUC) {
+			p.Rare += " With so common a class, accuracy says little: see how well the model ranks the rows (ROC AUC " + figure(r.scores.ROCAUC) + " on this table)."
+			if s.Threshold == nil {
+				p.Rare += " To find more of a rare class, train with --recall or --cost."
+			}
+		}
 	}
 	if p.Short {
 		for _, rule := range r.rules {

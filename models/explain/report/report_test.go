@@ -79,8 +79,8 @@ func TestMarkupShowsAsText(t *testing.T) {
 		data  *datasets.Table
 		shown map[Kind]string
 	}{
-		{classes, map[Kind]string{Sets: "<script>a</script>", Importance: "</text><img>", Activation: "<hr>", Confusion: "observed <b>y&", Calibration: "how often it was <hr>", History: "training rows"}},
-		{values, map[Kind]string{Sets: "]]>", Importance: "</text><img>", Activation: "observed <u>", Fit: "observed <s>", Residuals: "predicted <u>", History: "validation rows"}},
+		{classes, map[Kind]string{Sets: "<script>a</script>", Effects: "<script>a</script>", Importance: "</text><img>", Activation: "<hr>", Confusion: "observed <b>y&", Calibration: "how often it was <hr>", History: "training rows"}},
+		{values, map[Kind]string{Sets: "]]>", Effects: "<script>a</script>", Importance: "</text><img>", Activation: "observed <u>", Fit: "observed <s>", Residuals: "predicted <u>", History: "validation rows"}},
 	} {
 		c.data.Name = "<iframe>"
 		r := study(t, models.HTSK(), c.data, c.data)
@@ -107,7 +107,7 @@ func TestEveryKindOfModelGetsAPage(t *testing.T) {
 	data := marked(t, "<b>y&\x1b")
 	for _, spec := range append(models.Presets(), front, norm) {
 		page := html(t, study(t, spec, data, data))
-		assert.Contains(t, page, "The conditions, over the data", spec.Name)
+		assert.Regexp(t, "(The conditions|Each rule), over the data", page, spec.Name)
 		assert.NotContains(t, page, "NaN", spec.Name)
 		assert.Equal(t, spec.Front != nil, strings.Contains(page, "about learned features"), spec.Name)
 	}
@@ -190,13 +190,51 @@ func TestASampleWithoutTargetsStillGetsAPage(t *testing.T) {
 	assert.NotContains(t, html(t, r), "Which rules serve which rows")
 }
 
-func TestThePageShowsCautions(t *testing.T) {
+func TestThePageLeadsWithTheBestScoreThatTheModelRemembers(t *testing.T) {
 	data := marked(t, "<u>")
-	r := study(t, models.HTSK(), data, data.Subset([]int{0}))
-	r.book.Rules[0].Conclusions[0].Caution = "<i>"
-	page := html(t, r)
-	assert.Contains(t, page, `<dt>BUT</dt><dd class="caution">&lt;i&gt;</dd>`)
-	assert.Contains(t, page, "Studied on 1 row<")
+	first := func(m *models.Model) string {
+		page := html(t, testkit.Must(New(t.Context(), m, data, explain.Brief()))(t))
+		return regexp.MustCompile(`<div class="tile">(.*?)<span>`).FindStringSubmatch(page)[1]
+	}
+	short, auto := testkit.Must(models.Short().Fit(t.Context(), data))(t), testkit.Must(models.Auto().Fit(t.Context(), data))(t)
+	assert.Equal(t, "<b>0.570</b> test R²", first(auto.WithTestScore(20, 0.57)))
+	assert.Equal(t, "<b>"+figure(auto.Summary().HeldOut.Value)+"</b> R² on inner folds", first(auto))
+	if short.Summary().HeldOut == nil {
+		assert.Contains(t, first(short), "training R²")
+	}
+}
+
+func TestThePageOfShortRules(t *testing.T) {
+	for _, data := range []*datasets.Table{marked(t, "<b>y&\x1b"), marked(t, "<u>", "<s>")} {
+		m := testkit.Must(models.Short().Fit(t.Context(), data))(t)
+		r := testkit.Must(New(t.Context(), m, data, explain.Limits{Rules: 1, Conditions: 1}))(t)
+		page := html(t, r)
+		assert.Equal(t, r.book.Total, strings.Count(page, `class="rule short"`))
+		assert.Contains(t, page, captions[Size][0])
+		assert.Empty(t, r.Health())
+		assert.NotRegexp(t, `<(script|img|iframe|hr|i|u|s)>|<b>y|\x1b|ZgotmplZ|NaN`, page)
+		for _, kind := range []Kind{Sets, Effects, Size, Activation} {
+			assert.NotEmpty(t, texts(t, testkit.Must(r.Plot(kind))(t)))
+		}
+		for _, rows := range [][]int{{0}, {5}, {1, 1}} {
+			assert.NotContains(t, html(t, testkit.Must(New(t.Context(), m, data.Subset(rows), explain.Brief()))(t)), "NaN")
+		}
+
+		// With no rule the model is a constant, and with all it is itself.
+		scores := testkit.Must(r.scoresBySize())(t)
+		if last := scores[len(scores)-1]; m.Classes() != nil {
+			assert.InDeltaSlice(t, []float64{0.5, r.scores.ROCAUC}, []float64{scores[0].ROCAUC, last.ROCAUC}, 1e-12)
+		} else {
+			assert.InDeltaSlice(t, []float64{0, r.scores.R2}, []float64{scores[0].R2, last.R2}, 0.01)
+		}
+		assert.Equal(t, page, html(t, r), "the model is as it was")
+	}
+}
+
+func TestAnEffectCurveIsTheMeanPrediction(t *testing.T) {
+	data := testkit.Must(datasets.FromValues([][]float64{{0, 0}, {1, 0}, {0, 1}, {2, 3}}, []float64{1, 3, 4, 14}))(t) // 1 + 2a + 3b
+	r := testkit.Must(New(t.Context(), testkit.Must(models.Linear().Fit(t.Context(), data))(t), data, explain.Brief()))(t)
+	assert.InDeltaSlice(t, []float64{4, 8}, testkit.Must(r.dependence(0, []float64{0, 2}))(t).RawMatrix().Data, 0.3)
 }
 
 func TestThePageLeavesOutWhatDoesNotApply(t *testing.T) {

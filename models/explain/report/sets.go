@@ -171,7 +171,7 @@ func backdropOf(c datasets.Column, marked bool, f *Figure) backdrop {
 		places, p.X.Min, p.X.Max = slices.Clone(values), values[0], values[len(values)-1]
 		if graduate(&p.X, c.Unit); marked {
 			width := p.X.Max - p.X.Min
-			at := p.X.Max + width/4
+			at := p.X.Max + width*max(0.25, float64(65/f.width))
 			bars, places = append(bars, box{x0: at - width/40, x1: at + width/40, y1: lacking}), append(places, at)
 			p.X.Tick.Marker = plot.ConstantTicks(append(p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max), plot.Tick{Value: at, Label: "(missing)"}))
 			p.X.Max = at + width/20

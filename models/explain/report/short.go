@@ -22,11 +22,14 @@ func (r *Report) isShort() bool { return r.book != nil && r.book.Link != "" }
 
 // terms draws a panel for each feature of a rule.
 func (r *Report) terms(rule explain.Rule) (*Figure, error) {
-	f := &Figure{width: 170, height: 105}
-	for _, c := range r.features {
-		if !slices.ContainsFunc(rule.Conditions, func(own explain.Condition) bool { return own.Feature == c.Name }) {
+	f := &Figure{width: 190, height: 105}
+	var drawn []string
+	for _, condition := range rule.Conditions {
+		if slices.Contains(drawn, condition.Feature) { // the other side of a band
 			continue
 		}
+		drawn = append(drawn, condition.Feature)
+		c := r.features[slices.IndexFunc(r.features, func(c datasets.Column) bool { return c.Name == condition.Feature })]
 		b := backdropOf(c, r.marks(c.Name), f)
 		degrees, err := r.explainer.Degrees(rule.Number, c.Name, b.values...)
 		if err != nil {
@@ -34,7 +37,7 @@ func (r *Report) terms(rule explain.Rule) (*Figure, error) {
 		}
 		b.addBars(0, 0.8)
 		b.addCurve(degrees, 0, 1, line(nil, blue), 2.5)
-		b.Title.Text, b.Title.TextStyle.Font.Size = short(c.Name, 32), 9
+		b.Title.Text, b.Title.TextStyle.Font.Size = short(c.Name, 36), 9
 		b.Y.Min, b.Y.Max, b.Y.Tick.Marker = 0, 1.02, plot.ConstantTicks{{Value: 0, Label: "0"}, {Value: 1, Label: "1"}}
 		f.panels = append(f.panels, b.Plot)
 	}
