@@ -103,6 +103,24 @@ func (s *space) names() (names []string) {
 // coded returns what input i is for a cell, which holds a number, the index of a category or NaN.
 func (s *space) coded(i int, cell float64) float64 { return s.codings[i].Encode(cell) }
 
+// encode returns the inputs for a cell of each feature.
+func (s *space) encode(cells []float64) []float64 {
+	x := make([]float64, len(s.inputs))
+	for i, j := range s.owner {
+		x[i] = s.coded(i, cells[j])
+	}
+	return x
+}
+
+// byFeature sums numbers of the inputs.
+func (s *space) byFeature(values []float64) []float64 {
+	sums := make([]float64, len(s.features))
+	for i, j := range s.owner {
+		sums[j] += values[i]
+	}
+	return sums
+}
+
 // mean returns the inputs of the average training row.
 func (s *space) mean() []float64 {
 	x := make([]float64, len(s.inputs))
