@@ -36,7 +36,7 @@ func fixedFolds(rows int) []evaluate.Split {
 
 // scoreFixedFolds is [evaluate.CrossValidate] on the fixed folds. It takes only
 // the seed and the threads from the plan.
-func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, shortness, error) {
+func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, *shortness, error) {
 	splits := fixedFolds(data.Rows())
 	r, summaries := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]models.Summary, len(splits))
 	spec.Seed = plan.Seed
@@ -53,7 +53,7 @@ func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, shortness{}, err
+		return nil, nil, err
 	}
 	var short shortness
 	for _, s := range summaries {
@@ -61,7 +61,7 @@ func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table
 			short.share, short.conditions = short.share+1/float64(len(splits)), short.conditions+float64(*s.Conditions)/float64(len(splits))
 		}
 	}
-	return r, short, nil
+	return r, &short, nil
 }
 
 // shortness holds the share of the folds that gave short rules, and the mean number of those rules' conditions over all folds.

@@ -98,7 +98,7 @@ func (b *benchmark) measureAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	baselines, err := readBaselines()
+	rivals, baselines, err := readBaselines(map[bool]string{false: stratifiedBaselines, true: fixedBaselines}[b.fixedFolds])
 	if err != nil {
 		return err
 	}
@@ -111,9 +111,7 @@ func (b *benchmark) measureAll(ctx context.Context) error {
 			failures = append(failures, errs.Wrap(err, "%s", nameOf(path)))
 			continue
 		}
-		if !b.fixedFolds { // they were recorded on stratified folds
-			r.baselines = baselines[r.identity]
-		}
+		r.rivals, r.baselines = rivals, baselines[r.identity]
 		if results = append(results, r); b.json {
 			failures = append(failures, json.NewEncoder(b.stdout).Encode(r.object(b.spec.Name)))
 		}
@@ -137,7 +135,7 @@ func (b *benchmark) measure(ctx context.Context, path, label string) (result, er
 	defer bar.Close()
 	plan.Progress = bar.Set
 	var r *evaluate.Result
-	m, short, used := accuracy, shortness{}, cpuSeconds()
+	m, short, used := accuracy, (*shortness)(nil), cpuSeconds()
 	if b.fixedFolds {
 		m = rocAUC
 		r, short, err = scoreFixedFolds(ctx, b.spec, data, plan)

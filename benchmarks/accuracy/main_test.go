@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +27,7 @@ func scores(t *testing.T, stdout string) map[string][]float64 {
 	for line := range bytes.Lines([]byte(stdout)) {
 		var row map[string]any
 		require.NoError(t, json.Unmarshal(line, &row))
-		for _, key := range []string{"accuracy", "roc_auc", "r2"} {
+		for _, key := range []string{"accuracy", "roc_auc", "r2", "rules", "conditions", "short"} {
 			if v, ok := row[key].(float64); ok {
 				all[key] = append(all[key], v)
 			}
@@ -87,27 +88,39 @@ func TestFixedFolds(t *testing.T) {
 }
 
 func TestTheMeansMeetTheirFloors(t *testing.T) {
+	type bounds = map[string]float64
 	for _, c := range []struct {
-		name, variable string
-		args           []string
-		tables         map[string]int
-		floors         map[string]float64
+		model       string
+		fixed       bool
+		least, most bounds
 	}{
-		{"stratified", "FUZZYGRAD_DATA", nil, map[string]int{"accuracy": 37, "r2": 5}, map[string]float64{"accuracy": 88.05, "r2": 0.763}},
-		{"fixed", "FUZZYGRAD_TABLES", []string{"-fixed-folds"}, map[string]int{"roc_auc": 22, "r2": 12}, map[string]float64{"roc_auc": 0.857, "r2": 0.603}},
+		{"dense", false, bounds{"accuracy": 88.05, "r2": 0.763}, nil},
+		{"dense", true, bounds{"roc_auc": 0.857, "r2": 0.603}, nil},
+		{"short", true, bounds{"roc_auc": 0.857, "r2": 0.610}, bounds{"rules": 14, "conditions": 24}},
+		{"auto", false, bounds{"accuracy": 87.5, "r2": 0.750}, nil},
+		{"auto", true, bounds{"roc_auc": 0.858, "r2": 0.615, "mostly short": 24.0 / 34}, nil},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			dir := os.Getenv(c.variable)
-			if dir == "" || testing.Short() {
-				t.Skipf("runs a whole benchmark: needs its tables in $%s, and no -short", c.variable)
+		t.Run(fmt.Sprint(c.model, ", fixed folds ", c.fixed), func(t *testing.T) {
+			variable, tables := "FUZZYGRAD_DATA", 42
+			if c.fixed {
+				variable, tables = "FUZZYGRAD_TABLES", 34
 			}
-			stdout, stderr, code := try(t, append(c.args, "-data", dir, "-json")...)
+			if os.Getenv(variable) == "" || testing.Short() {
+				t.Skipf("runs a whole benchmark: needs its tables in $%s, and no -short", variable)
+			}
+			stdout, stderr, code := try(t, "-model", c.model, fmt.Sprint("-fixed-folds=", c.fixed), "-data", os.Getenv(variable), "-json")
 			t.Log("\n" + stderr)
 			require.Zero(t, code)
-			for key, floor := range c.floors {
-				values := scores(t, stdout)[key]
-				require.Len(t, values, c.tables[key], key)
-				assert.GreaterOrEqual(t, stat.Mean(values, nil), floor, key)
+			all := scores(t, stdout)
+			require.Len(t, all["rules"], tables)
+			for _, share := range all["short"] {
+				all["mostly short"] = append(all["mostly short"], math.Round(share-0.05))
+			}
+			for key, floor := range c.least {
+				assert.GreaterOrEqual(t, stat.Mean(all[key], nil), floor, key)
+			}
+			for key, ceiling := range c.most {
+				assert.LessOrEqual(t, stat.Mean(all[key], nil), ceiling, key)
 			}
 		})
 	}

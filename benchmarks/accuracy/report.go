@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -30,8 +31,9 @@ type result struct {
 	measure      measure
 	score        evaluate.Stat
 	rules        float64
-	shortness    // on fixed folds
+	*shortness   // on fixed folds
 	seconds, cpu float64
+	rivals       []string
 	baselines    []float64 // nil if none were recorded
 }
 
@@ -47,11 +49,11 @@ func (r result) object(model string) map[string]any {
 		"dataset": r.name, "model": model, "setting": "", "article": nil, "task": r.task, "rules": r.rules,
 		string(m.metric): m.unit * r.score.Mean, "std": m.unit * r.score.Deviation, "seconds": r.seconds,
 	}
-	if r.share > 0 {
+	if r.shortness != nil {
 		o["conditions"], o["short"] = r.conditions, r.share
 	}
 	for i, score := range r.baselines {
-		o[rivals[i]] = score
+		o[r.rivals[i]] = score
 	}
 	return o
 }
@@ -61,10 +63,9 @@ func totals(results []result) string {
 	var rules, conditions, cpu float64
 	short := 0
 	for _, r := range results {
-		if r.share > 0.55 {
-			short++
+		if rules, cpu = rules+r.rules/float64(len(results)), cpu+r.cpu; r.shortness != nil {
+			conditions, short = conditions+r.conditions/float64(len(results)), short+int(math.Round(r.share-0.05))
 		}
-		rules, conditions, cpu = rules+r.rules/float64(len(results)), conditions+r.conditions/float64(len(results)), cpu+r.cpu
 	}
 	text := fmt.Sprintf("on average %.1f rules", rules)
 	if conditions > 0 {
@@ -89,9 +90,9 @@ func markdown(model string, results []result) string {
 
 // table has columns for the rivals if any result has their scores.
 func (m measure) table(b *strings.Builder, model string, results []result) {
-	heads := []string{model}
+	heads, rivals := []string{model}, results[0].rivals
 	if slices.ContainsFunc(results, func(r result) bool { return r.baselines != nil }) {
-		heads = slices.Concat(heads, rivals, []string{model + " − forest"})
+		heads = slices.Concat(heads, rivals, []string{model + " − " + rivals[len(rivals)-1]})
 	}
 	fmt.Fprintf(b, "| %s | Rows | Features | %s |\n", m.title, strings.Join(heads, " | "))
 	b.WriteString("|---|" + strings.Repeat("--:|", 2+len(heads)) + "\n")
@@ -115,7 +116,7 @@ func (m measure) cells(scores []float64, columns int) string {
 		cells[i] = fmt.Sprintf("%.*f", m.decimals, score)
 	}
 	if len(scores) > 1 {
-		cells[len(scores)] = fmt.Sprintf("%+.*f", m.decimals, scores[0]-scores[len(rivals)])
+		cells[len(scores)] = fmt.Sprintf("%+.*f", m.decimals, scores[0]-scores[len(scores)-1])
 	}
 	return strings.Join(cells, " | ")
 }

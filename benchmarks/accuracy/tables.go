@@ -67,25 +67,31 @@ type identity struct {
 	rows, features int
 }
 
-//go:embed baselines.csv
-var baselinesCSV string
+// The rivals' scores on stratified folds, and on the fixed ones.
+var (
+	//go:embed baselines.csv
+	stratifiedBaselines string
+	//go:embed table_baselines.csv
+	fixedBaselines string
+)
 
-// The baselines, in the order of their columns.
-var rivals = []string{"linear", "tree", "forest"}
-
-// readBaselines returns the rivals' scores: accuracy in percent, or R².
-func readBaselines() (map[identity][]float64, error) {
-	records, err := csv.NewReader(strings.NewReader(baselinesCSV)).ReadAll()
+// readBaselines returns the rivals' names, and their scores: accuracy in percent, ROC AUC or R².
+func readBaselines(text string) (rivals []string, all map[identity][]float64, err error) {
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	all := map[identity][]float64{}
+	rivals, all = records[0][4:], map[identity][]float64{}
 	for _, record := range records[1:] {
-		id, s := identity{}, make([]float64, len(rivals))
-		if _, err := fmt.Sscan(strings.Join(record, " "), &id.name, &id.task, &id.rows, &id.features, &s[0], &s[1], &s[2]); err != nil {
-			return nil, fmt.Errorf("baselines.csv: %s: %w", record[0], err)
+		id, scores := identity{}, make([]float64, len(rivals))
+		cells := []any{&id.name, &id.task, &id.rows, &id.features}
+		for i := range scores {
+			cells = append(cells, &scores[i])
 		}
-		all[id] = s
+		if _, err := fmt.Sscan(strings.Join(record, " "), cells...); err != nil {
+			return nil, nil, fmt.Errorf("the baselines of %s: %w", record[0], err)
+		}
+		all[id] = scores
 	}
-	return all, nil
+	return rivals, all, nil
 }

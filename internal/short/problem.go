@@ -13,7 +13,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/mars"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
-	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
@@ -55,16 +54,15 @@ func NewProblem(e *prep.Encoder, table *datasets.Table, weights []float64, link 
 
 // Constrain makes the values, or the probability of the positive class, move one way with some of a table's columns.
 func (p *Problem) Constrain(table *datasets.Table, increasing, decreasing []string, positive string) error {
-	classes, names, sign := p.encoder.Classes(), slices.Concat(increasing, decreasing), 1
-	switch p.data.Positive = slices.Index(classes, positive); {
-	case positive != "" && classes == nil:
-		return fmt.Errorf("models: the target has no classes, so %q cannot be the positive one", positive)
-	case positive != "" && p.data.Positive < 0:
-		return fmt.Errorf("models: the positive class %q is not one of %s%s", positive, prose.Abridge(classes), suggest.Hint(positive, classes))
-	case positive == "" && len(classes) > 2 && len(names) > 0:
-		return fmt.Errorf("models: name the class whose probability must be monotone with Positive (--positive), from %s", prose.Abridge(classes))
-	case len(classes) == 2 && p.data.Positive == 0:
-		sign = -1
+	names, sign := slices.Concat(increasing, decreasing), 1
+	if p.data.Positive = -1; positive != "" || p.encoder.Classes() != nil && len(names) > 0 {
+		var err error
+		if p.data.Positive, err = p.encoder.Positive(positive); err != nil {
+			return err
+		}
+		if len(p.encoder.Classes()) == 2 && p.data.Positive == 0 {
+			sign = -1
+		}
 	}
 	columns := prep.NamesOf(table.Schema().Features)
 	for i, name := range names {
