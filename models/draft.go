@@ -12,6 +12,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 )
@@ -30,11 +31,11 @@ type Draft struct {
 	table             *datasets.Table    // of which train holds rows
 	encoder           *prep.Encoder
 	train, validation prep.Examples
-	start             layers.Module // unless nil, what the next run begins with
-	kept              []int         // unless nil, the first inputs that pruning has left
-	earlier           *earlierRows  // unless nil, those of Spec.Start, which are not among the rows
-	checkpoints       *Checkpoints  // for the last run alone
-	unfitted          *Draft        // unless nil, a copy from before the stages, to calibrate by
+	start             layers.Module       // unless nil, what the next run begins with
+	kept              []int               // unless nil, the first inputs that pruning has left
+	earlier           *training.Rehearsal // unless nil, those of Spec.Start, which are not among the rows
+	checkpoints       *Checkpoints        // for the last run alone
+	unfitted          *Draft              // unless nil, a copy from before the stages, to calibrate by
 
 	record     Record
 	history    History

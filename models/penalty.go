@@ -17,7 +17,7 @@ type l2Penalty struct {
 func (d *Draft) penalties() (all []l2Penalty) {
 	for _, p := range graph.ParamsOf(d.Module(), d.loss) {
 		if strength := d.spec.Penalty[p.Role]; strength > 0 {
-			l := l2Penalty{param: p, strength: strength / (2 * (float64(d.train.Count()) + d.earlier.weight()))}
+			l := l2Penalty{param: p, strength: strength / (2 * (float64(d.train.Count()) + d.earlier.Weight()))}
 			if slices.ContainsFunc(p.Data, func(v float64) bool { return v != 0 }) {
 				l.start = slices.Clone(p.Data)
 			}

@@ -8,13 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/leastsquares"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
-	"github.com/fuzzygrad/fuzzygrad/losses"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 )
 
 // beginAt makes a model the start of the draft.
@@ -50,41 +47,9 @@ func (d *Draft) beginAt(m *Model) (err error) {
 	if d.encoder = m.encoder.Widened(table, d.record.EarlierRows); d.record.EarlierRows == 0 {
 		return nil
 	}
-	d.earlier = &earlierRows{rows: d.record.EarlierRows, x: m.encoder.Imitate(rng)}
-	d.earlier.y, err = prep.Finite(m.output.Apply(d.earlier.x))
+	d.earlier = &training.Rehearsal{Rows: d.record.EarlierRows, X: m.encoder.Imitate(rng)}
+	d.earlier.Y, err = prep.Finite(m.output.Apply(d.earlier.X))
 	return err
-}
-
-// earlierRows stands in for the rows that a model has learnt from and does not hold: random rows x that are
-// spread as those were, with the model's outputs y. This is pseudo-rehearsal (Robins, 1995).
-type earlierRows struct {
-	rows int
-	x, y *mat.Dense
-}
-
-func (e *earlierRows) weight() float64 {
-	if e == nil {
-		return 0
-	}
-	return float64(e.rows)
-}
-
-// rehearse returns the mean loss of the new rows, of which x is a batch, and the earlier ones together.
-// On those, the loss is the distance from the earlier outputs: a cross-entropy for logits, and else a square.
-func (e *earlierRows) rehearse(x graph.Expr, rows int, onLogits bool, network, loss func(graph.Expr) graph.Expr) graph.Expr {
-	const batch = 128
-	g, n := x.Graph(), x.Dim(0)
-	picks := g.Uniform(batch).Scale(float64(rowsOf(e.x))).Floor().Clamp(0, float64(rowsOf(e.x)-1))
-	pick := func(m *mat.Dense) graph.Expr {
-		return g.Constant(m.RawMatrix().Data, rowsOf(m), columnsOf(m)).Take(0, picks)
-	}
-	y := network(x.Concat(0, pick(e.x)))
-	drift := losses.HalfSquaredError{}.Of(y.Slice(0, n, n+batch), pick(e.y))
-	if onLogits {
-		drift = losses.CrossEntropy{}.Of(y.Slice(0, n, n+batch), pick(e.y).Softmax(1)).Sub(losses.CrossEntropy{}.Of(pick(e.y), pick(e.y).Softmax(1)))
-	}
-	share := e.weight() / (e.weight() + float64(rows))
-	return loss(y.Slice(0, 0, n)).Scale(1 - share).Add(drift.Scale(share))
 }
 
 // update is recursive least squares from the start's polynomials, with the sets held.
@@ -100,7 +65,7 @@ func (d *Draft) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	earlier := leastsquares.Earlier{Gram: start.gram, X: d.earlier.x, Weight: d.earlier.weight()}
+	earlier := leastsquares.Earlier{Gram: start.gram, X: d.earlier.X, Weight: d.earlier.Weight()}
 	if start.gram != nil {
 		earlier.Weight = 1 - d.spec.Forget
 	}

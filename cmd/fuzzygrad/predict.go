@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,7 @@ func (a *app) predict() *cobra.Command {
 	format := formatFlags(cmd)
 	proba := cmd.Flags().Bool("proba", false, "add a column p_<label> with the probability of each class")
 	level := cmd.Flags().Float64("interval", 0, "add the columns lower and upper, which hold the target for about this `share` of new rows")
+	reasons := cmd.Flags().Int("reasons", 0, "add columns with this `number` of the features that moved each row most, and their effects")
 	raw := cmd.Flags().Bool("raw", false, "do not put an apostrophe before text that a spreadsheet would run as a formula")
 	cmd.Flags().StringArrayVar(&format.kept, "keep", nil, "a `column` of DATA, such as an id, to copy before the predictions; may be repeated")
 	out := cmd.Flags().String("out", "", "the CSV `file` to write (default: standard output)")
@@ -36,6 +38,11 @@ func (a *app) predict() *cobra.Command {
 		sheet := newPredictionSheet(m, format.kept, *proba, *raw)
 		if cmd.Flags().Changed("interval") {
 			if err := sheet.addIntervals(*level); err != nil {
+				return err
+			}
+		}
+		if cmd.Flags().Changed("reasons") {
+			if sheet.reasons, err = newReasonColumns(ctx, m, *reasons); err != nil {
 				return err
 			}
 		}
@@ -83,6 +90,13 @@ func (a *app) predictJSON(ctx context.Context, sheet *predictionSheet, name stri
 	}
 	for j, name := range sheet.numberNames {
 		columns[name] = sheet.column(numbers, j)
+	}
+	features, effects, err := sheet.reasons.columns(data)
+	if err != nil {
+		return err
+	}
+	for j, names := range slices.Collect(slices.Chunk(sheet.reasons.names(), 2)) {
+		columns[names[0]], columns[names[1]] = features[j], effects[j]
 	}
 	far := make([][]string, data.Rows())
 	for i, names := range p.OutsideColumns {

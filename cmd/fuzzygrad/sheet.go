@@ -20,12 +20,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// A predictionSheet lays out predictions as columns: the kept ones, the label, then the numbers.
+// A predictionSheet lays out predictions as columns: the kept ones, the label, the numbers, then any reasons.
 type predictionSheet struct {
 	model                        *models.Model
 	kept, textNames, numberNames []string
 	numberFields                 []datasets.Field // which spell the numbers
-	level                        float64          // of the intervals, or 0 for none
+	reasons                      reasonColumns
+	level                        float64 // of the intervals, or 0 for none
 	raw, terminal                bool
 	rows                         int // written so far
 }
@@ -91,7 +92,9 @@ func (s *predictionSheet) addStatistics() {
 	}
 }
 
-func (s *predictionSheet) header() []string { return slices.Concat(s.textNames, s.numberNames) }
+func (s *predictionSheet) header() []string {
+	return slices.Concat(s.textNames, s.numberNames, s.reasons.names())
+}
 
 func (s *predictionSheet) check() error {
 	header := s.header()
@@ -195,6 +198,10 @@ func (s *predictionSheet) writeBlock(out *csv.Writer, data *datasets.Table, p *m
 	if err != nil {
 		return err
 	}
+	features, effects, err := s.reasons.columns(data)
+	if err != nil {
+		return err
+	}
 	texts := s.texts(data, p)
 	for i := range data.Rows() {
 		record = record[:0]
@@ -203,6 +210,11 @@ func (s *predictionSheet) writeBlock(out *csv.Writer, data *datasets.Table, p *m
 		}
 		for j := range s.numberFields {
 			record = append(record, s.numberFields[j].Format(values.At(i, j)))
+		}
+		for j, column := range features {
+			if record = append(record, s.text(column[i]), ""); effects[j][i] != nil {
+				record[len(record)-1] = strconv.FormatFloat(*effects[j][i], 'g', -1, 64)
+			}
 		}
 		_ = out.Write(record)
 	}
