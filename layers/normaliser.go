@@ -37,6 +37,9 @@ func (InverseLog) Weights(z graph.Expr) graph.Expr {
 // add up: MATLAB's wtsum. Its weights do not sum to 1, and are all 0 if no rule fires.
 type Unnormalised struct{}
 
+// Describe implements [Describer].
+func (Unnormalised) Describe() (name, formula string) { return "unnormalised", "strength" }
+
 // Weights implements [Normaliser].
 func (Unnormalised) Weights(z graph.Expr) graph.Expr { return z.Exp() }
 

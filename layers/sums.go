@@ -12,6 +12,9 @@ type Sums struct {
 	Inputs [][]int `json:"inputs"`
 }
 
+// Describe implements [Describer].
+func (Sums) Describe() (name, formula string) { return "sums", "sum(v[list]), for each list of inputs" }
+
 // Output implements [Module].
 func (s Sums) Output(x graph.Expr) graph.Expr {
 	g, width := x.Graph(), 0
