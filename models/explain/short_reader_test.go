@@ -15,8 +15,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 )
 
-// A calculator works short rules out on a row's cells, which are text. It knows only what was printed.
-type calculator struct {
+// A scorecard works short rules out on a row's cells, which are text. It knows only what was printed.
+type scorecard struct {
 	link    string
 	outputs []string
 	least   map[int]float64
@@ -25,7 +25,7 @@ type calculator struct {
 	degrees [][]func(cells map[string]string) float64
 }
 
-func (c *calculator) predict(cells map[string]string) []float64 {
+func (c *scorecard) predict(cells map[string]string) []float64 {
 	scores, total := slices.Clone(c.start), 0.0
 	for r, points := range c.points {
 		for k, p := range points {
@@ -69,8 +69,8 @@ func value(text string) float64 {
 	return math.NaN()
 }
 
-// A condition has the keys of one in JSON.
-type condition struct {
+// A shortCondition has the keys of one in JSON.
+type shortCondition struct {
 	Feature        string
 	Ramp           []float64
 	Fill           float64
@@ -80,7 +80,7 @@ type condition struct {
 	In, Categories []string
 }
 
-func (c condition) degree(cells map[string]string) float64 {
+func (c shortCondition) degree(cells map[string]string) float64 {
 	cell, truth := cells[c.Feature], map[bool]float64{true: 1}
 	if c.Categories != nil && !slices.Contains(c.Categories, cell) || c.Code != 0 && value(cell) == c.Code {
 		cell = ""
@@ -99,28 +99,28 @@ func (c condition) degree(cells map[string]string) float64 {
 	return truth[!slices.Contains(c.NotIn, cell)]
 }
 
-func (c *calculator) add(conditions []condition, points []float64) {
+func (c *scorecard) add(conditions []shortCondition, points []float64) {
 	var degrees []func(map[string]string) float64
-	for _, condition := range conditions {
-		degrees = append(degrees, condition.degree)
+	for _, each := range conditions {
+		degrees = append(degrees, each.degree)
 	}
 	c.points, c.degrees = append(c.points, points), append(c.degrees, degrees)
 }
 
-func calculatorOfJSON(t *testing.T, text []byte) *calculator {
+func scorecardOfJSON(t *testing.T, text []byte) *scorecard {
 	var book struct {
 		Exact  bool
 		Link   string
 		Start  []float64
 		Bounds [][2]*float64
 		Shown  []struct {
-			Conditions []condition
+			Conditions []shortCondition
 			Points     []float64
 		}
 	}
 	require.NoError(t, json.Unmarshal(text, &book))
 	require.True(t, book.Exact)
-	c := &calculator{link: book.Link, start: book.Start, least: map[int]float64{}}
+	c := &scorecard{link: book.Link, start: book.Start, least: map[int]float64{}}
 	for k, bounds := range book.Bounds {
 		if bounds[0] != nil {
 			c.least[k] = *bounds[0]
@@ -142,8 +142,8 @@ func split(words []string, separator string) (parts [][]string) {
 	return append(parts, words)
 }
 
-// names returns what some words stand for, with "" for missing.
-func names(words ...string) (all []string) {
+// unquoted returns what some words stand for, with "" for missing.
+func unquoted(words ...string) (all []string) {
 	for _, word := range words {
 		if name, err := strconv.Unquote(word); err == nil {
 			word = name
@@ -155,8 +155,8 @@ func names(words ...string) (all []string) {
 	return all
 }
 
-func calculatorOfText(t *testing.T, text string) *calculator {
-	c, inputs, ramps := &calculator{least: map[int]float64{}}, map[string]*condition{}, map[string][]float64{}
+func scorecardOfText(t *testing.T, text string) *scorecard {
+	c, inputs, ramps := &scorecard{least: map[int]float64{}}, map[string]*shortCondition{}, map[string][]float64{}
 	points := func(words []string) []float64 {
 		if len(c.outputs) == 1 {
 			return []float64{value(words[0])}
@@ -174,12 +174,12 @@ func calculatorOfText(t *testing.T, text string) *calculator {
 		}
 		switch w[0] {
 		case "input":
-			in := &condition{Feature: names(w[1])[0]}
+			in := &shortCondition{Feature: unquoted(w[1])[0]}
 			inputs[w[1]] = in
 			for _, item := range split(w[2:], ";") {
 				switch parts, said := split(item, ":"), strings.Join(item, " "); {
 				case item[0] == "categories" && len(parts) == 2:
-					in.Categories = names(parts[1]...)
+					in.Categories = unquoted(parts[1]...)
 				case len(parts) == 2:
 					name, ramp := w[1]+" "+strings.Join(parts[0], " "), []float64{value(parts[1][2]), value(parts[1][4])}
 					require.NotContains(t, ramps, name, "a term is defined once")
@@ -207,13 +207,13 @@ func calculatorOfText(t *testing.T, text string) *calculator {
 		case "START":
 			c.start = points(w[1:])
 		case "IF":
-			var conditions []condition
+			var conditions []shortCondition
 			halves := split(w[1:], "THEN")
 			for _, words := range split(halves[0], "AND") {
 				in, is := *inputs[words[0]], words[2:]
 				in.Ramp = ramps[words[0]+" "+strings.Join(is, " ")]
 				not := is[0] == "not"
-				listed := names(slices.DeleteFunc(slices.Clone(is), func(word string) bool { return word == "not" || word == "one" || word == "of" })...)
+				listed := unquoted(slices.DeleteFunc(slices.Clone(is), func(word string) bool { return word == "not" || word == "one" || word == "of" })...)
 				if in.In = listed; not {
 					in.In, in.NotIn = nil, listed
 				}

@@ -85,7 +85,7 @@ func TestPrintedShortRulesGiveThePredictions(t *testing.T) {
 	forEachShort(t, func(t *testing.T, m *models.Model, data *datasets.Table, cells [][]string) {
 		p, book := testkit.Must(m.Predict(data))(t), rulesOf(t, m, data, explain.Limits{Rules: 1, Conditions: 1})
 		texts += book.String()
-		for _, c := range []*calculator{calculatorOfText(t, book.String()), calculatorOfText(t, fullText(t, m)), calculatorOfJSON(t, testkit.Must(json.Marshal(book))(t))} {
+		for _, c := range []*scorecard{scorecardOfText(t, book.String()), scorecardOfText(t, fullText(t, m)), scorecardOfJSON(t, testkit.Must(json.Marshal(book))(t))} {
 			for i, row := range cells {
 				named := map[string]string{}
 				for j, cell := range row {
@@ -192,7 +192,7 @@ func predictAt(t *testing.T, m *models.Model, row []float64) []float64 {
 
 func TestEachStatementAboutADenseModelHolds(t *testing.T) {
 	for _, name := range []string{"diabetes", "wine"} {
-		data, spec := testkit.Must(datasets.Builtin(name))(t), models.Dense()
+		data, spec := testkit.Must(datasets.Load(name))(t), models.Dense()
 		spec.Choose, spec.Epochs = nil, 30
 		m := testkit.Must(spec.Fit(t.Context(), data))(t)
 		p, weights := testkit.Must(m.Predict(data))(t), testkit.Must(m.RuleWeights(data))(t)
