@@ -74,7 +74,7 @@ func networks(task datasets.Task) map[string]models.Spec {
 		}
 	}
 	for _, head := range []losses.Head{losses.Pinball{Quantiles: []float64{0.4, 0.5, 0.6}}, losses.Gaussian{}, losses.Poisson{}} {
-		for _, spec := range []models.Spec{models.Auto(), models.IT2TSK(), models.StackedTSK()} {
+		for _, spec := range []models.Spec{models.Dense(), models.IT2TSK(), models.StackedTSK()} {
 			if spec.RegressionLoss = head; task == datasets.Regression {
 				all[fmt.Sprintf("%s %T", spec.Name, head)] = brief(spec)
 			}

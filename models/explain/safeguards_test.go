@@ -19,7 +19,7 @@ import (
 
 func TestABlankCategoryIsANamedState(t *testing.T) {
 	data := read(t, string(testkit.Must(os.ReadFile("testdata/blank-kind.csv"))(t))) // y is 100 where kind is blank, and else 10 or 20
-	m := testkit.Must(models.Auto().Fit(t.Context(), data))(t)
+	m := testkit.Must(models.Dense().Fit(t.Context(), data))(t)
 	e := explainer(t, m)
 	assert.Regexp(t, `\+\d\d if kind is missing`, testkit.Must(e.Rules(data, explain.Brief()))(t).String())
 
