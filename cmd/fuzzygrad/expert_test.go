@@ -21,9 +21,9 @@ func TestTheFlagsOfAnExpert(t *testing.T) {
 	assert.Regexp(t, `^prediction,lower,upper\n\d{3}\.?\d*,\d+\.?\d*,\d{3}`, s.run("predict m.json diabetes --interval 0.9"))
 
 	assert.Regexp(t, `^prediction,reason_1,effect_1,reason_2,effect_2\n[\d.]+,\w+,-?[\d.]+,\w+,-?[\d.]+\n`, s.run("predict m.json diabetes --reasons 2"))
-	first := s.json("explain m.json diabetes --row 1")["contributions"].([]any)[0].(object)
+	contributions := s.json("explain m.json diabetes --row 1")["contributions"].(object)
 	columns := s.json("predict m.json diabetes --reasons 1")["columns"].(object)
-	assert.Equal(t, first["feature"], columns["reason_1"].([]any)[0])
+	assert.InDelta(t, contributions[columns["reason_1"].([]any)[0].(string)], columns["effect_1"].([]any)[0], 1e-9)
 
 	assert.Regexp(t, `threshold +class_1 from a probability of 0\.`, s.run("train wine --model short --positive class_1 --cost 10:1 --out w.json"))
 	for line, want := range map[string]string{
