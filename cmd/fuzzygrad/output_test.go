@@ -88,7 +88,7 @@ func TestLikelyMistakesInTrainingAreWarnedOf(t *testing.T) {
 		{"visits.csv", "", "give --task classification", " --task regression"},
 		{"visits.csv", "", "give --group or --ignore", " --group patient"},
 		{"visits.csv", " --test ./visits.csv", "--test names the training data", " --holdout 0.5"},
-		{"rare.csv", " --epochs 100", `recall is 0 for "rare" in the training rows; try --class-weight balanced`, " --class-weight balanced"},
+		{"rare.csv", " --epochs 100", `recall is 0 for "rare" in the training rows; try --positive CLASS with --recall 0.8`, " --class-weight balanced"},
 	} {
 		_, stderr, _ := s.try("train " + c.data + brief + c.flags)
 		assert.Contains(t, stderr, c.want)
