@@ -49,6 +49,7 @@ func Example() {
 	// Rule 2 covers 42% of the training rows
 	//   IF    cholesterol is high (about 280, give or take 35)
 	//   AND   pain is none
-	//   THEN  risk is about 30
+	//   THEN  risk is about 28.4 (the model's prediction at the rule's centre)
+	//         from its centre: -22 if pain is typical; +1.6 with 100 more cholesterol
 	// rule 2 has a weight of 0.96, and the risk is 29.1
 }

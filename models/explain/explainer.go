@@ -298,4 +298,6 @@ func (e *Explainer) scores(h graph.Expr) graph.Expr {
 }
 
 // summing reports whether the weights sum to 1, so that the rules can take in what is added to all.
-func (e *Explainer) summing() bool { return e.weightNorm == nil && !e.weightReLU }
+func (e *Explainer) summing() bool {
+	return e.weightNorm == nil && !e.weightReLU && e.net.Antecedent.Normaliser != layers.Unnormalised{}
+}

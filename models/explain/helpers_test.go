@@ -78,6 +78,7 @@ func specs() map[string]models.Spec {
 		"weight norm and ReLU": func(s *models.Spec) { s.WeightNorm, s.WeightReLU = true, true },
 		"front":                func(s *models.Spec) { s.Front = models.DenseFront{Widths: []int{4, 3}} },
 		"float32":              func(s *models.Spec) { s.Precision = graph.Float32 },
+		"unnormalised":         func(s *models.Spec) { s.Normaliser, s.BatchNorm = layers.Unnormalised{}, false },
 		"one rule":             func(s *models.Spec) { s.Rules = 1 },
 		"support":              func(s *models.Spec) { s.Order, s.LeastSquares = 5, models.DefaultLeastSquares() },
 	} {

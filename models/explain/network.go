@@ -205,7 +205,7 @@ func same(a, b []float64) bool { return len(a) == len(b) && floats.EqualApprox(a
 
 // isMean reports whether the layer gives, once, a weighted mean of its conclusions. Those can then take any units.
 func (l *ruleLayer) isMean() bool {
-	return l.uses == 1 && !l.opaque && l.at(layers.AtWeights, layers.AtOutputs) == nil
+	return l.uses == 1 && !l.opaque && l.at(layers.AtWeights, layers.AtOutputs) == nil && l.antecedent.Normaliser != layers.Unnormalised{}
 }
 
 // learnedOutputs describes the conclusions of a layer that gives some learned features.

@@ -17,6 +17,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
 	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 	"github.com/fuzzygrad/fuzzygrad/internal/units"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // An Explanation gives the reasons for one score of one row:
@@ -141,7 +142,7 @@ func (e *Explainer) explain(data *datasets.Table, row, output int) (_ *Explanati
 	} else if err != nil {
 		return nil, err
 	}
-	x := &Explanation{Row: row, Scores: map[string]float64{}, Notes: append(one.Notes, e.cautions(one, p)...), weighted: e.weightNorm == nil, split: e.net != nil}
+	x := &Explanation{Row: row, Scores: map[string]float64{}, Notes: append(one.Notes, e.cautions(one, p)...), weighted: e.net != nil && e.weightNorm == nil && e.net.Antecedent.Normaliser != layers.Unnormalised{}, split: e.net != nil}
 	for k, o := range e.outputs {
 		x.Scores[o.name] = p.Values.At(0, k)
 	}

@@ -137,7 +137,7 @@ func TestAConstantColumnHasNoImportance(t *testing.T) {
 	forEachModel(t, func(t *testing.T, m *models.Model, data *datasets.Table) {
 		data = data.Subset([]int{1, 2, 4, 5, 7})
 		data.Features[0].Values = []float64{251234.7, 251234.7, math.NaN(), 251234.7, 251234.7} // which did vary in training
-		if m.Summary().Model == "auto" {                                                        // to such a model a missing price is another value
+		if name := m.Summary().Model; name == "auto" || name == "dense" {                       // to such a model a missing price is another value
 			data.Features[0].Values[2] = 251234.7
 		}
 		ranking, total := testkit.Must(explainer(t, m).Importance(t.Context(), data))(t), 0.0

@@ -44,7 +44,9 @@ func TestRulesOfEveryModel(t *testing.T) {
 			shares, rows = shares+*r.Share, rows+r.Evidence.Rows
 			assert.Len(t, r.Conclusions, len(data.Targets))
 		}
-		assert.InDelta(t, 1, shares, 1e-9)
+		if m.Network().Antecedent.Normaliser != (layers.Unnormalised{}) {
+			assert.InDelta(t, 1, shares, 1e-9)
+		}
 		assert.Equal(t, data.Rows()-m.Summary().UnfiredRows, rows)
 		short := rulesOf(t, m, data, explain.Limits{Rules: 2, Conditions: 1, Trends: 1})
 		assert.NotRegexp(t, `NaN|Inf|%!`, book.String()+short.String())

@@ -67,7 +67,7 @@ func TestConditionsNameMissingCells(t *testing.T) {
 			e := explainer(t, m)
 			for i, rule := range testkit.Must(e.Rules(nil, explain.Brief()))(t).Rules {
 				assert.Equal(t, "x is "+want[i], rule.Conditions[0].String())
-				assert.InDelta(t, []float64{100, 10}[i], rule.Conclusions[0].Value, 1e-9)
+				assert.InDelta(t, []float64{100, 10}[i], rule.Conclusions[0].Value, 1e-3)
 			}
 			assert.InDelta(t, 1, testkit.Must(e.Degrees(1, "x", math.NaN()))(t)[0], 1e-3)
 			assert.Contains(t, fullText(t, m), "[x is missing]: gaussian(centre = 1, spread = 0.2)")

@@ -31,12 +31,15 @@ func TestDatesAndDurationsAreShownAsSuch(t *testing.T) {
 		text string
 		want []string
 	}{
-		"conditions": {testkit.Must(explainer(t, written(t, data, rule)).Rules(data, explain.Brief()))(t).String(), []string{
+		"conditions": {testkit.Must(explainer(t, written(t, data, rule)).Rules(nil, explain.Brief()))(t).String(), []string{
 			`ordered is very early \(about 2024-01-31, give or take 30 days\)`, `wait is very long \(about 200:00:00, give or take 1:30:00\)`,
-			`arrived is about 2024-02-07`, `really averages 2024-06-0\d`, `is within 30 days`,
+			`arrived is about 2024-02-07`,
+		}},
+		"rows": {rulesOf(t, written(t, data, rule), data, explain.Brief()).String(), []string{
+			`2024-01-31 to 2024-09-24 in 80% of its rows`, `really averages 2024-06-0\d`,
 		}},
 		"trends": {testkit.Must(explainer(t, linear).Rules(nil, explain.Brief()))(t).String(), []string{
-			`\+100 days for each 100 days that ordered is later`, `\+4.2 days for each 100:00:00 more wait`,
+			`\+100 days with ordered 100 days later`, `\+4.2 days with 100:00:00 more wait`,
 		}},
 		"row": {testkit.Must(explainer(t, linear).Row(data, 1))(t).String(), []string{
 			`arrived is 2024-01-13. In the data it is 2024-01-13.`, `ordered +2024-01-04 +2024-05-29 +-14\d days`, `wait +168:00:00 +108:00:00 +\+\d days`,
