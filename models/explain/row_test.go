@@ -55,7 +55,7 @@ func TestContributionsLeadFromTheAverageRowToTheScore(t *testing.T) {
 			assert.InDelta(t, x.Score, x.Baseline+direct+x.Raised, 1e-12*max(1, math.Abs(x.Score)))
 			assert.InDelta(t, x.Baseline, x.Average+byRules, 1e-12*max(1, math.Abs(x.Score)))
 			assert.InDelta(t, atMean.Values.At(0, k), x.Average, tolerance)
-			if m.Network().At(layers.AtWeights) == nil {
+			if n := m.Network(); n.At(layers.AtWeights) == nil && n.Antecedent.Normaliser != (layers.Unnormalised{}) {
 				baseline := 0.0
 				for r, w := range x.RuleWeights {
 					baseline += w * saysAtMean.At(r, k)

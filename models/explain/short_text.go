@@ -248,7 +248,7 @@ func (x *Explanation) pointsText() string {
 	for _, f := range x.Fired {
 		sum, size = sum+f.Weight*f.Score, max(size, math.Abs(f.Score))
 	}
-	number := func(v float64) string { return units.About("", v, size/100) }
+	number := func(v float64) string { return units.About("", v, cmp.Or(size, math.Abs(x.Start))/100) }
 	rows := [][]string{{"rule", "degree", "× points", "= adds", "if"}, {"START", "", "", signed(literal("", x.Start))}}
 	for _, f := range x.Fired {
 		rows = append(rows, []string{strconv.Itoa(f.Rule), units.About("", f.Weight, 0.01), signed(literal("", f.Score)), signed(number(f.Weight * f.Score)), premise(f.Conditions)})

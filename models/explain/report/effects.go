@@ -93,19 +93,23 @@ func (r *Report) dependence(column int, values []float64) (*mat.Dense, error) {
 	if !slices.ContainsFunc(weights, func(w float64) bool { return w > 0 }) {
 		weights = nil
 	}
-	changed, means := &datasets.Table{Features: slices.Clone(rows.Features)}, []float64{}
-	for _, v := range values {
-		changed.Features[column].Values = slices.Repeat([]float64{v}, rows.Rows())
-		p, err := r.model.Predict(changed)
-		if err != nil {
-			return nil, err
-		}
-		all := cmp.Or(p.Probabilities, p.Values)
-		for k := range all.RawMatrix().Cols {
-			means = append(means, stat.Mean(mat.Col(nil, k, all), weights))
-		}
+	n, changed := rows.Rows(), &datasets.Table{Features: slices.Clone(rows.Features)}
+	for j, c := range changed.Features { // a copy of the rows for each value
+		changed.Features[j].Values = slices.Repeat(c.Values, len(values))
 	}
-	return mat.NewDense(len(values), len(means)/len(values), means), nil
+	for i := range n * len(values) {
+		changed.Features[column].Values[i] = values[i/n]
+	}
+	p, err := r.model.Predict(changed)
+	if err != nil {
+		return nil, err
+	}
+	all := cmp.Or(p.Probabilities, p.Values)
+	means := mat.NewDense(len(values), all.RawMatrix().Cols, nil)
+	means.Apply(func(i, k int, _ float64) float64 {
+		return stat.Mean(mat.Col(nil, 0, all.Slice(i*n, (i+1)*n, k, k+1)), weights)
+	}, means)
+	return means, nil
 }
 
 // marks reports whether the model tells a feature's missing cells from all others.

@@ -32,6 +32,9 @@ func (r *Report) mentioned() []string {
 // sets draws a panel for each feature. Ten rules' sets would hide one another, so
 // it draws only those of the rules that mention the feature, if any does.
 func (r *Report) sets(features []string) (*Figure, error) {
+	if r.isShort() && len(r.rules) == 0 {
+		return nil, absentError("the model has only START, and no conditions")
+	}
 	if r.features == nil || r.weights == nil {
 		return nil, absentError("the network does not begin with plain sets on your columns; choose another kind, such as importance")
 	}
