@@ -24,10 +24,9 @@ type Prediction struct {
 	Statistics *mat.Dense
 
 	// Labels holds the classes with the greatest output, unless there is a [Threshold], and
-	// Probabilities the
-	// softmax of Logits, in the order of [Model.Classes]. The logits are the raw
-	// outputs or, if those were fitted by squared error, a calibrated multiple of
-	// them. All three are nil for regression.
+	// Probabilities the softmax of Logits, in the order of [Model.Classes]. The logits are the
+	// raw outputs or, if those were fitted by squared error, a calibrated multiple of them.
+	// All three are nil for regression.
 	Labels                []string
 	Logits, Probabilities *mat.Dense
 
