@@ -93,7 +93,7 @@ func (x *Explanation) firedLayersText() string {
 	if x.Fired == nil {
 		return ""
 	}
-	rows := [][]string{{"rule", "weight", "is mainly for rows where"}}
+	rows := [][]string{{"rule", "weight", "its sets favour cases where"}}
 	for _, f := range x.Fired {
 		rows = append(rows, []string{ruleName(f.Layer, f.Rule), percent(f.Weight), f.mainly()})
 	}
@@ -105,7 +105,7 @@ func (x *Explanation) firedText(number func(float64) string) string {
 	if !x.weighted {
 		weight = func(w float64) string { return fmt.Sprintf("%.2f", w) }
 	}
-	rows, rest := [][]string{{"rule", "weight", "alone says", "is mainly for rows where"}}, floats.Sum(x.RuleWeights)
+	rows, rest := [][]string{{"rule", "weight", "alone says", "its sets favour cases where"}}, floats.Sum(x.RuleWeights)
 	for _, f := range x.Fired {
 		rows = append(rows, []string{strconv.Itoa(f.Rule), weight(f.Weight), cmp.Or(plain(f.Class), number(f.Score)), f.mainly()})
 		rest -= f.Weight

@@ -69,7 +69,7 @@ func TestTheClevelandStudy(t *testing.T) {
 	require.Zero(t, code, stderr)
 	assert.Contains(t, stdout, "cleveland, 30 rows")
 	assert.Regexp(t, `article distilled .* [+-]\d+\.\d\d +[+-]\d+\.\d\d +\+3\.50\n`, stdout)
-	assert.Regexp(t, `(IF|AND) +age is (very )?(low|medium|high) \(about \d+`, stdout)
+	assert.Regexp(t, `(IF|AND) +age is (very )?(low|medium|high) \(\d+ to \d+ in `, stdout)
 	assert.Regexp(t, `THEN +class is (0|1-3|4) \(`, stdout)
 	assert.Contains(t, stdout, "Row 1: the model predicts that class is ")
 }
