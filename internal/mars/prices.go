@@ -10,6 +10,7 @@ import (
 // prices holds what a rule must gain, in nats.
 type prices struct {
 	rule, term float64 // for one of a single term, and for each further term
+	ramp       float64 // for a second ramp that goes the same way on a feature
 	narrow     float64 // at most, for a ramp between near knots
 	level      float64 // for each nat that it takes to name a set of categories
 }
@@ -18,7 +19,7 @@ func pricesFor(d Data) prices {
 	unit := 1 + 0.25*float64(max(0, len(d.Targets)-2))
 	// In a long table, a sure gain can be too small to be worth reading.
 	slight := 5e-5 * floats.Sum(d.Weights)
-	return prices{rule: unit*0.75 + slight, term: unit*3 + slight/2, narrow: unit * 5, level: unit * 0.5}
+	return prices{rule: unit*0.75 + slight, term: unit*3 + slight/2, ramp: unit*1.5 + slight/2, narrow: unit * 5, level: unit * 0.5}
 }
 
 func (s *search) price(terms []Term) float64 {

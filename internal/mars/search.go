@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 )
 
@@ -60,6 +58,9 @@ func Search(ctx context.Context, d Data, limits Limits, rng *rand.Rand) ([]Rule,
 			break
 		}
 	}
+	if err := s.shareRamps(ctx); err != nil {
+		return nil, err
+	}
 	return s.rules, s.solve(ctx, exactly)
 }
 
@@ -77,30 +78,6 @@ func (s *search) grow(ctx context.Context, limit int) error {
 			break
 		}
 		s.add(Rule{Terms: best.terms})
-		if err := s.solve(ctx, roughly); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// prune removes the rule of least worth, until all are worth their price and within the limit.
-// By Wald's approximation, the loss rises by |points|² / 2(H⁻¹)ₖₖ without rule k.
-func (s *search) prune(ctx context.Context) error {
-	for len(s.rules) > 1 {
-		l := factorise(s.hessian(s.meanCurvature()), len(s.rules))
-		worth := make([]float64, len(s.rules)-1)
-		for k, r := range s.rules[1:] {
-			unit := make([]float64, len(s.rules))
-			unit[k+1] = 1
-			l.forward(unit)
-			worth[k] = floats.Dot(r.Points, r.Points)/floats.Dot(unit, unit)/2 - s.price(r.Terms)
-		}
-		least := floats.MinIdx(worth)
-		if worth[least] > 0 && len(worth) <= s.limits.Rules {
-			break
-		}
-		s.remove(least + 1)
 		if err := s.solve(ctx, roughly); err != nil {
 			return err
 		}

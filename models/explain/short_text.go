@@ -57,7 +57,8 @@ func literal(unit datasets.Unit, v float64) string {
 	return strconv.FormatFloat(v, 'g', -1, 64)
 }
 
-// nameRamps names those that go the same way on a feature by how far out their middles lie.
+// nameRamps names those that go the same way on a feature by how far out their middles lie. If one lies within
+// another, neither is further out: the wider of two is then "broadly" so, and more than two are numbered.
 func (s *shortModel) nameRamps() {
 	grades := [][]string{{""}, {"", "very "}, {"fairly ", "", "very "}, {"fairly ", "", "very ", "extremely "}}
 	s.names = make([]string, len(s.Terms))
@@ -74,12 +75,28 @@ func (s *shortModel) nameRamps() {
 		slices.SortStableFunc(terms, func(a, b int) int {
 			return key[1] * cmp.Compare(s.Terms[a].Ramp[0]+s.Terms[a].Ramp[1], s.Terms[b].Ramp[0]+s.Terms[b].Ramp[1])
 		})
+		nested := false
+		for i, t := range terms[1:] {
+			a, b := s.Terms[terms[i]].Ramp, s.Terms[t].Ramp
+			nested = nested || (b[0]-a[0])*(b[1]-a[1]) < 0
+		}
 		for rank, t := range terms {
-			if s.names[t] = fmt.Sprint(word, "_", rank+1); len(terms) <= len(grades) {
+			switch {
+			case !nested && len(terms) <= len(grades):
 				s.names[t] = grades[len(terms)-1][rank] + word
+			case len(terms) > 2:
+				s.names[t] = fmt.Sprint(word, "_", rank+1)
+			case s.width(t) > s.width(terms[1-rank]):
+				s.names[t] = "broadly " + word
+			default:
+				s.names[t] = word
 			}
 		}
 	}
+}
+
+func (s *shortModel) width(term int) float64 {
+	return math.Abs(s.Terms[term].Ramp[1] - s.Terms[term].Ramp[0])
 }
 
 func (s *shortModel) conditions(rule int) (all []Condition) {
