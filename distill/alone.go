@@ -2,6 +2,7 @@ package distill
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -12,7 +13,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
 
-// FitAlone trains the recipe's student with no teacher, on plain cross-entropy.
+// FitAlone trains the recipe's student with no teacher: on plain cross-entropy or,
+// if it would be taught through its rows, as [models.Spec.Fit] does.
 func (r Recipe) FitAlone(ctx context.Context, data *datasets.Table) (_ *models.Model, err error) {
 	defer guard.Recover("distill", &err)
 	if err := checkCall(ctx, data); err != nil {
@@ -23,16 +25,31 @@ func (r Recipe) FitAlone(ctx context.Context, data *datasets.Table) (_ *models.M
 
 // A remedy is an ordinary way to keep a student from overfitting.
 type remedy struct {
-	penalty    float64 // on the sum of the squared slopes
-	smoothing  float64 // of the labels
-	frozenSets bool
+	penalty      float64 // on the sum of the squared slopes
+	smoothing    float64 // of the labels
+	frozenSets   bool
+	oneCondition bool // in each short rule
+}
+
+// remedies returns those that suit the student, after none at all.
+func (r Recipe) remedies(data *datasets.Table) []remedy {
+	switch s := r.Student; {
+	case !r.byTable(data):
+		return []remedy{{}, {penalty: 0.01}, {smoothing: 0.1}, {penalty: 0.001, frozenSets: true}}
+	case growsRules(s):
+		return []remedy{{}, {oneCondition: true}}
+	case s.Choose != nil || s.Simpler != nil:
+		return []remedy{{}}
+	}
+	return []remedy{{}, {penalty: 0.01}, {penalty: 0.001, frozenSets: true}}
 }
 
 // FitTuned trains the student with no teacher, in whichever of four ways does
 // best on a held-out quarter of data: plainly; with a penalty of 0.01 on the
 // squared slopes; with labels smoothed by 0.1; or with frozen sets and a penalty
 // of 0.001. Much of what distillation gains is regularisation, so this is the
-// fair baseline.
+// fair baseline. Short rules try one condition each instead, and a student that
+// makes its own choices is left to them.
 func (r Recipe) FitTuned(ctx context.Context, data *datasets.Table) (_ *models.Model, err error) {
 	defer guard.Recover("distill", &err)
 	if err := checkCall(ctx, data); err != nil {
@@ -50,35 +67,51 @@ func (r Recipe) bestRemedy(ctx context.Context, data *datasets.Table) (best reme
 		return best, err
 	}
 	train, test := r.holdOut(data, 0.25)
-	if !r.canChoose(train, test) {
+	remedies := r.remedies(data)
+	if len(remedies) == 1 || test.Validate() != nil {
 		return best, nil
 	}
 	var top evaluate.Scores
-	for i, candidate := range []remedy{{}, {penalty: 0.01}, {smoothing: 0.1}, {penalty: 0.001, frozenSets: true}} {
+	for i, candidate := range remedies {
 		m, err := r.regularised(ctx, train, candidate)
-		if err != nil {
-			return best, err
+		if err != nil && i == 0 { // too few rows are left; any other cause will come up again
+			return best, ctx.Err()
+		}
+		if err != nil { // it does not suit this network
+			continue
 		}
 		s, err := evaluate.Score(m, test)
 		if err != nil {
 			return best, err
 		}
-		if i == 0 || s.Accuracy > top.Accuracy || s.Accuracy == top.Accuracy && s.LogLoss < top.LogLoss {
+		if i == 0 || better(s, top) {
 			best, top = candidate, s
 		}
 	}
 	return best, nil
 }
 
-// canChoose reports whether there are rows enough to train on and to judge by.
-func (r Recipe) canChoose(train, test *datasets.Table) bool {
-	_, _, err := r.draft(train)
-	return err == nil && test.Validate() == nil
+func better(s, than evaluate.Scores) bool {
+	if s.Task == datasets.Regression {
+		return s.R2 > than.R2
+	}
+	return s.Accuracy > than.Accuracy || s.Accuracy == than.Accuracy && s.LogLoss < than.LogLoss
 }
 
 func (r Recipe) regularised(ctx context.Context, data *datasets.Table, with remedy) (*models.Model, error) {
 	if with.frozenSets {
 		r.Student.Frozen = slices.Concat(r.Student.Frozen, []graph.Role{graph.Centre, graph.Spread})
+	}
+	if s := r.Student; r.byTable(data) {
+		if with.oneCondition {
+			s.Conditions = 1
+		}
+		if with.penalty > 0 { // a spec's penalty is divided by 2N
+			s.Penalty = map[graph.Role]float64{}
+			maps.Copy(s.Penalty, r.Student.Penalty)
+			s.Penalty[graph.Slope] += 2 * float64(data.Rows()) * with.penalty
+		}
+		return s.Fit(ctx, data)
 	}
 	d, p, err := r.draft(data)
 	if err != nil {

@@ -69,7 +69,7 @@ func DefaultCNN() CNN {
 
 // Teacher implements [Source].
 func (c CNN) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (Teacher, error) {
-	if err := checkCall(ctx, train); err != nil {
+	if err := cmp.Or(checkCall(ctx, train), checkClasses(train, "the CNN")); err != nil {
 		return nil, err
 	}
 	inputs, inputErr := prep.Fit(train.Features, prep.Standard)
@@ -78,7 +78,7 @@ func (c CNN) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (T
 		return nil, errs.Wrap(err, "distill")
 	}
 	train = train.Subset(labelledRows(train))
-	if err := checkClasses(train); err != nil {
+	if err := checkTargets(train); err != nil {
 		return nil, err
 	}
 	net := NewConvNet(len(inputs), len(outputs), rand.New(rand.NewPCG(seed, streamWeights)))
@@ -98,15 +98,6 @@ func (c CNN) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (T
 	}
 	width := len(inputs) * filterWidth * firstFilters
 	return cnnTeacher{train.Schema(), inputs, rowwise.New(c.Training.Precision, width, net.Logits)}, nil
-}
-
-func labelledRows(data *datasets.Table) (rows []int) {
-	for row, label := range data.Labels() {
-		if label >= 0 {
-			rows = append(rows, row)
-		}
-	}
-	return rows
 }
 
 type cnnTeacher struct {

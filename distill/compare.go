@@ -54,7 +54,7 @@ func (r Recipe) Compare(ctx context.Context, data *datasets.Table, p evaluate.Pl
 // CompareOn is [Recipe.Compare] for one given split.
 func (r Recipe) CompareOn(ctx context.Context, train, test *datasets.Table) (_ *Comparison, err error) {
 	defer guard.Recover("distill", &err)
-	if err := checkClasses(test); err != nil {
+	if err := checkTargets(test); err != nil {
 		return nil, errs.Wrap(err, "distill: the test rows")
 	}
 	result, err := r.Fit(ctx, train)
@@ -93,12 +93,19 @@ func Score(t Teacher, data *datasets.Table) (_ evaluate.Scores, err error) {
 	if t == nil {
 		return evaluate.Scores{}, errNoTeacher
 	}
-	if err := checkClasses(data); err != nil {
+	if err := checkTargets(data); err != nil {
 		return evaluate.Scores{}, err
 	}
-	logits, err := ask(t, data, t.Classes())
+	if classes := t.Classes(); len(classes) > 0 && data.Task() == datasets.Classification { // the rows may lack some
+		logits, err := ask(t, data, datasets.Schema{Targets: []datasets.Field{{Levels: classes}}})
+		if err != nil {
+			return evaluate.Scores{}, err
+		}
+		return evaluate.ScoreLogits(logits, classes, data)
+	}
+	values, err := ask(t, data, data.Schema())
 	if err != nil {
 		return evaluate.Scores{}, err
 	}
-	return evaluate.ScoreLogits(logits, t.Classes(), data)
+	return evaluate.ScoreValues(values, data)
 }

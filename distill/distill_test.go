@@ -243,7 +243,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		_, err := r.Fit(t.Context(), iris(t))
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := distill.Recommended().Fit(t.Context(), testkit.Must(datasets.Load("diabetes"))(t))
+	_, err := distill.Article().Fit(t.Context(), testkit.Must(datasets.Load("diabetes"))(t))
 	assert.ErrorContains(t, err, "needs a target of classes")
 }
 

@@ -3,7 +3,6 @@ package distill
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
@@ -55,10 +54,13 @@ func (r Recipe) Fit(ctx context.Context, data *datasets.Table) (_ *Result, err e
 	}
 	if _, ok := result.Teacher.(lookup); ok && r.Copies > 0 {
 		r.Copies = 0
-		result.Notes = append(result.Notes, "there is no transfer set, as given logits cannot label new rows")
+		result.Notes = append(result.Notes, "there is no transfer set, as given "+answerFor(data.Schema())+"s cannot label new rows")
 	}
 	if _, ok := r.Teacher.(given); ok && r.weighsClasses() {
 		result.Notes = append(result.Notes, "a given teacher does not heed class weights, so they will do little for its student")
+	}
+	if r.byTable(data) {
+		result.Notes = append(result.Notes, r.tableNotes()...)
 	}
 	if r.Guard > 0 {
 		score, err := r.trial(ctx, data)
@@ -67,8 +69,7 @@ func (r Recipe) Fit(ctx context.Context, data *datasets.Table) (_ *Result, err e
 		}
 		if score.favoursAlone() {
 			result.Distilled = false
-			result.Notes = append(result.Notes, fmt.Sprintf(
-				"kept the student that learnt alone: in a trial it won %.5g held-out rows from the distilled one and lost %.5g", score.alone, score.taught))
+			result.Notes = append(result.Notes, "kept the student that learnt alone: in a trial "+score.String())
 		}
 	}
 	if result.Distilled {
@@ -91,6 +92,11 @@ func (r Recipe) weighRows(data *datasets.Table) (Recipe, *datasets.Table, error)
 		return r, data, nil
 	}
 	whole := r
+	if r.byTable(data) { // only the weights are wanted, so the least of networks will do
+		s := models.TSK()
+		s.Rules, s.Order, s.Balanced, s.ClassWeights, s.MaxParameters = 1, 0, r.Student.Balanced, r.Student.ClassWeights, r.Student.MaxParameters
+		whole.Student = s
+	}
 	whole.Student.Validation = 0
 	d, p, err := whole.draft(data)
 	if err != nil {

@@ -18,14 +18,18 @@ import (
 type Recipe struct {
 	Teacher Source
 	// Student gives the network, its training and the seed of the whole recipe.
-	// Its ClassLoss is not used, and its class weights also apply to a teacher that
-	// is fitted here. Batches smaller than the table are drawn with replacement.
+	// Its class weights also apply to a teacher that is fitted here.
 	Student models.Spec
-	Loss    losses.Distillation
+	// Loss replaces a classifier's own, and batches smaller than the table are then drawn with
+	// replacement. In regression, or if it has a Form, Choose, Simpler or a threshold, the student keeps its
+	// own loss and is taught through its rows: the teacher's answers weigh Zeta, and the true targets Phi.
+	Loss losses.Distillation
+	// MoreRules lets short rules be more with a teacher than they are alone, up to the student's Rules.
+	MoreRules bool
 
 	// Copies of each training row, with normal Noise of that many standard
 	// deviations on each numeric feature, make a transfer set that only the
-	// teacher labels. Each batch then has as many of those rows as real ones.
+	// teacher labels. In all they count as much as the real rows.
 	Copies int
 	Noise  float64
 

@@ -3,14 +3,12 @@ package distill
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
@@ -66,11 +64,14 @@ func withReplacement(given, copies int, weights []float64) *models.Sampler {
 
 // teach trains the student on the distillation loss.
 func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher) (*models.Model, error) {
+	if r.byTable(data) {
+		return r.teachByTable(ctx, data, teacher)
+	}
 	d, p, err := r.draft(data)
 	if err != nil {
 		return nil, err
 	}
-	logits, err := ask(teacher, d.Rows(), data.Classes())
+	logits, err := ask(teacher, d.Rows(), data.Schema())
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +79,8 @@ func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher
 	p.Data = []*mat.Dense{p.Data[0], p.Data[1], logits}
 	if r.Copies > 0 {
 		rows, inputs := p.Data[0].Dims()
-		if cells := float64(r.Copies) * float64(rows*(inputs+len(data.Classes()))); cells > float64(r.Student.MaxParameters) {
-			return nil, fmt.Errorf("distill: %d copies of the table have %.3g values, above the limit of %d; "+
-				"take fewer, or raise MaxParameters (--limit parameters=N)", r.Copies, cells, r.Student.MaxParameters)
+		if err := r.checkCopies(rows * (inputs + len(data.Classes()))); err != nil {
+			return nil, err
 		}
 		p.Sampler = withReplacement(rows, r.Copies, weights)
 		transfer, err := r.transferSet(d, teacher)
@@ -120,32 +120,17 @@ func (r Recipe) teach(ctx context.Context, data *datasets.Table, teacher Teacher
 // teacher's classes for them, one-hot, and its logits.
 func (r Recipe) transferSet(d *models.Draft, teacher Teacher) ([]*mat.Dense, error) {
 	given := d.Rows()
-	rows := make([]int, r.Copies*given.Rows())
-	for i := range rows {
-		rows[i] = i / r.Copies
-	}
-	noisy, rng := given.Subset(rows), rand.New(rand.NewPCG(r.Student.Seed, streamNoise))
-	noisy.Targets = nil
-	for j, column := range noisy.Features {
-		known := slices.DeleteFunc(slices.Clone(given.Features[j].Values), math.IsNaN)
-		if column.Levels != nil || len(known) == 0 {
-			continue
-		}
-		size := r.Noise * stat.PopStdDev(known, nil)
-		for i := range column.Values {
-			column.Values[i] += size * rng.NormFloat64()
-		}
-	}
+	noisy := r.noisyCopies(given)
 	x, err := d.Encode(noisy)
 	if err != nil {
 		return nil, err
 	}
-	logits, err := ask(teacher, noisy, given.Classes())
+	logits, err := ask(teacher, noisy, given.Schema())
 	if err != nil {
 		return nil, err
 	}
-	y := mat.NewDense(len(rows), len(given.Classes()), nil)
-	for i := range rows {
+	y := mat.NewDense(noisy.Rows(), len(given.Classes()), nil)
+	for i := range noisy.Rows() {
 		y.Set(i, floats.MaxIdx(logits.RawRowView(i)), 1)
 	}
 	return []*mat.Dense{x, y, logits}, nil

@@ -1,6 +1,7 @@
 package distill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,16 +12,21 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// A Teacher maps rows to logits.
+// A Teacher maps rows to logits or, in regression, to values.
 type Teacher interface {
-	// Classes returns the labels that the logits stand for.
+	// Classes returns the labels that the logits stand for, or nil in regression.
 	Classes() []string
-	// Logits returns [N,C] for the rows of a table, which may lack its target.
+	// Logits returns [N,C] for the rows of a table, which may lack its target. In
+	// regression they are the values of the targets, in the table's order and units.
 	Logits(rows *datasets.Table) (*mat.Dense, error)
 }
+
+// A regressor is a teacher that names the targets of its values, which may then be in any order.
+type regressor interface{ targets() []string }
 
 // A Source makes a teacher from training rows. Cross-validation asks it anew in
 // each fold, so that the teacher has not seen the rows it is judged on.
@@ -46,10 +52,10 @@ func (g given) Teacher(context.Context, *datasets.Table, uint64) (Teacher, error
 	return g.teacher, nil
 }
 
-// FromModel returns a classifier as a teacher.
+// FromModel returns a model as a teacher. One with a head teaches its predictions, and not its other statistics.
 func FromModel(m *models.Model) (Teacher, error) {
-	if m.Validate() != nil || m.Classes() == nil {
-		return nil, errors.New("distill: a teacher must be a classifier")
+	if err := m.Validate(); err != nil {
+		return nil, errs.Wrap(err, "distill: the teacher")
 	}
 	return modelTeacher{m}, nil
 }
@@ -74,11 +80,13 @@ func (t modelTeacher) Logits(rows *datasets.Table) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.Logits, nil
+	return cmp.Or(p.Logits, p.Values), nil
 }
 
-// TSK is the source that fits a spec, usually of high order and by least
-// squares, to the classes. Its teacher gives the model's own logits.
+func (t modelTeacher) targets() []string { return prep.NamesOf(t.Schema().Targets) }
+
+// TSK is the source that fits a spec of any network to the targets. Its
+// teacher gives the model's own logits or values.
 type TSK struct{ Spec models.Spec }
 
 // Teacher implements [Source].
@@ -98,7 +106,7 @@ type Ordinal struct{ Spec models.Spec }
 
 // Teacher implements [Source].
 func (s Ordinal) Teacher(ctx context.Context, train *datasets.Table, seed uint64) (Teacher, error) {
-	if err := checkCall(ctx, train); err != nil {
+	if err := cmp.Or(checkCall(ctx, train), checkClasses(train, "the ordinal teacher")); err != nil {
 		return nil, err
 	}
 	index := datasets.Column{Field: datasets.Field{Name: train.Targets[0].Name}, Values: train.Targets[0].Values}
@@ -140,50 +148,86 @@ func checkCall(ctx context.Context, data *datasets.Table) error {
 	if ctx == nil {
 		return errors.New("distill: the context is nil")
 	}
-	return checkClasses(data)
+	return checkTargets(data)
 }
 
-func checkClasses(data *datasets.Table) error {
+func checkTargets(data *datasets.Table) error {
 	if err := data.Validate(); err != nil {
 		return errs.Wrap(err, "distill")
 	}
-	if data.Task() != datasets.Classification {
-		return errors.New("distill: distillation needs a target of classes; if it holds them, say so with --task classification")
+	if len(data.Targets) == 0 {
+		return errors.New("distill: the table has no target")
 	}
 	return nil
 }
 
-// ask returns a teacher's logits, checked, in the order of the given classes.
-func ask(t Teacher, rows *datasets.Table, classes []string) (*mat.Dense, error) {
+func checkClasses(data *datasets.Table, who string) error {
+	if data.Task() != datasets.Classification {
+		return fmt.Errorf("distill: %s needs a target of classes; choose another or, if the target holds classes, say so with --task classification", who)
+	}
+	return nil
+}
+
+// outputsOf names what a teacher must give for some data: its classes, or else its targets.
+func outputsOf(data datasets.Schema) (kind string, names []string) {
+	if data.Task() == datasets.Classification {
+		return "classes", data.Targets[0].Levels
+	}
+	return "targets", prep.NamesOf(data.Targets)
+}
+
+// ask returns a teacher's logits or values, checked, in the order of the classes or targets of the data.
+func ask(t Teacher, rows *datasets.Table, data datasets.Schema) (*mat.Dense, error) {
+	kind, wanted := outputsOf(data)
 	known := t.Classes()
-	if !slices.Equal(slices.Sorted(slices.Values(known)), slices.Sorted(slices.Values(classes))) {
-		return nil, fmt.Errorf("distill: the teacher has the classes %q, but the data has %q", known, classes)
+	switch classifies := data.Task() == datasets.Classification; {
+	case classifies && len(known) == 0:
+		return nil, errors.New("distill: the data has classes, so the teacher must be a classifier")
+	case !classifies && len(known) > 0:
+		return nil, errors.New("distill: the teacher is a classifier, but the target is numeric; if it holds classes, say so with --task classification")
+	case !classifies:
+		known = wanted
+		if named, ok := t.(regressor); ok {
+			known = named.targets()
+		}
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(known)), slices.Sorted(slices.Values(wanted))) {
+		return nil, fmt.Errorf("distill: the teacher has the %s %q, but the data has %q", kind, known, wanted)
 	}
 	logits, err := t.Logits(rows)
 	if err != nil {
 		return nil, errs.Wrap(err, "distill: asking the teacher")
 	}
-	if err := checkLogits(logits, rows.Rows(), len(classes)); err != nil {
+	if err := checkLogits(logits, rows.Rows(), data); err != nil {
 		return nil, err
 	}
-	ordered := mat.NewDense(rows.Rows(), len(classes), nil)
-	for j, class := range classes {
-		ordered.SetCol(j, mat.Col(nil, slices.Index(known, class), logits))
+	ordered := mat.NewDense(rows.Rows(), len(wanted), nil)
+	for j, name := range wanted {
+		ordered.SetCol(j, mat.Col(nil, slices.Index(known, name), logits))
 	}
 	return ordered, nil
 }
 
-func checkLogits(logits *mat.Dense, rows, classes int) error {
+// answerFor names what a teacher gives.
+func answerFor(data datasets.Schema) string {
+	if data.Task() == datasets.Classification {
+		return "logit"
+	}
+	return "value"
+}
+
+func checkLogits(logits *mat.Dense, rows int, data datasets.Schema) error {
+	kind, names := outputsOf(data)
 	if logits == nil {
 		logits = &mat.Dense{}
 	}
-	if n, c := logits.Dims(); n != rows || c != classes {
-		return fmt.Errorf("distill: the teacher has logits for %d rows and %d classes, but the data has %d and %d", n, c, rows, classes)
+	if n, c := logits.Dims(); n != rows || c != len(names) {
+		return fmt.Errorf("distill: the teacher has %ss for %d rows and %d %s, but the data has %d and %d", answerFor(data), n, c, kind, rows, len(names))
 	}
 	for row := range rows {
 		for _, z := range logits.RawRowView(row) {
 			if math.IsNaN(z) || math.IsInf(z, 0) {
-				return fmt.Errorf("distill: a logit of the teacher for row %d is missing or not finite", row+1)
+				return fmt.Errorf("distill: a %s of the teacher for row %d is missing or not finite", answerFor(data), row+1)
 			}
 		}
 	}

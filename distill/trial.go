@@ -1,24 +1,38 @@
 package distill
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/split"
+	"github.com/fuzzygrad/fuzzygrad/models"
 )
 
-// A tally counts, by their weights, the held-out rows that only the student alone
-// gets right, and those that only the distilled one does.
+// A tally sums, over weighted held-out rows, by how much the student alone has the
+// smaller error, and by how much the distilled one does.
 type tally struct {
 	alone, taught float64
-	squares       float64 // of all those weights
+	squares       float64 // of all those differences
+	squared       bool    // the errors are squared ones, and not 0 or 1
 }
 
-// favoursAlone is a sign test, at one standard deviation.
+// favoursAlone is a paired test at one standard deviation: for errors of 0 or 1, a sign test.
 func (t tally) favoursAlone() bool { return t.alone-t.taught > math.Sqrt(t.squares) }
+
+func (t tally) String() string {
+	if t.squared {
+		return fmt.Sprintf("its squared error on held-out rows was less than the distilled one's, by %.2g standard errors", (t.alone-t.taught)/math.Sqrt(t.squares))
+	}
+	return fmt.Sprintf("it won %.5g held-out rows from the distilled one and lost %.5g", t.alone, t.taught)
+}
 
 // trial trains the student with and without the teacher, and compares them on held-out rows.
 func (r Recipe) trial(ctx context.Context, data *datasets.Table) (t tally, err error) {
@@ -38,29 +52,61 @@ func (r Recipe) trial(ctx context.Context, data *datasets.Table) (t tally, err e
 	if err != nil {
 		return t, err
 	}
-	a, err := plain.Predict(test)
+	t.squared = r.byTable(data)
+	a, err := rowErrors(plain, test, t.squared)
 	if err != nil {
 		return t, err
 	}
-	b, err := result.Student.Predict(test)
+	b, err := rowErrors(result.Student, test, t.squared)
 	if err != nil {
 		return t, err
 	}
-	classes := test.Classes()
-	for row, label := range test.Labels() {
-		weight := 1.0
+	for row := range a {
+		lead := b[row] - a[row]
 		if test.Weights != nil {
-			weight = test.Weights[row]
+			lead *= test.Weights[row]
 		}
-		switch {
-		case a.Labels[row] == b.Labels[row]:
-		case a.Labels[row] == classes[label]:
-			t.alone, t.squares = t.alone+weight, t.squares+weight*weight
-		case b.Labels[row] == classes[label]:
-			t.taught, t.squares = t.taught+weight, t.squares+weight*weight
-		}
+		t.alone, t.taught, t.squares = t.alone+max(0, lead), t.taught+max(0, -lead), t.squares+lead*lead
 	}
 	return t, nil
+}
+
+// rowErrors returns 1 for each wrong class, or else the squared errors of the probabilities or of the standardised values.
+func rowErrors(m *models.Model, test *datasets.Table, squared bool) ([]float64, error) {
+	p, err := m.Predict(test)
+	if err != nil {
+		return nil, err
+	}
+	all, classes := make([]float64, test.Rows()), test.Classes()
+	for row, label := range test.Labels() {
+		if !squared && p.Labels[row] != classes[label] {
+			all[row] = 1
+		}
+		for c := 0; squared && c < len(m.Classes()); c++ {
+			miss := p.Probabilities.At(row, c)
+			if m.Classes()[c] == classes[label] {
+				miss--
+			}
+			all[row] += miss * miss
+		}
+	}
+	for j := 0; classes == nil && j < len(test.Targets); j++ {
+		truth := test.Targets[j].Values
+		variance := cmp.Or(stat.PopVariance(truth, nil), 1)
+		for row, y := range truth {
+			all[row] += math.Pow(p.Values.At(row, j)-y, 2) / variance
+		}
+	}
+	return all, nil
+}
+
+func labelledRows(data *datasets.Table) (rows []int) {
+	for row := range data.Rows() {
+		if !slices.ContainsFunc(data.Targets, func(c datasets.Column) bool { return math.IsNaN(c.Values[row]) }) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // holdOut splits the labelled rows.

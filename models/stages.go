@@ -18,8 +18,11 @@ func preparation() []stage {
 	return []stage{(*Draft).choose, (*Draft).runPhases, (*Draft).assemble, (*Draft).solve}
 }
 
-func stages() []stage {
-	return slices.Concat([]stage{(*Draft).holdOut, (*Draft).planCalibration}, preparation(), []stage{(*Draft).trainLast, (*Draft).calibrate, (*Draft).finishOwn})
+func stages() []stage { return append([]stage{(*Draft).holdOut}, fitting()...) }
+
+// fitting returns the stages after the inner folds.
+func fitting() []stage {
+	return slices.Concat([]stage{(*Draft).planCalibration}, preparation(), []stage{(*Draft).trainLast, (*Draft).calibrate, (*Draft).finishOwn})
 }
 
 func (d *Draft) run(ctx context.Context, stages []stage) error {

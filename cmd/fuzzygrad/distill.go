@@ -21,23 +21,25 @@ import (
 // recipeFlags choose a distillation and change its settings.
 type recipeFlags struct {
 	overrides[distill.Recipe]
-	student                 *trainingFlags
-	preset, teacher, logits string
+	student                        *trainingFlags
+	expert                         *expertFlags
+	preset, model, teacher, logits string
 }
 
 func newRecipeFlags(cmd *cobra.Command) *recipeFlags {
 	type recipe = distill.Recipe
 	set := cmd.Flags()
-	f := &recipeFlags{overrides: overrides[recipe]{set: set}, student: newTrainingFlags(cmd)}
+	f := &recipeFlags{overrides: overrides[recipe]{set: set}, student: newTrainingFlags(cmd), expert: newExpertFlags(cmd)}
 	set.StringVar(&f.preset, "preset", "recommended", "recommended, or article for a reconstruction of the article's method")
-	set.StringVar(&f.teacher, "teacher", "tsk", "tsk, cnn, or a saved `MODEL`")
-	set.StringVar(&f.logits, "teacher-logits", "", "a CSV `file` with a line for each row of DATA and a column for each class")
+	set.StringVar(&f.model, "student", "", "the `name` of a model, such as short (default: the preset's own)")
+	set.StringVar(&f.teacher, "teacher", "tsk", "tsk for the preset's own, cnn, the name of a model such as dense, or a saved `MODEL`")
+	set.StringVar(&f.logits, "teacher-logits", "", "a CSV `file` with a line for each row of DATA and a column for each class or, in regression, each target")
 	o := &f.overrides
 	override(o, set.String, "loss", "kd, dkd, mse or js (default: the preset's)", func(r *recipe, v string) { r.Loss.Form = losses.Form(v) })
 	override(o, set.Float64, "tau", "the temperature", func(r *recipe, v float64) { r.Loss.Tau = v })
 	override(o, set.Float64, "zeta", "the weight of the teacher's term; in dkd, of the target class's", func(r *recipe, v float64) { r.Loss.Zeta = v })
 	override(o, set.Float64, "lambda", "in dkd, the weight of the other classes' term", func(r *recipe, v float64) { r.Loss.Lambda = v })
-	override(o, set.Float64, "phi", "the weight of the cross-entropy", func(r *recipe, v float64) { r.Loss.Phi = v })
+	override(o, set.Float64, "phi", "the weight of the true targets", func(r *recipe, v float64) { r.Loss.Phi = v })
 	override(o, set.Bool, "tau-squared", "multiply the teacher's terms by tau²", func(r *recipe, v bool) { r.Loss.TauSquared = v })
 	override(o, set.Int, "copies", "noisy copies of each row for the teacher to label", func(r *recipe, v int) { r.Copies = v })
 	override(o, set.Float64, "noise", "their noise, in standard deviations", func(r *recipe, v float64) { r.Noise = v })
@@ -53,8 +55,15 @@ func (f *recipeFlags) recipe(sizes *sizeFlags) (distill.Recipe, error) {
 		return distill.Recipe{}, usagef("--preset is recommended or article, not %q", f.preset)
 	}
 	r := preset()
+	if f.set.Changed("student") {
+		var err error
+		if r.Student, err = models.Preset(f.model); err != nil {
+			return r, usage(errs.Wrap(err, "--student"))
+		}
+	}
 	f.apply(&r)
-	if err := f.student.change(&r.Student, sizes); err != nil {
+	r.MoreRules = f.set.Changed("rules")
+	if err := cmp.Or(f.student.change(&r.Student, sizes), f.expert.change(&r.Student)); err != nil {
 		return r, err
 	}
 	if f.set.Changed("lambda") && r.Loss.Form != losses.FormDKD {
@@ -72,7 +81,7 @@ func (f *recipeFlags) recipe(sizes *sizeFlags) (distill.Recipe, error) {
 }
 
 // source returns the teacher that the flags ask for in place of the preset's.
-func (f *recipeFlags) source(preset distill.Source, data *datasets.Table, sizes *sizeFlags) (distill.Source, error) {
+func (f *recipeFlags) source(r distill.Recipe, data *datasets.Table, sizes *sizeFlags) (distill.Source, error) {
 	switch {
 	case f.set.Changed("teacher-logits"):
 		file, err := os.Open(f.logits)
@@ -83,13 +92,19 @@ func (f *recipeFlags) source(preset distill.Source, data *datasets.Table, sizes 
 		teacher, err := distill.ReadLogits(file, data)
 		return distill.Given(teacher), errs.Wrap(err, "%s", f.logits)
 	case f.teacher == "tsk":
-		return preset, nil
+		return r.Teacher, nil
 	case f.teacher == "cnn":
 		return distill.DefaultCNN(), nil
 	}
+	if spec, err := models.Preset(f.teacher); err == nil {
+		if file, err := os.Stat(f.teacher); err != nil || file.IsDir() { // a saved model of that name comes first
+			spec.MaxParameters = r.Student.MaxParameters
+			return distill.TSK{Spec: spec}, nil
+		}
+	}
 	m, err := sizes.loadModel(f.teacher)
 	if err != nil {
-		return nil, errs.Wrap(err, "--teacher is tsk, cnn or a saved model")
+		return nil, errs.Wrap(err, "--teacher is tsk, cnn, the name of a model such as dense, or a saved model")
 	}
 	teacher, err := distill.FromModel(m)
 	return distill.Given(teacher), err
@@ -102,7 +117,8 @@ func (a *app) distill() *cobra.Command {
 		Long: "Teach a small student by a large teacher, and compare them.\n\n" +
 			"The comparison is by cross-validation, unless --holdout or --test is given. The student\n" +
 			"that is described and saved has learnt from all of DATA. --rules, --lr and the like are its settings.",
-		Example: "  fuzzygrad distill wine --out student.json\n  fuzzygrad distill wine --teacher cnn --loss dkd",
+		Example: "  fuzzygrad distill wine --out student.json\n  fuzzygrad distill wine --teacher cnn --loss dkd\n" +
+			"  fuzzygrad distill diabetes --student short --teacher dense",
 	}
 	columns, testing, plan := columnFlags(cmd), newTestFlags(cmd), foldFlags(cmd, 5)
 	flags := newRecipeFlags(cmd)
@@ -123,7 +139,7 @@ func (a *app) distill() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if recipe.Teacher, err = flags.source(recipe.Teacher, data, columns.sizeFlags); err != nil {
+		if recipe.Teacher, err = flags.source(recipe, data, columns.sizeFlags); err != nil {
 			return err
 		}
 		train, test, err := a.split(ctx, data, testing, columns, plan.Seed)
@@ -171,6 +187,9 @@ func (a *app) printDistilled(r *distill.Result, c *distill.Comparison, basis, fi
 	result := object{"summary": summary, "rules": summary.Rules, "kept": kept}
 	table := [][]string{{"on " + basis}}
 	metrics := []evaluate.Metric{evaluate.Accuracy, evaluate.BalancedAccuracy, evaluate.WeightedF1, evaluate.LogLoss}
+	if summary.Task == datasets.Regression {
+		metrics = evaluate.Metrics(summary.Task)
+	}
 	for _, m := range metrics {
 		table[0] = append(table[0], figures[m].label)
 	}

@@ -185,7 +185,7 @@ func TestFailuresAndWrongUsage(t *testing.T) {
 			"predict d.csv d.csv":                             "not a fuzzygrad model",
 			"predict m.json iris":                             `"x"`,
 			"eval m.json unlabelled.csv":                      `no column "y"`,
-			"distill diabetes":                                "needs a target of classes",
+			"distill diabetes --teacher cnn":                  "needs a target of classes",
 			"distill iris --teacher m.json":                   "the teacher has the classes",
 			"distill iris --teacher r.json":                   "must be a classifier",
 		},

@@ -87,6 +87,20 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 	return scoreClasses(logits, nil, classes, data)
 }
 
+// ScoreValues scores values [N,T], from any source, against the numeric targets of data, in their order.
+func ScoreValues(values *mat.Dense, data *datasets.Table) (Scores, error) {
+	if err := checkTable(data); err != nil {
+		return Scores{}, err
+	}
+	if data.Task() != datasets.Regression || len(data.Targets) == 0 {
+		return Scores{}, errors.New("evaluate: the table has no numeric target to score against")
+	}
+	if values == nil || values.RawMatrix().Rows != data.Rows() || values.RawMatrix().Cols != len(data.Targets) {
+		return Scores{}, fmt.Errorf("evaluate: there must be a value for each of %d rows and %d targets", data.Rows(), len(data.Targets))
+	}
+	return scoreValues(values, data.Schema().Targets, data)
+}
+
 // scoreClasses takes the predicted labels, or nil for those of the greatest logits.
 func scoreClasses(logits *mat.Dense, labels, classes []string, data *datasets.Table) (Scores, error) {
 	if err := checkTable(data); err != nil {
