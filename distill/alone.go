@@ -38,7 +38,7 @@ func (r Recipe) remedies(data *datasets.Table) []remedy {
 		return []remedy{{}, {penalty: 0.01}, {smoothing: 0.1}, {penalty: 0.001, frozenSets: true}}
 	case growsRules(s):
 		return []remedy{{}, {oneCondition: true}}
-	case s.Choose != nil || s.Simpler != nil:
+	case s.Choose != nil || s.Simpler != nil || s.LeastSquares != nil:
 		return []remedy{{}}
 	}
 	return []remedy{{}, {penalty: 0.01}, {penalty: 0.001, frozenSets: true}}

@@ -21,8 +21,8 @@ type Recipe struct {
 	// Its class weights also apply to a teacher that is fitted here.
 	Student models.Spec
 	// Loss replaces a classifier's own, and batches smaller than the table are then drawn with
-	// replacement. In regression, or if it has a Form, Choose, Simpler or a threshold, the student keeps its
-	// own loss and is taught through its rows: the teacher's answers weigh Zeta, and the true targets Phi.
+	// replacement. In regression, or if it has a Form, Choose, Simpler, LeastSquares or a threshold, the student
+	// keeps its own loss and is taught through its rows: the teacher's answers weigh Zeta, and the true targets Phi.
 	Loss losses.Distillation
 	// MoreRules lets short rules be more with a teacher than they are alone, up to the student's Rules.
 	MoreRules bool

@@ -16,10 +16,10 @@ import (
 )
 
 // byTable reports whether the student must be taught through its rows. A loss on logits does
-// not serve regression, nor reach what a spec grows or chooses before its gradient steps.
+// not serve regression, nor reach what a spec grows, chooses or solves before its gradient steps.
 func (r Recipe) byTable(data *datasets.Table) bool {
 	s := r.Student
-	return data.Task() == datasets.Regression || s.Form != nil || s.Choose != nil || s.Simpler != nil || r.thresholded()
+	return data.Task() == datasets.Regression || s.Form != nil || s.Choose != nil || s.Simpler != nil || s.LeastSquares != nil || r.thresholded()
 }
 
 func (r Recipe) thresholded() bool { return r.Student.Recall > 0 || r.Student.Cost != models.Cost{} }

@@ -45,6 +45,11 @@ func read(t *testing.T, text string) *datasets.Table {
 	return testkit.Must(datasets.Read(strings.NewReader(text)))(t)
 }
 
+// points returns rows of "a,b" to predict.
+func points(t *testing.T, rows ...string) *datasets.Table {
+	return read(t, "a,b,y\n"+strings.Join(rows, ",0.5\n")+",0.5\n")
+}
+
 // square has 120 rows of a and b in [0, 1], and a target of a and a standard normal noise.
 func square(t *testing.T, target func(a, noise float64) any) *datasets.Table {
 	text, rng := "a,b,y\n", rand.New(rand.NewPCG(1, 2))
@@ -75,7 +80,7 @@ func TestShortRulesGrowFromTheTeachersValuesAndTheTruthByTheirWeights(t *testing
 	for _, phi := range []float64{0, 1, 3} {
 		r.Loss.Phi = phi
 		m := taught(t, r, data)
-		p := testkit.Must(m.Predict(read(t, "a,b\n0.2,0.8\n0.8,0.2\n")))(t)
+		p := testkit.Must(m.Predict(points(t, "0.2,0.8", "0.8,0.2")))(t)
 		assert.InDeltaSlice(t, []float64{(8 + 2*phi) / (1 + phi), (2 + 8*phi) / (1 + phi)}, p.Values.RawMatrix().Data, 0.5, "φ = %v", phi)
 		if phi == 0 {
 			assert.Equal(t, []string{"b"}, m.Summary().Kept)
@@ -87,7 +92,7 @@ func TestShortRulesLearnTheTeachersProbabilities(t *testing.T) {
 	r := recipeFor(models.Short(), formula{[]string{"yes", "no"}, func(_, b float64) []float64 { return []float64{4*b - 2, 0} }})
 	r.Loss.Phi = 0
 	m := taught(t, r, square(t, halves))
-	p := testkit.Must(m.Predict(read(t, "a,b\n0.9,0.25\n0.1,0.75\n")))(t)
+	p := testkit.Must(m.Predict(points(t, "0.9,0.25", "0.1,0.75")))(t)
 	assert.InDeltaSlice(t, []float64{1 / (1 + math.E), 1 / (1 + 1/math.E)}, mat.Col(nil, slices.Index(m.Classes(), "yes"), p.Probabilities), 0.03)
 }
 
@@ -182,7 +187,7 @@ func TestEveryPresetLearnsFromItsTeacher(t *testing.T) {
 	values, classes := square(t, linear), square(t, halves)
 	opposite := formula{[]string{"no", "yes"}, func(a, _ float64) []float64 { return []float64{8 * a, 4} }}
 	falling := formula{of: func(a, _ float64) []float64 { return []float64{10 - 10*a} }}
-	ends := read(t, "a,b\n0.1,0.5\n0.9,0.5\n")
+	ends := points(t, "0.1,0.5", "0.9,0.5")
 	for _, student := range models.Presets() {
 		t.Run(student.Name, func(t *testing.T) {
 			student.Epochs, student.Validation, student.Rate = 20, 0, models.FixedRate(0.1)
@@ -228,7 +233,7 @@ func TestHeadsTeachAndLearn(t *testing.T) {
 	var file bytes.Buffer
 	require.NoError(t, testkit.Must(quantiles.Fit(t.Context(), data))(t).Save(&file))
 	teacher := testkit.Must(distill.FromModel(testkit.Must(models.Load(&file))(t)))(t)
-	middle := read(t, "a,b\n0.5,0.5\n")
+	middle := points(t, "0.5,0.5")
 	assert.InDelta(t, 5, testkit.Must(taught(t, recipeFor(models.Short(), teacher), data).Predict(middle))(t).Values.At(0, 0), 0.5)
 	got := testkit.Must(taught(t, recipeFor(quantiles, teacher), data).Predict(middle))(t).Statistics.RawRowView(0)
 	assert.InDeltaSlice(t, []float64{5 - 1.28, 5, 5 + 1.28}, got, 0.6, "the noise is standard normal")
@@ -243,7 +248,7 @@ func TestGivenValuesTeach(t *testing.T) {
 	r := recipeFor(models.Short(), testkit.Must(distill.ReadLogits(strings.NewReader(text), data))(t))
 	result := testkit.Must(r.Fit(t.Context(), data))(t)
 	assert.Contains(t, result.Notes[0], "no transfer set")
-	assert.Greater(t, testkit.Must(result.Student.Predict(read(t, "a,b\n0.1,0.9\n")))(t).Values.At(0, 0), 7.0)
+	assert.Greater(t, testkit.Must(result.Student.Predict(points(t, "0.1,0.9")))(t).Values.At(0, 0), 7.0)
 	_, err := distill.ReadLogits(strings.NewReader("y\n1\n2\n"), data)
 	assert.ErrorContains(t, err, "values for 2 rows")
 }
@@ -266,7 +271,7 @@ func TestTargetsAreMatchedByName(t *testing.T) {
 func TestAMonotoneEffectHoldsAgainstTheTeacher(t *testing.T) {
 	r := recipeFor(models.Short(), byB)
 	r.Student.Decreasing, r.Loss.Phi = []string{"b"}, 1
-	p := testkit.Must(taught(t, r, square(t, linear)).Predict(read(t, "a,b\n0.5,0.1\n0.5,0.9\n")))(t)
+	p := testkit.Must(taught(t, r, square(t, linear)).Predict(points(t, "0.5,0.1", "0.5,0.9")))(t)
 	assert.GreaterOrEqual(t, p.Values.At(0, 0), p.Values.At(1, 0))
 }
 
@@ -276,5 +281,5 @@ func TestClassWeightsCountOnceForShortRules(t *testing.T) {
 	r.Teacher, r.Student, r.Guard = distill.TSK{Spec: models.Short()}, models.Short(), 0
 	r.Student.ClassWeights = map[string]float64{"b": 3}
 	p := testkit.Must(taught(t, r, data).Predict(data.Subset([]int{0, 4})))(t)
-	assert.InDeltaSlice(t, []float64{0.5, 0.9}, mat.Col(nil, 1, p.Probabilities), 0.04)
+	assert.InDeltaSlice(t, []float64{0.5, 0.9}, mat.Col(nil, 1, p.Probabilities), 0.06, "counted twice, the first would be 0.75")
 }

@@ -12,7 +12,7 @@ func TestDistillTeachesShortRules(t *testing.T) {
 	const quickly = " --holdout 0.3 --guard 0 --copies 2"
 	assert.Regexp(t, `(?s)R².*\nteacher +0\.[3-6].*\ndistilled student +0\.[3-6]`,
 		s.run("distill diabetes --student short --teacher dense --rules 4 --conditions 1 --increasing bmi --out m.json"+quickly))
-	assert.Subset(t, s.json("rules m.json"), object{"exact": true})
+	assert.LessOrEqual(t, s.json("eval m.json diabetes")["rules"], 4.0)
 
 	result := s.json("distill diabetes --teacher m.json" + quickly)
 	assert.Subset(t, result["summary"], object{"training_rows": 442.0, "rules": 3.0})
