@@ -112,6 +112,7 @@ func TestTheRecordAndTheSharesAreOfTheRealRows(t *testing.T) {
 		s := m.Summary()
 		assert.Equal(t, 120, s.Rows)
 		assert.False(t, s.Weighted)
+		assert.Equal(t, "HalfSquaredError on a transfer set", s.Loss)
 		assert.InDelta(t, testkit.Must(evaluate.Score(m, data))(t).R2, s.TrainingScore, 1e-9)
 		assert.InDelta(t, stat.Mean(data.Targets[0].Values, nil), m.Outputs()[0].Mean, 1e-9)
 		weights := testkit.Must(m.RuleWeights(data))(t)

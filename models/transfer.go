@@ -46,7 +46,9 @@ func (s Spec) FitTransfer(ctx context.Context, data *datasets.Table, transfer Tr
 	if err := d.trainOn(&given); err != nil {
 		return nil, err
 	}
-	d.gram = nil
+	if d.gram = nil; d.record.Loss != "" {
+		d.record.Loss += " on a transfer set"
+	}
 	return d.Model()
 }
 
