@@ -68,7 +68,7 @@ func (r Recipe) bestRemedy(ctx context.Context, data *datasets.Table) (best reme
 	}
 	train, test := r.holdOut(data, 0.25)
 	remedies := r.remedies(data)
-	if len(remedies) == 1 || test.Validate() != nil {
+	if canJudge := test.Validate() == nil; len(remedies) == 1 || !canJudge {
 		return best, nil
 	}
 	var top evaluate.Scores
