@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -59,7 +60,7 @@ func (d *Draft) choose(ctx context.Context) error {
 	}
 	d.spec = c.Specs[best]
 	if d.spec.Name != base.Name {
-		d.record.Chosen = d.spec.Name
+		d.record.Chosen = strings.TrimPrefix(d.record.Chosen+", "+d.spec.Name, ", ")
 	}
 	d.spec.Name, d.spec.Progress = base.Name, base.Progress.part("", spent, 1)
 	return d.choose(ctx)

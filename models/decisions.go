@@ -37,7 +37,9 @@ func (d decisions) check(e *prep.Encoder) error {
 
 func (s Spec) thresholded() bool { return s.Recall > 0 || s.Cost != Cost{} }
 
-func (h *heldOut) decide(s Spec, positive int, e *prep.Encoder) (d decisions) {
+// decide draws the decisions that a spec asks for, and scores the predictions under them.
+func (h *heldOut) decide(s Spec, positive int, e *prep.Encoder) {
+	d := &h.decisions
 	if positive >= 0 {
 		cases := decision.Cases{Probabilities: mat.Col(nil, positive, h.predicted), Weights: h.own}
 		for _, label := range h.Labels {
@@ -56,7 +58,11 @@ func (h *heldOut) decide(s Spec, positive int, e *prep.Encoder) (d decisions) {
 		}
 		d.Residuals = decision.NewResiduals(residuals)
 	}
-	return d
+	if h.Labels == nil {
+		h.score.Value = h.R2(h.predicted, nil)
+	} else {
+		h.score.Value = h.Accuracy(d.classes(e, h.predicted, h.predicted))
+	}
 }
 
 // Threshold returns the model's, or nil if it predicts the likeliest class.
@@ -67,22 +73,21 @@ func (m *Model) Threshold() *Threshold {
 	return nil
 }
 
-// label returns the class to predict, given the likeliest one and the probabilities.
-func (m *Model) label(likeliest int, probabilities []float64) string {
-	classes, t := m.encoder.Classes(), m.decisions.Threshold
-	if t == nil {
-		return classes[likeliest]
+// class returns the one to predict, given the likeliest and the probabilities.
+func (d decisions) class(e *prep.Encoder, likeliest int, probabilities []float64) int {
+	if d.Threshold == nil {
+		return likeliest
 	}
-	positive, best := slices.Index(classes, t.Class), -1
-	for c, p := range probabilities {
-		if c != positive && (best < 0 || p > probabilities[best]) {
-			best = c
-		}
+	return decision.Class(probabilities, slices.Index(e.Classes(), d.Threshold.Class), d.Threshold.Probability)
+}
+
+// classes is class for each row.
+func (d decisions) classes(e *prep.Encoder, outputs, probabilities *mat.Dense) []int {
+	classes := argmax(outputs)
+	for row, likeliest := range classes {
+		classes[row] = d.class(e, likeliest, probabilities.RawRowView(row))
 	}
-	if probabilities[positive] >= t.Probability {
-		best = positive
-	}
-	return classes[best]
+	return classes
 }
 
 // Intervals returns bounds for the [Prediction.Values] of a regression. A new row's target lies between them with about the
@@ -94,7 +99,7 @@ func (m *Model) Intervals(values *mat.Dense, level float64) (lower, upper *mat.D
 	case m.Classes() != nil:
 		return nil, nil, errors.New("models: intervals are for regression; a classifier has probabilities")
 	case m.decisions.Residuals == nil:
-		return nil, nil, errors.New("models: the model has no held-out residuals to make intervals of; train it again, from Go with Spec.Intervals")
+		return nil, nil, errors.New("models: the model has no held-out residuals to make intervals of; it needs enough rows for inner folds and, from Go, Spec.Intervals")
 	case values == nil || columnsOf(values) != len(m.encoder.Outputs):
 		return nil, nil, fmt.Errorf("models: intervals need a column of values for each of %d targets", len(m.encoder.Outputs))
 	}

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/calibration"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/short"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -42,7 +42,6 @@ func (d *Draft) Model() (_ *Model, err error) {
 	if err != nil {
 		return nil, err
 	}
-	m.decisions = d.decisions
 	return m, nil
 }
 
@@ -52,7 +51,11 @@ func (d *Draft) calibrated() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := newModel(d.spec.Name, d.spec.Precision, d.encoder, module, graph.Clone(headOf(d.loss)))
+	precision := d.spec.Precision
+	if _, ok := d.spec.Form.(shortForm); ok { // its inputs are unscaled, and its printed numbers must hold
+		precision = graph.Float64
+	}
+	m, err := newModel(d.spec.Name, precision, d.encoder, module, graph.Clone(headOf(d.loss)))
 	switch {
 	case err != nil || d.train.Labels == nil:
 		return m, err
@@ -89,7 +92,14 @@ func (d *Draft) assess(m *Model) error {
 			"no rule fires in %d of the %d training rows, so that all count alike there; use wider sets, more rules or another t-norm", m.record.UnfiredRows, d.train.Count()))
 	}
 	m.record.Rows, m.record.Seed, m.record.Weighted = d.train.Count(), d.spec.Seed, d.train.Weights != nil
-	m.record.TrainingScore = scoreOf(d.train, m.predictions(outputs), d.encoder.Outputs)
+	if m.decisions, outputs = d.decisions, m.predictions(outputs); d.train.Labels == nil {
+		m.record.TrainingScore = d.train.R2(outputs, d.encoder.Outputs)
+	} else {
+		_, probabilities := m.probabilities(outputs)
+		m.record.TrainingScore = d.train.Accuracy(m.decisions.classes(m.encoder, outputs, probabilities))
+	}
+	guarantees, notes := short.Guarantees(m.encoder, d.spec.Increasing, d.spec.Decreasing, d.spec.Positive)
+	m.record.Monotone, m.record.Notes = guarantees, slices.Concat(m.record.Notes, notes)
 	return nil
 }
 
@@ -109,24 +119,7 @@ func (m *Model) trimmed() (*Model, error) {
 	}
 	t, err := newModel(m.name, m.precision, m.encoder.Keep(read), n, m.head)
 	if err == nil {
-		t.logitScale, t.shares, t.record, t.history = m.logitScale, m.shares, m.record, m.history
+		t.logitScale, t.shares, t.record, t.history, t.decisions = m.logitScale, m.shares, m.record, m.history, m.decisions
 	}
 	return t, err
-}
-
-// scoreOf returns the accuracy, or the mean R² of the targets, where a constant one counts as 0. Any codings tell which are never negative.
-func scoreOf(e prep.Examples, outputs *mat.Dense, codings []prep.Coding) (mean float64) {
-	if e.Labels != nil {
-		return e.Weights.Confusion(columnsOf(outputs), e.Labels, argmax(outputs)).Accuracy()
-	}
-	for j := range columnsOf(outputs) {
-		predicted := mat.Col(nil, j, outputs)
-		for i := 0; codings != nil && codings[j].NonNegative && i < len(predicted); i++ {
-			predicted[i] = max(predicted[i], codings[j].Encode(0))
-		}
-		if r2 := e.Weights.R2(mat.Col(nil, j, e.Y), predicted); !notFinite(r2) {
-			mean += r2 / float64(columnsOf(e.Y))
-		}
-	}
-	return mean
 }

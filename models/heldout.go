@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -37,6 +36,7 @@ func (d *Draft) holdOut(ctx context.Context) error {
 	var alone bool
 	if s.Simpler != nil {
 		simpler, alone = s.Simpler(s, d.shape())
+		d.record.Chosen = "dense"
 	}
 	d.spec.Simpler = nil
 	positive, err := -1, error(nil)
@@ -82,6 +82,9 @@ func (d *Draft) holdOut(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
+		if err == nil {
+			trial.decide(s, positive, d.encoder)
+		}
 		trials, failure = append(trials, trial), cmp.Or(failure, err)
 	}
 	trials = append(trials, nil, nil)
@@ -97,15 +100,16 @@ func (d *Draft) holdOut(ctx context.Context) error {
 		}
 		next.record.Chosen, next.bestTrial = candidates[0].Name, d.bestTrial
 		*d = *next
-	} else if simpler != nil {
-		d.record.Chosen = strings.TrimSuffix("dense, "+d.record.Chosen, ", ")
+	}
+	if simpler != nil && !alone && failure != nil {
+		d.note("short and dense rules could not be compared on inner folds: " + errs.Text(failure))
 	}
 	d.spec.Progress = s.Progress.part("", 0.9, 1)
 	if trials[kept] == nil && positive >= 0 {
 		return errs.Wrap(failure, "models: choosing the threshold on inner folds")
 	}
 	if trials[kept] != nil {
-		d.record.HeldOut, d.decisions = &trials[kept].score, trials[kept].decide(s, positive, d.encoder)
+		d.record.HeldOut, d.decisions = &trials[kept].score, trials[kept].decisions
 	}
 	if other := trials[1-kept]; other != nil {
 		d.record.Alternative = &other.score
@@ -120,6 +124,7 @@ type heldOut struct {
 	own       []float64  // the rows' weights, without those of their classes
 	errors    []float64  // squared, of each row
 	score     Score
+	decisions decisions
 }
 
 func (d *Draft) predictHeldOut(ctx context.Context, s Spec, folds [][]int) (*heldOut, error) {
@@ -157,6 +162,6 @@ func (d *Draft) predictHeldOut(ctx context.Context, s Spec, folds [][]int) (*hel
 	}
 	byClass, err := s.classWeights(d.encoder.Classes(), all)
 	h.own, h.Examples = h.Weights, h.Weighted(byClass)
-	h.score = Score{Model: s.Name, Rows: len(rows), Value: scoreOf(h.Examples, h.predicted, nil), Error: stat.Mean(h.errors, h.Weights)}
+	h.score = Score{Model: s.Name, Rows: len(rows), Error: stat.Mean(h.errors, h.Weights)}
 	return h, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
 	"github.com/fuzzygrad/fuzzygrad/layers"
@@ -77,9 +78,7 @@ func (m *Model) predict(data *datasets.Table, flagged *prep.Warnings) (p *Predic
 		}
 	} else {
 		p.Logits, p.Probabilities = m.probabilities(p.Values)
-		for row, class := range argmax(p.Values) {
-			p.Labels = append(p.Labels, m.label(class, p.Probabilities.RawRowView(row)))
-		}
+		p.Labels = index.Pick(m.encoder.Classes(), m.decisions.classes(m.encoder, p.Values, p.Probabilities))
 		result = p.Logits
 	}
 	if _, err := prep.Finite(result, nil); err != nil {

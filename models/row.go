@@ -63,7 +63,7 @@ func (m *Model) PredictRow(dst, row []float64) (p RowPrediction, err error) {
 	}
 	if classes != nil {
 		softmax(dst)
-		p.Label = m.label(likeliest, dst)
+		p.Label = classes[m.decisions.class(m.encoder, likeliest, dst)]
 	}
 	return p, nil
 }

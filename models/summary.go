@@ -63,6 +63,8 @@ type Record struct {
 	// Chosen names the spec that [Spec.Choose] led to.
 	Chosen string        `json:"chosen,omitempty"`
 	Phases []PhaseRecord `json:"phases,omitempty"`
+	// Monotone holds the guarantees of [Spec.Increasing] and [Spec.Decreasing], as sentences.
+	Monotone []string `json:"monotone,omitempty"`
 
 	Loss      string  `json:"loss"`
 	Optimizer string  `json:"optimizer"`
@@ -102,7 +104,7 @@ func (m *Model) Summary() Summary {
 		FeaturesUsed: len(e.Schema.Features), Inputs: len(e.Inputs), Outputs: len(m.decodings),
 		Parameters: count(graph.ParamsOf(m.module, m.head)...), Record: m.record, Threshold: m.Threshold(),
 	}
-	s.Notes, s.Phases = slices.Clone(s.Notes), slices.Clone(s.Phases)
+	s.Notes, s.Phases, s.Monotone = slices.Clone(s.Notes), slices.Clone(s.Phases), slices.Clone(s.Monotone)
 	for _, score := range []**Score{&s.HeldOut, &s.Alternative, &s.Test} {
 		if *score != nil {
 			*score = new(**score)
@@ -220,6 +222,9 @@ func (s Summary) String() string {
 		line("components", "%s%s, %s, %s%s%s%s", when(s.Front != "", "%s, ", s.Front), s.Membership, s.TNorm, s.Normaliser,
 			when(s.BatchNorm, ", batch normalisation (folded in)"), when(s.LayerNorm != nil, ", layer normalisation of the %s", strings.Join(s.LayerNorm, " and ")),
 			when(s.Transforms != nil, ", %s", strings.Join(s.Transforms, ", ")))
+	}
+	for _, guarantee := range s.Monotone {
+		line("guarantee", "%s", guarantee)
 	}
 	if s.Head != "" {
 		line("head", "%s", s.Head)

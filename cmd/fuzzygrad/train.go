@@ -59,7 +59,7 @@ func (a *app) train() *cobra.Command {
 		var failure error
 		if test != nil {
 			scores = new(evaluate.Scores)
-			if *scores, failure = evaluate.Score(m, test); failure == nil {
+			if *scores, failure = evaluate.Score(m, test); failure == nil && !sameData(args[0], testing.file) {
 				m = m.WithTestScore(scores.Rows, scores.Accuracy+scores.R2) // of which the task has one
 			}
 		}

@@ -12,10 +12,10 @@ import (
 
 func TestThresholdsOnKnownCases(t *testing.T) {
 	c := decision.Cases{Probabilities: []float64{0.25, 0.875, 0.5, 0.125, 0.5, 0.75}, Positive: []bool{true, true, true, false, false, false}}
-	assert.Equal(t, []float64{0.8125, 0.375, 0.1875}, []float64{c.ForRecall(0.3), c.ForRecall(0.5), c.ForRecall(1)})
-	assert.Equal(t, []float64{0.8125, 0.1875}, []float64{c.ForCost(1, 2), c.ForCost(2, 1)})
+	assert.Equal(t, []float64{0.8, 0.4, 0.2}, []float64{c.ForRecall(0.3), c.ForRecall(0.5), c.ForRecall(1)})
+	assert.Equal(t, []float64{0.8, 0.2}, []float64{c.ForCost(1, 2), c.ForCost(2, 1)})
 	c.Weights = []float64{1, 9, 1, 1, 1, 1}
-	assert.Equal(t, 0.8125, c.ForRecall(0.8))
+	assert.Equal(t, 0.8, c.ForRecall(0.8))
 }
 
 func TestIntervalsLeaveTheConformalRanksOutside(t *testing.T) {

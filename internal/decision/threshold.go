@@ -4,7 +4,9 @@ package decision
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/metric"
@@ -17,8 +19,8 @@ type Cases struct {
 	Weights       metric.Weights
 }
 
-// A cut flags the rows from its threshold up. It has the weights of those that are positive, and of the others.
-type cut struct{ threshold, hits, falseAlarms float64 }
+// A cut lies between two probabilities, and flags the rows above. It has the weights of those that are positive, and of the others.
+type cut struct{ below, above, hits, falseAlarms float64 }
 
 // cuts returns one between each two probabilities, from flagging no row to flagging all.
 func (c Cases) cuts() []cut {
@@ -28,7 +30,7 @@ func (c Cases) cuts() []cut {
 	now, above := cut{}, 1.0
 	for i, row := range order {
 		if p := c.Probabilities[row]; i == 0 || p < above {
-			now.threshold = (p + above) / 2
+			now.below, now.above = p, above
 			all, above = append(all, now), p
 		}
 		if c.Positive[row] {
@@ -37,19 +39,44 @@ func (c Cases) cuts() []cut {
 			now.falseAlarms += c.Weights.At(row)
 		}
 	}
-	now.threshold = above / 2
+	now.below, now.above = 0, above
 	return append(all, now)
+}
+
+// threshold returns a number near the cut's middle, in few digits.
+func (c cut) threshold() float64 {
+	middle := (c.below + c.above) / 2
+	for digits := 1; ; digits++ {
+		v, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'g', digits, 64), 64) // it is a number
+		if math.Abs(v-middle) <= (c.above-c.below)/4 || digits == 17 {
+			return v
+		}
+	}
+}
+
+// Class returns the positive one if its probability reaches the threshold, and else the likeliest other.
+func Class(probabilities []float64, positive int, threshold float64) int {
+	if probabilities[positive] >= threshold {
+		return positive
+	}
+	best := -1
+	for c, p := range probabilities {
+		if c != positive && (best < 0 || p > probabilities[best]) {
+			best = c
+		}
+	}
+	return best
 }
 
 // ForRecall returns the highest threshold that flags at least a share of the positive rows.
 func (c Cases) ForRecall(recall float64) float64 {
 	all := c.cuts()
 	wanted := recall * all[len(all)-1].hits
-	return all[slices.IndexFunc(all, func(c cut) bool { return c.hits >= wanted })].threshold
+	return all[slices.IndexFunc(all, func(c cut) bool { return c.hits >= wanted })].threshold()
 }
 
 // ForCost returns the highest threshold with the least total cost of misses and false alarms.
 func (c Cases) ForCost(miss, falseAlarm float64) float64 {
 	cost := func(c cut) float64 { return falseAlarm*c.falseAlarms - miss*c.hits }
-	return slices.MinFunc(c.cuts(), func(a, b cut) int { return cmp.Compare(cost(a), cost(b)) }).threshold
+	return slices.MinFunc(c.cuts(), func(a, b cut) int { return cmp.Compare(cost(a), cost(b)) }).threshold()
 }

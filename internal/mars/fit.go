@@ -36,6 +36,7 @@ func newFit(d Data, rules []Rule) *fit {
 	if f.regression() {
 		f.ridge = ridgeOnValues
 	}
+	f.ridge = min(f.ridge, floats.Sum(d.Weights)/16) // or it would outweigh a few rows, however clear
 	for _, r := range rules {
 		f.add(r)
 	}

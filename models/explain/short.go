@@ -154,6 +154,9 @@ func (e *Explainer) shortRules(data *datasets.Table, limits Limits) (_ *Rulebook
 		Total: len(s.Rules), Exact: true, Rules: []Rule{}, Preface: slices.Clone(shortPreface), Remarks: []string{}, explainer: e,
 		Link: s.Link, Start: slices.Clone(s.Start), Outputs: slices.Clone(s.Outputs),
 	}
+	for _, guarantee := range e.model.Summary().Monotone {
+		book.Preface = append(book.Preface, "For every input, "+guarantee+".")
+	}
 	for _, bounds := range s.Bounds {
 		var pair [2]*float64
 		for i, bound := range bounds {
@@ -177,7 +180,13 @@ func (e *Explainer) shortRules(data *datasets.Table, limits Limits) (_ *Rulebook
 	}
 	order := index.Below(len(s.Rules))
 	if limits.Cut && limits.Rules < len(order) {
-		order, book.Exact = slices.Sorted(slices.Values(bySize(shares)[:limits.Rules])), false
+		sizes := make([]float64, len(order)) // a firing whose mean is s has a deviation of at most √(s (1 - s))
+		for r, share := range shares {
+			if sizes[r] = floats.Norm(s.Rules[r].Points, 2); data != nil || e.shares != nil {
+				sizes[r] *= math.Sqrt(max(0, share*(1-share)))
+			}
+		}
+		order, book.Exact = slices.Sorted(slices.Values(bySize(sizes)[:limits.Rules])), false
 		book.Preface[0] = "NOT the whole model: some rules are left out. " + shortSum
 	}
 	for _, r := range order {

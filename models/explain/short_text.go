@@ -58,7 +58,7 @@ func literal(unit datasets.Unit, v float64) string {
 }
 
 // nameRamps names those that go the same way on a feature by how far out their middles lie. If one lies within
-// another, neither is further out: the wider of two is then "broadly" so, and more than two are numbered.
+// another, neither is further out: the wider of two is then "broadly" so, and more than two go by their middles.
 func (s *shortModel) nameRamps() {
 	grades := [][]string{{""}, {"", "very "}, {"fairly ", "", "very "}, {"fairly ", "", "very ", "extremely "}}
 	s.names = make([]string, len(s.Terms))
@@ -75,7 +75,7 @@ func (s *shortModel) nameRamps() {
 		slices.SortStableFunc(terms, func(a, b int) int {
 			return key[1] * cmp.Compare(s.Terms[a].Ramp[0]+s.Terms[a].Ramp[1], s.Terms[b].Ramp[0]+s.Terms[b].Ramp[1])
 		})
-		nested := false
+		nested, middles := false, s.middles(terms, key[1])
 		for i, t := range terms[1:] {
 			a, b := s.Terms[terms[i]].Ramp, s.Terms[t].Ramp
 			nested = nested || (b[0]-a[0])*(b[1]-a[1]) < 0
@@ -85,7 +85,7 @@ func (s *shortModel) nameRamps() {
 			case !nested && len(terms) <= len(grades):
 				s.names[t] = grades[len(terms)-1][rank] + word
 			case len(terms) > 2:
-				s.names[t] = fmt.Sprint(word, "_", rank+1)
+				s.names[t] = word + "_" + middles[rank]
 			case s.width(t) > s.width(terms[1-rank]):
 				s.names[t] = "broadly " + word
 			default:
@@ -93,6 +93,20 @@ func (s *shortModel) nameRamps() {
 			}
 		}
 	}
+}
+
+// middles returns suffixes for some ramps of a feature: "from_6.5" and "to_20" or, where those would not do, ranks.
+func (s *shortModel) middles(terms []int, direction int) (all []string) {
+	for _, t := range terms {
+		middle := strconv.FormatFloat((s.Terms[t].Ramp[0]+s.Terms[t].Ramp[1])/2, 'g', 12, 64)
+		all = append(all, map[int]string{-1: "to_", 1: "from_"}[direction]+middle)
+	}
+	if s.columns.features[s.feature[terms[0]]].unit != "" || len(slices.Compact(slices.Clone(all))) < len(all) || strings.Contains(strings.Join(all, ""), "e") {
+		for i := range all {
+			all[i] = strconv.Itoa(i + 1)
+		}
+	}
+	return all
 }
 
 func (s *shortModel) width(term int) float64 {

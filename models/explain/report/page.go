@@ -162,13 +162,10 @@ func (r *Report) lead(s models.Summary) (all []tile) {
 		metric, write = "accuracy", percent
 	}
 	if t := s.Test; t != nil {
-		all = append(all, tile{write(t.Value), "test " + metric, "on " + prose.Count(t.Rows, "row") + " that took no part in training"})
+		all = append(all, tile{write(t.Value), "test " + metric, "on " + prose.Count(t.Rows, "row") + " given for testing"})
 	}
 	if h := s.HeldOut; h != nil {
 		meaning := "on " + prose.Count(h.Rows, "training row") + ", each predicted by a model fitted without it"
-		if s.Threshold != nil {
-			meaning += ", with no threshold"
-		}
 		if a := s.Alternative; a != nil {
 			meaning += fmt.Sprintf("; %s rules were kept, and %s ones scored %s", h.Model, a.Model, write(a.Value))
 		}

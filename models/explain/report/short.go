@@ -50,8 +50,11 @@ func (r *Report) size() (*Figure, error) {
 	if err := r.need(""); err != nil {
 		return nil, err
 	}
-	if !r.isShort() || r.book.Total == 0 {
+	if !r.isShort() {
 		return nil, absentError("it is for short rules")
+	}
+	if r.book.Total == 0 {
+		return nil, absentError("the model has no rules")
 	}
 	if !slices.ContainsFunc(r.sample.Targets[0].Values, known) {
 		return nil, absentError("the rows drawn lack the target")
