@@ -16,6 +16,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/distill"
+	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/losses"
@@ -283,4 +284,18 @@ func TestClassWeightsCountOnceForShortRules(t *testing.T) {
 	r.Student.ClassWeights = map[string]float64{"b": 3}
 	p := testkit.Must(taught(t, r, data).Predict(data.Subset([]int{0, 4})))(t)
 	assert.InDeltaSlice(t, []float64{0.5, 0.9}, mat.Col(nil, 1, p.Probabilities), 0.06, "counted twice, the first would be 0.75")
+}
+
+// partial is a cross-entropy in which the second class counts thirty times.
+type partial struct{ losses.CrossEntropy }
+
+func (p partial) Of(output, target graph.Expr) graph.Expr {
+	return p.CrossEntropy.Of(output, target.Mul(output.Graph().Constant([]float64{1, 30}, 2)))
+}
+
+func TestAStudentKeepsItsOwnLoss(t *testing.T) {
+	data := square(t, func(_, noise float64) any { return noise > 0 })
+	r := recipeFor(models.HTSK(), formula{data.Classes(), func(_, _ float64) []float64 { return []float64{0, 0} }})
+	r.Student.ClassLoss, r.Student.Epochs, r.Student.Validation = partial{}, 200, 0
+	assert.Greater(t, testkit.Must(taught(t, r, data).Predict(points(t, "0.5,0.5")))(t).Probabilities.At(0, 1), 0.8)
 }

@@ -9,7 +9,7 @@ import (
 
 // An origin is the calls that made a node.
 type origin struct {
-	calls *[16]uintptr
+	calls *[32]uintptr
 	of    *node // unless nil, the node whose gradient it is part of
 }
 
@@ -17,7 +17,7 @@ func (g *Graph) origin() origin {
 	if g.differentiating != nil {
 		return origin{g.differentiating.origin.calls, g.differentiating}
 	}
-	o := origin{calls: new([16]uintptr)}
+	o := origin{calls: new([32]uintptr)}
 	runtime.Callers(3, o.calls[:])
 	return o
 }

@@ -119,6 +119,9 @@ func (a *Antecedent) Validate() error {
 	if len(a.Memberships()) > maxKinds {
 		return fmt.Errorf("layers: an antecedent has at most %d different memberships", maxKinds)
 	}
+	if _, sized := a.Membership.(Builder); sized && (a.Base.Index != nil || a.Base.Reads != nil) {
+		return fmt.Errorf("layers: the membership %T is built for one set of each rule and feature, but these rules share sets or read only some features", a.Membership)
+	}
 	if err := a.validateSets(); err != nil {
 		return err
 	}

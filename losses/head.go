@@ -13,6 +13,14 @@ type Head interface {
 	Output(outputs graph.Expr) graph.Expr
 }
 
+// A Likelihood is a [Head] whose outputs describe a distribution. An update with new rows holds them
+// near the earlier model's by their divergence, and those of other heads by their squared distance.
+type Likelihood interface {
+	Head
+	// Divergence returns the mean over the rows of KL(from ‖ output), for two networks' outputs.
+	Divergence(output, from graph.Expr) graph.Expr
+}
+
 // A Statistic is one of the numbers that a [Head] gives for a target.
 type Statistic struct {
 	Name string

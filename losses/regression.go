@@ -78,6 +78,13 @@ func (Gaussian) Rows(output, target graph.Expr) graph.Expr {
 	return target.Sub(mean).Square().Mul(logVariance.Neg().Exp()).Add(logVariance).Shift(math.Log(2 * math.Pi)).Scale(0.5).Sum(1)
 }
 
+// Divergence implements [Likelihood]: (((μ₀ - μ)² + v₀) / v - ln(v₀ / v) - 1) / 2.
+func (Gaussian) Divergence(output, from graph.Expr) graph.Expr {
+	half, change := output.Dim(1)/2, from.Sub(output)
+	shift, logRatio := change.Slice(1, 0, half), change.Slice(1, half, 2*half)
+	return shift.Square().Mul(output.Slice(1, half, 2*half).Neg().Exp()).Add(logRatio.Expm1()).Sub(logRatio).Scale(0.5).Sum(1).Mean(0)
+}
+
 // Statistics implements [Head].
 func (Gaussian) Statistics() (all []Statistic, prediction int) {
 	return []Statistic{{Name: "mean"}, {Name: "variance", Unit: Variance, Log: true}}, 0
@@ -102,6 +109,11 @@ func (p Poisson) Of(output, target graph.Expr) graph.Expr { return p.Rows(output
 // Rows implements [PerRow].
 func (Poisson) Rows(output, target graph.Expr) graph.Expr {
 	return matching("Poisson likelihood", output, target).Exp().Sub(output.Mul(target)).Sum(1)
+}
+
+// Divergence implements [Likelihood]: λ₀ ln(λ₀ / λ) + λ - λ₀.
+func (p Poisson) Divergence(output, from graph.Expr) graph.Expr {
+	return p.Of(output, from.Exp()).Sub(p.Of(from, from.Exp()))
 }
 
 // Statistics implements [Head].

@@ -39,3 +39,14 @@ func TestRegressionLossesOnKnownRows(t *testing.T) {
 		assert.ErrorContains(t, err, "[2 3]", "%T", c.loss)
 	}
 }
+
+func TestDivergencesAreKullbackLeiblers(t *testing.T) {
+	normal, poisson := distuv.KullbackLeibler{}.DistNormal(distuv.Normal{Mu: 1, Sigma: math.Exp(0.25)}, distuv.Normal{Mu: -2, Sigma: math.Exp(-0.5)}), 0.0
+	for k, p, q := 0.0, (distuv.Poisson{Lambda: math.E}), (distuv.Poisson{Lambda: math.Exp(-2)}); k < 50; k++ {
+		poisson += p.Prob(k) * (p.LogProb(k) - q.LogProb(k))
+	}
+	g := graph.New(graph.Float64)
+	row := func(v ...float64) graph.Expr { return g.Constant(v, 1, len(v)) }
+	assert.InDeltaSlice(t, []float64{normal}, testkit.Must(losses.Gaussian{}.Divergence(row(-2, -1), row(1, 0.5)).Eval())(t), 1e-12)
+	assert.InDeltaSlice(t, []float64{poisson}, testkit.Must(losses.Poisson{}.Divergence(row(-2), row(1)).Eval())(t), 1e-12)
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -37,7 +38,7 @@ func (d *Draft) assemble(ctx context.Context) (err error) {
 	if err == nil && s.LeastSquares == nil {
 		err = d.probe()
 	}
-	return cmp.Or(err, checkRoles(slices.Sorted(maps.Keys(s.Penalty)), graph.ParamsOf(d.Module(), d.loss)))
+	return cmp.Or(err, training.CheckRoles(slices.Sorted(maps.Keys(s.Penalty)), graph.ParamsOf(d.Module(), d.loss)))
 }
 
 // sample returns the rows to make a network by. Those are taken whole, so many categories leave room for fewer.

@@ -68,7 +68,11 @@ func (c *Checkpoints) add(to *training.Config, p Problem, s Training, rate float
 			_ = binary.Write(hash, binary.LittleEndian, m.RawRowView(i)) // a hash never fails
 		}
 	}
-	to.Identity = fmt.Sprintf("%T%v", s.Optimizer, []any{s.Optimizer, p.Name, rate, to.Batch, s.FillBatches, s.Frozen, s.Precision, s.Seed, s.Schedule == nil, hash.Sum(nil)})
+	var rates []float64 // of a run of any one length
+	for step := 0; step < 100 && s.Schedule != nil; step++ {
+		rates = append(rates, s.Schedule(rate, 100)(step))
+	}
+	to.Identity = fmt.Sprintf("%T%v", s.Optimizer, []any{s.Optimizer, p.Name, rate, to.Batch, s.FillBatches, s.Frozen, s.Precision, s.Seed, rates, hash.Sum(nil)})
 	if to.Every = c.Every; c.Save != nil {
 		to.Save = func(state training.State) error { return c.Save(&Checkpoint{checkpointState{checkpointHeader, state}}) }
 	}

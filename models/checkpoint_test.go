@@ -13,6 +13,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
+	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/models"
 	"github.com/fuzzygrad/fuzzygrad/optimizers"
 )
@@ -108,15 +109,22 @@ func TestAWrongCheckpointIsRefused(t *testing.T) {
 	assert.ErrorContains(t, resume(spec, text[:len(text)/2]), "not a whole checkpoint")
 	assert.ErrorContains(t, resume(spec, strings.Replace(text, `"order":[`, `"order":[999`, 1)), "damaged")
 	for want, change := range map[string]func(*models.Spec){
-		"other rows":         func(s *models.Spec) { s.Validation = 0.2 },
-		"another network":    func(s *models.Spec) { s.Membership = models.ADPTSK().Membership },
-		"other settings":     func(s *models.Spec) { s.Penalty = map[graph.Role]float64{graph.Slope: 1} },
+		"other rows":      func(s *models.Spec) { s.Validation = 0.2 },
+		"another network": func(s *models.Spec) { s.Membership = models.ADPTSK().Membership },
+		"other settings":  func(s *models.Spec) { s.Penalty = map[graph.Role]float64{graph.Slope: 1} },
+		"or other settings": func(s *models.Spec) {
+			s.Initialiser = layers.KMeans{Iterations: 1, Spread: layers.SpreadPolicy{Scale: 2}}
+		},
 		"the run has only 6": func(s *models.Spec) { s.Epochs = 2 },
 	} {
 		other := spec
 		change(&other)
 		assert.ErrorContains(t, resume(other, text), want)
 	}
+	spec.Schedule = optimizers.Linear
+	fit(t, spec, data)
+	spec.Schedule = optimizers.Cosine
+	assert.ErrorContains(t, resume(spec, string(testkit.Must(os.ReadFile(path))(t))), "other settings")
 	full := errors.New("the disk is full")
 	spec.Checkpoints.Save = func(*models.Checkpoint) error { return full }
 	assert.ErrorIs(t, errorOf(spec.Fit(t.Context(), data)), full)

@@ -48,7 +48,11 @@ func Dense() Spec {
 		if data.wide() {
 			return solveWide(s, data, penalty{3, 3})
 		}
-		return choosePenalty(s, data, penalty{0.01, 0.03}, penalty{0.2, 0.2}, penalty{0.1, 3}, penalty{3, 3})
+		candidates := []penalty{{0.01, 0.03}, {0.2, 0.2}, {0.1, 3}, {3, 3}}
+		if headOf(s.RegressionLoss) != nil { // a variance or a far quantile overfits long before a mean does
+			candidates = append(candidates, penalty{30, 30}, penalty{300, 300})
+		}
+		return choosePenalty(s, data, candidates...)
 	}
 	return s
 }
@@ -97,7 +101,7 @@ func choosePenalty(s Spec, data Shape, candidates ...penalty) Choice {
 	}
 	for _, p := range candidates {
 		s.Name = fmt.Sprintf("penalty %v, on sets %v", p.slopes, p.sets)
-		s.Penalty = map[graph.Role]float64{graph.SharedSlope: min(1, 10*p.slopes), graph.Slope: p.slopes, graph.Centre: p.sets, graph.Spread: p.sets}
+		s.Penalty = map[graph.Role]float64{graph.SharedSlope: max(min(1, 10*p.slopes), p.slopes/10), graph.Slope: p.slopes, graph.Centre: p.sets, graph.Spread: p.sets}
 		c.Specs = append(c.Specs, s)
 	}
 	return c

@@ -13,6 +13,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/short"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -43,6 +44,14 @@ func (d *Draft) Model() (_ *Model, err error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+// probe tries a network that has components of the user's own.
+func (d *Draft) probe() error {
+	if registry.AllBuiltin(d.Module()) {
+		return nil
+	}
+	return training.Probe(d.Module(), d.train.X, d.shape().Outputs)
 }
 
 // calibrated returns a model that predicts, but has no record.

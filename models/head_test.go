@@ -16,6 +16,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/testkit"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 	"github.com/fuzzygrad/fuzzygrad/models"
+	"github.com/fuzzygrad/fuzzygrad/models/evaluate"
 )
 
 // noisy returns rows whose targets are normal: y about 1000 + 300 x by 20 + 40 x, and z about -x by 0.1.
@@ -62,6 +63,18 @@ func TestEachStatisticIsInItsTargetsUnits(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestTheDefaultModelsVariancesHoldOnNewRows(t *testing.T) {
+	data, spec := load(t, "diabetes"), models.Auto()
+	spec.RegressionLoss = losses.Gaussian{}
+	split := testkit.Must(evaluate.Holdout(0.4, 1).Splits(data))(t)[0]
+	test, squares := data.Subset(split.Test), 0.0
+	p := predict(t, fit(t, spec, data.Subset(split.Train)), test).Statistics
+	for i, y := range test.Targets[0].Values {
+		squares += math.Pow(y-p.At(i, 0), 2) / p.At(i, 1)
+	}
+	assert.InDelta(t, 1, squares/float64(test.Rows()), 0.4)
 }
 
 func TestQuantilesNeverCross(t *testing.T) {

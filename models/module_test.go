@@ -118,6 +118,25 @@ type scaling struct {
 
 func (s scaling) Output(x graph.Expr) graph.Expr { return s.Layer.Output(x).Scale(s.factor) }
 
+type byValue struct{ W graph.Param }
+
+func (b *byValue) Output(x graph.Expr) graph.Expr { return x.MatMul(x.Graph().Param(&b.W)) }
+
+type sized struct{ layers.Gaussian }
+
+func (*sized) Build([]int, *rand.Rand) {}
+
+func TestWhatWouldBreakLaterIsRefused(t *testing.T) {
+	data, spec := load(t, "iris"), models.Custom(func(s models.Setup) (layers.Module, error) {
+		return &byValue{*graph.NewParam("w", graph.Slope, s.Inputs, s.Outputs)}, nil
+	})
+	require.NoError(t, models.Register("test.by-value", &byValue{}))
+	assert.ErrorContains(t, errorOf(fit(t, spec, data).MarshalJSON()), "must be a *graph.Param")
+	spec = models.ANFIS()
+	spec.Membership = &sized{}
+	assert.ErrorContains(t, errorOf(spec.Fit(t.Context(), data)), "these rules share sets")
+}
+
 func TestMistakesInAModuleAreNamed(t *testing.T) {
 	data := load(t, "iris")
 	custom := func(wrap func(*layers.Dense) layers.Module) models.Spec {

@@ -48,7 +48,7 @@ func (d *Draft) problem(network func(x graph.Expr, batch []graph.Expr) graph.Exp
 		Loss: func(batch []graph.Expr, training bool) (loss graph.Expr) {
 			x, g := batch[0], batch[0].Graph()
 			if training && d.earlier != nil && g.Training() {
-				loss = d.earlier.Loss(x, d.train.Count(), onLogits, func(x graph.Expr) graph.Expr { return network(x, batch) },
+				loss = d.earlier.Loss(x, d.train.Count(), d.loss, func(x graph.Expr) graph.Expr { return network(x, batch) },
 					func(output graph.Expr) graph.Expr { return fit(output, batch) })
 			} else if loss = fit(network(x, batch), batch); !training {
 				return loss

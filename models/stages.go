@@ -72,7 +72,7 @@ func (d *Draft) descend(ctx context.Context, p Problem) error {
 		r.ValidationRows, r.ValidationLoss = rowsOf(p.Validation[0]), h.ValidationLoss[h.BestEpoch-1]
 	}
 	// A form starts from a fit, so that its loss only wavers.
-	if rise := r.FinalLoss - r.FirstLoss; rise > 0 && (d.spec.Form == nil || rise > math.Abs(r.FirstLoss)/2) {
+	if rise := r.FinalLoss - r.FirstLoss; rise > 0 && (d.spec.Form == nil || rise > 0.01+math.Abs(r.FirstLoss)/2) {
 		d.note(fmt.Sprintf("the training loss rose from %.3g to %.3g; a learning rate below %g may do better", r.FirstLoss, r.FinalLoss, r.Rate))
 	}
 	if d.history, d.logitScale = h, 0; p.OnLogits {

@@ -36,7 +36,7 @@ func NewTrainer(p Problem, s Training) (_ *Trainer, err error) {
 		Sources:   [2]*rand.PCG{rand.NewPCG(s.Seed, streamBatches), rand.NewPCG(s.Seed, streamDropRule)},
 		CheckSize: p.checkSize,
 		CheckParams: func(all, trained []*graph.Param) error {
-			return cmp.Or(checkRoles(s.Frozen, all), checkOwned(trained, p.owned))
+			return cmp.Or(training.CheckRoles(s.Frozen, all), training.CheckOwned(trained, p.owned))
 		},
 		Diverged: func(epoch int, loss float64, cause error) error { return &DivergenceError{epoch, loss, t.rate, cause} },
 		Report: func(done float64, epoch, epochs int, loss float64) {

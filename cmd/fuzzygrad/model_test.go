@@ -16,7 +16,7 @@ func TestEveryModelFlagChangesEveryPresetOrIsRefused(t *testing.T) {
 	s := newShell(t)
 	s.stdin = "x,z,y\n"
 	for i := range 60 {
-		s.stdin += fmt.Sprintf("%d,%d,%v\n", i, i*7%11, i+2*(i*7%11) > 30)
+		s.stdin += fmt.Sprintf("%d,%d,%v\n", i, i*7%11, i+5*(i*7%11) > 55)
 	}
 	weights := func() layers.Module { return testkit.Must(models.LoadFile("m.json"))(t).Module() }
 	for _, preset := range models.Presets() {
@@ -24,7 +24,7 @@ func TestEveryModelFlagChangesEveryPresetOrIsRefused(t *testing.T) {
 		s.run(train)
 		before := weights()
 		for _, flag := range []string{
-			"--rules 1", "--order 0", "--epochs 2", "--batch 7", "--lr 0.02", "--k 3", "--ridge 7", "--precision float32",
+			"--rules 1", "--order 0", "--epochs 40", "--batch 7", "--lr 0.02", "--k 3", "--ridge 7", "--precision float32",
 			"--class-weight balanced", "--validation 0.3", "--layer-norm", "--drop-rule 0.3", "--uniformity 5", "--reducer bmm", "--interval-sets uncertain-mean",
 		} {
 			name, _, _ := strings.Cut(flag, " ")

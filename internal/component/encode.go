@@ -23,7 +23,7 @@ var paramPointer = reflect.TypeFor[*graph.Param]()
 
 // isComposite reports whether a type can hold a parameter or a component. Any other is left to encoding/json.
 var isComposite = reflection.Reaches(func(t reflect.Type) bool {
-	return t == paramPointer || t.Kind() == reflect.Interface && t.NumMethod() > 0
+	return t == paramPointer || t == paramPointer.Elem() || t.Kind() == reflect.Interface && t.NumMethod() > 0
 })
 
 // maxDepth bounds the nesting of a network. It also ends a cycle.
@@ -50,7 +50,7 @@ func (r *Registry) Encode(component any, params []*graph.Param) (Saved, error) {
 	}
 	again, err := r.Decoder(params).component(saved, 0)
 	if err == nil && !reflect.DeepEqual(again.Interface(), component) {
-		err = fmt.Errorf("the settings of %s do not survive JSON; export its fields", r.culprit(again, reflect.ValueOf(component)))
+		err = fmt.Errorf("the settings of %s do not survive JSON; export its fields, and give them types that encoding/json reads back", r.culprit(again, reflect.ValueOf(component)))
 	}
 	return saved, err
 }
@@ -110,6 +110,9 @@ func (e *encoder) value(v reflect.Value, depth int) any {
 		return nil
 	case v.Type() == paramPointer:
 		return e.places[v.Interface().(*graph.Param)]
+	case v.Type() == paramPointer.Elem():
+		e.err = errors.New("a field holds a graph.Param by value; to be saved, it must be a *graph.Param")
+		return nil
 	case kind == reflect.Pointer:
 		return e.value(v.Elem(), depth)
 	case kind == reflect.Interface:

@@ -125,7 +125,7 @@ func TestRefitSolvesTheNormalEquations(t *testing.T) {
 	var gram, right, want mat.Dense
 	gram.Mul(b, b.T())
 	for j := 1; j < k; j++ {
-		gram.Set(j, j, gram.At(j, j)+ridgeOnValues)
+		gram.Set(j, j, gram.At(j, j)+150.0/16)
 	}
 	right.Mul(b, mat.NewDense(2, 150, slices.Concat(d.Targets...)).T())
 	require.NoError(t, want.Solve(&gram, &right))

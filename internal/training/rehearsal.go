@@ -23,8 +23,8 @@ func (e *Rehearsal) Weight() float64 {
 }
 
 // Loss returns the mean loss of the new rows, of which x is a batch, and the earlier ones together.
-// On those, the loss is the distance from the earlier outputs: a cross-entropy for logits, and else a square.
-func (e *Rehearsal) Loss(x graph.Expr, rows int, onLogits bool, network, loss func(graph.Expr) graph.Expr) graph.Expr {
+// On those, the loss is the distance from the earlier outputs: a divergence for logits and likelihoods, and else a square.
+func (e *Rehearsal) Loss(x graph.Expr, rows int, kind losses.Loss, network, loss func(graph.Expr) graph.Expr) graph.Expr {
 	const batch = 128
 	g, n := x.Graph(), x.Dim(0)
 	picks := g.Uniform(batch).Scale(float64(e.X.RawMatrix().Rows)).Floor().Clamp(0, float64(e.X.RawMatrix().Rows-1))
@@ -32,10 +32,17 @@ func (e *Rehearsal) Loss(x graph.Expr, rows int, onLogits bool, network, loss fu
 		return g.Constant(m.RawMatrix().Data, m.RawMatrix().Rows, m.RawMatrix().Cols).Take(0, picks)
 	}
 	y := network(x.Concat(0, pick(e.X)))
-	drift := losses.HalfSquaredError{}.Of(y.Slice(0, n, n+batch), pick(e.Y))
-	if onLogits {
-		drift = losses.CrossEntropy{}.Of(y.Slice(0, n, n+batch), pick(e.Y).Softmax(1)).Sub(losses.CrossEntropy{}.Of(pick(e.Y), pick(e.Y).Softmax(1)))
-	}
+	drift := distance(kind, y.Slice(0, n, n+batch), pick(e.Y))
 	share := e.Weight() / (e.Weight() + float64(rows))
 	return loss(y.Slice(0, 0, n)).Scale(1 - share).Add(drift.Scale(share))
+}
+
+func distance(kind losses.Loss, output, from graph.Expr) graph.Expr {
+	switch kind := kind.(type) {
+	case losses.Likelihood:
+		return kind.Divergence(output, from)
+	case losses.OnLogits:
+		return losses.CrossEntropy{}.Of(output, from.Softmax(1)).Sub(losses.CrossEntropy{}.Of(from, from.Softmax(1)))
+	}
+	return losses.HalfSquaredError{}.Of(output, from)
 }

@@ -1,6 +1,7 @@
 package training
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -25,6 +26,9 @@ type State struct {
 func (t *Loop) fingerprint(loss graph.Expr) string {
 	hash := fnv.New128a()
 	_, _ = fmt.Fprint(hash, t.Identity) // a hash never fails
+	for _, start := range t.values(nil) {
+		_ = binary.Write(hash, binary.LittleEndian, start)
+	}
 	places := map[graph.Expr]int{}
 	var write func(x graph.Expr) int
 	write = func(x graph.Expr) int {
@@ -75,7 +79,7 @@ func (t *Loop) resume(loss graph.Expr) error {
 	s := graph.Clone(*t.Resume)
 	switch {
 	case s.Run != t.run:
-		return errors.New("models: the checkpoint is of a run with other rows, another network or other settings")
+		return errors.New("models: the checkpoint is of a run with other rows, another network or other settings; another length counts as such if it changes how trials or phases end")
 	case !t.suits(s) || errors.Join(t.Sources[0].UnmarshalBinary(s.Random[0]), t.Sources[1].UnmarshalBinary(s.Random[1])) != nil:
 		return errors.New("models: the checkpoint is damaged")
 	case s.Taken > t.Steps:

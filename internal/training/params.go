@@ -1,15 +1,14 @@
-package models
+package training
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/internal/training"
 )
 
-// checkOwned refuses to train a parameter that the model would not hold.
-func checkOwned(trained, own []*graph.Param) error {
+// CheckOwned refuses to train a parameter that the model would not hold.
+func CheckOwned(trained, own []*graph.Param) error {
 	for _, p := range trained {
 		if own != nil && !slices.Contains(own, p) {
 			return fmt.Errorf("models: the loss trains the parameter %q, which is not part of the network, so the model would lack it; "+
@@ -19,8 +18,8 @@ func checkOwned(trained, own []*graph.Param) error {
 	return nil
 }
 
-// checkRoles refuses a role that is most likely misspelt: neither built in, nor that of a parameter.
-func checkRoles(roles []graph.Role, params []*graph.Param) error {
+// CheckRoles refuses a role that is most likely misspelt: neither built in, nor that of a parameter.
+func CheckRoles(roles []graph.Role, params []*graph.Param) error {
 	known := []graph.Role{graph.Centre, graph.Spread, graph.Slope, graph.SharedSlope, graph.Bias, graph.Gate, graph.Front, graph.State}
 	for _, p := range params {
 		if !slices.Contains(known, p.Role) {
@@ -33,12 +32,4 @@ func checkRoles(roles []graph.Role, params []*graph.Param) error {
 		}
 	}
 	return nil
-}
-
-// probe tries a network that has components of the user's own.
-func (d *Draft) probe() error {
-	if registry.AllBuiltin(d.Module()) {
-		return nil
-	}
-	return training.Probe(d.Module(), d.train.X, d.shape().Outputs)
 }
