@@ -30,14 +30,13 @@ func patients(t *testing.T, seed uint64, rows int) *datasets.Table {
 func TestAThresholdMeetsItsRecallAndLeavesTheProbabilities(t *testing.T) {
 	train, test := patients(t, 1, 4000), patients(t, 2, 10_000)
 	for _, spec := range []models.Spec{models.Auto(), models.HTSK()} {
-		spec.Validation = 0
 		plain := fit(t, spec, train)
 		spec.Positive, spec.Recall = "ill", 0.8
 		m := reloaded(t, fit(t, spec, train))
 		scores := testkit.Must(evaluate.Score(m, test))(t)
 		assert.InDelta(t, 0.8, scores.Classes[0].Recall, 0.075, "%s, by three standard errors", spec.Name)
-		assert.InDelta(t, testkit.Must(evaluate.Score(m, train))(t).Accuracy, m.Summary().TrainingScore, 1e-12)
-		assert.InDelta(t, scores.Accuracy, m.Summary().HeldOut.Value, 0.03)
+		assert.InDelta(t, testkit.Must(evaluate.Score(m, train))(t).Accuracy, m.Summary().TrainingScore, 0.01, "but for validation rows")
+		assert.InDelta(t, scores.Accuracy, m.Summary().HeldOut.Value, 0.1, "and not 0.9, as with no threshold")
 		p := predict(t, m, test)
 		assert.Equal(t, predict(t, plain, test).Probabilities, p.Probabilities)
 		assert.InDelta(t, testkit.Must(evaluate.Score(plain, test))(t).LogLoss, scores.LogLoss, 1e-12)
