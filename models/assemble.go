@@ -14,18 +14,19 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/poly"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/internal/rowwise"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
 // assemble gives the draft a network that is ready for training, and its loss.
-func (d *Draft) assemble(context.Context) (err error) {
+func (d *Draft) assemble(ctx context.Context) (err error) {
 	d.collectGarbage()
 	s := d.spec
 	d.loss = layers.Built(s.loss(d.train.Labels != nil), s.random(streamComponents), d.shape().Outputs)
 	d.setModule(graph.Clone(d.start))
 	switch {
 	case d.start == nil && s.Module != nil:
-		err = d.build()
+		err = d.build(ctx)
 	case d.start == nil:
 		err = d.placeSets()
 	case s.Start == nil: // written rules, or those of a phase
@@ -37,7 +38,7 @@ func (d *Draft) assemble(context.Context) (err error) {
 	if err == nil && s.LeastSquares == nil {
 		err = d.probe()
 	}
-	return cmp.Or(err, checkRoles(slices.Sorted(maps.Keys(s.Penalty)), graph.ParamsOf(d.Module(), d.loss)))
+	return cmp.Or(err, training.CheckRoles(slices.Sorted(maps.Keys(s.Penalty)), graph.ParamsOf(d.Module(), d.loss)))
 }
 
 // sample returns the rows to make a network by. Those are taken whole, so many categories leave room for fewer.
@@ -51,12 +52,12 @@ func (d *Draft) sample() layers.Examples {
 }
 
 // build calls [Spec.Module].
-func (d *Draft) build() error {
+func (d *Draft) build(ctx context.Context) error {
 	s, data := d.spec, d.shape()
 	if err := s.checkSize(s.Rules, float64(s.Rules)*float64(data.Inputs+data.Outputs)); err != nil {
 		return err
 	}
-	m, err := s.Module(Setup{Shape: data, Data: d.sample(), Config: s.config(), Rand: s.random(streamSets)})
+	m, err := s.Module(d.setup(ctx, d.parts()))
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/errs"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 	"github.com/fuzzygrad/fuzzygrad/losses"
 )
@@ -26,21 +27,23 @@ type Draft struct {
 	loss    losses.Loss   // this run's copy of the spec's
 
 	spec              Spec
-	table             *datasets.Table // of which train holds rows
+	given             [2]*datasets.Table // the rows to train and to validate on, as they came
+	table             *datasets.Table    // of which train holds rows
 	encoder           *prep.Encoder
 	train, validation prep.Examples
-	start             layers.Module // unless nil, what the next run begins with
-	kept              []int         // unless nil, the first inputs that pruning has left
-	earlier           *earlierRows  // unless nil, those of Spec.Start, which are not among the rows
-	checkpoints       *Checkpoints  // for the last run alone
-	unfitted          *Draft        // unless nil, a copy from before the stages, to calibrate by
+	start             layers.Module       // unless nil, what the next run begins with
+	kept              []int               // unless nil, the first inputs that pruning has left
+	earlier           *training.Rehearsal // unless nil, those of Spec.Start, which are not among the rows
+	checkpoints       *Checkpoints        // for the last run alone
+	unfitted          *Draft              // unless nil, a copy from before the stages, to calibrate by
 
 	record     Record
 	history    History
 	logitScale float64   // 0 while it is unknown
 	gram       []float64 // see Model
 	trained    bool      // the last run has begun
-	bestTrial  *Model    // for Spec.BestOnCancel
+	decisions  decisions
+	bestTrial  *Model // for Spec.BestOnCancel
 }
 
 // Prepare returns a draft for data. It makes any choice, runs any phases, and solves any least
@@ -53,6 +56,10 @@ func (s Spec) Prepare(data, validation *datasets.Table) (*Draft, error) {
 // PrepareContext is [Spec.Prepare] that gives up when ctx ends.
 func (s Spec) PrepareContext(ctx context.Context, data, validation *datasets.Table) (_ *Draft, err error) {
 	defer guard.Recover("models: preparing", &err)
+	s.Simpler = nil
+	if s.thresholded() {
+		return nil, errors.New("models: a threshold needs refits on inner folds, which Fit makes and a draft does not")
+	}
 	d, err := s.draft(data, validation)
 	if err != nil {
 		return nil, err
@@ -101,7 +108,7 @@ func (s Spec) draft(data, validation *datasets.Table) (d *Draft, err error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	d = &Draft{spec: s, checkpoints: s.Checkpoints}
+	d = &Draft{spec: s, given: [2]*datasets.Table{data, validation}, checkpoints: s.Checkpoints}
 	d.spec.Checkpoints = nil
 	if d.table, d.record.Notes, err = prep.Labelled(data); err != nil {
 		return nil, err
@@ -135,6 +142,9 @@ func (d *Draft) begin(found prep.Mistakes) (err error) {
 	s := &d.spec
 	d.record.FeaturesSeen = len(d.table.Features)
 	if s.Start != nil {
+		if s.Start, err = d.openStart(); err != nil {
+			return err
+		}
 		return d.beginAt(s.Start)
 	}
 	targets := s.TargetScaling.scaler()
@@ -148,8 +158,8 @@ func (d *Draft) begin(found prep.Mistakes) (err error) {
 	if d.note(notes...); s.Safeguards {
 		d.encoder.Safeguard(d.table.Rows(), found)
 	}
-	if s.Written == nil {
-		return nil
+	if err := d.openEncoder(); err != nil || s.Written == nil {
+		return err
 	}
 	n, err := writtenNetwork(d.encoder, s.Written)
 	if err == nil && s.Order == 0 {
@@ -204,6 +214,10 @@ func (d *Draft) Rows() *datasets.Table {
 	if d.check() != nil {
 		return nil
 	}
+	return d.rows()
+}
+
+func (d *Draft) rows() *datasets.Table {
 	if d.train.Count() == d.table.Rows() {
 		return d.table
 	}

@@ -1,17 +1,19 @@
 package models
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
 	"github.com/fuzzygrad/fuzzygrad/internal/calibration"
 	"github.com/fuzzygrad/fuzzygrad/internal/guard"
 	"github.com/fuzzygrad/fuzzygrad/internal/prep"
+	"github.com/fuzzygrad/fuzzygrad/internal/short"
+	"github.com/fuzzygrad/fuzzygrad/internal/training"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
@@ -22,6 +24,10 @@ func (d *Draft) Model() (_ *Model, err error) {
 		return nil, err
 	}
 	if err := d.probe(); err != nil { // again, as weights of zero can hide a mistake
+		return nil, err
+	}
+	d = new(*d) // the draft itself stays in the form to train
+	if err := d.finish(context.Background(), false); err != nil {
 		return nil, err
 	}
 	m, err := d.calibrated()
@@ -40,13 +46,25 @@ func (d *Draft) Model() (_ *Model, err error) {
 	return m, nil
 }
 
+// probe tries a network that has components of the user's own.
+func (d *Draft) probe() error {
+	if registry.AllBuiltin(d.Module()) {
+		return nil
+	}
+	return training.Probe(d.Module(), d.train.X, d.shape().Outputs)
+}
+
 // calibrated returns a model that predicts, but has no record.
 func (d *Draft) calibrated() (*Model, error) {
 	module, err := folded(d.Module())
 	if err != nil {
 		return nil, err
 	}
-	m, err := newModel(d.spec.Name, d.spec.Precision, d.encoder, module, graph.Clone(headOf(d.loss)))
+	precision := d.spec.Precision
+	if _, ok := d.spec.Form.(shortForm); ok { // its inputs are unscaled, and its printed numbers must hold
+		precision = graph.Float64
+	}
+	m, err := newModel(d.spec.Name, precision, d.encoder, module, graph.Clone(headOf(d.loss)))
 	switch {
 	case err != nil || d.train.Labels == nil:
 		return m, err
@@ -83,11 +101,14 @@ func (d *Draft) assess(m *Model) error {
 			"no rule fires in %d of the %d training rows, so that all count alike there; use wider sets, more rules or another t-norm", m.record.UnfiredRows, d.train.Count()))
 	}
 	m.record.Rows, m.record.Seed, m.record.Weighted = d.train.Count(), d.spec.Seed, d.train.Weights != nil
-	if d.train.Labels == nil {
-		m.record.TrainingScore = explained(d.train, m.predictions(outputs), d.encoder.Outputs)
+	if m.decisions, outputs = d.decisions, m.predictions(outputs); d.train.Labels == nil {
+		m.record.TrainingScore = d.train.R2(outputs, d.encoder.Outputs)
 	} else {
-		m.record.TrainingScore = d.train.Weights.Confusion(columnsOf(outputs), d.train.Labels, argmax(outputs)).Accuracy()
+		_, probabilities := m.probabilities(outputs)
+		m.record.TrainingScore = d.train.Accuracy(m.decisions.classes(m.encoder, outputs, probabilities))
 	}
+	guarantees, notes := short.Guarantees(m.encoder, d.spec.Increasing, d.spec.Decreasing, d.spec.Positive)
+	m.record.Monotone, m.record.Notes = guarantees, slices.Concat(m.record.Notes, notes)
 	return nil
 }
 
@@ -107,21 +128,7 @@ func (m *Model) trimmed() (*Model, error) {
 	}
 	t, err := newModel(m.name, m.precision, m.encoder.Keep(read), n, m.head)
 	if err == nil {
-		t.logitScale, t.shares, t.record, t.history = m.logitScale, m.shares, m.record, m.history
+		t.logitScale, t.shares, t.record, t.history, t.decisions = m.logitScale, m.shares, m.record, m.history, m.decisions
 	}
 	return t, err
-}
-
-// explained returns the mean R² of the targets, where a constant one counts as 0.
-func explained(e prep.Examples, outputs *mat.Dense, codings []prep.Coding) (mean float64) {
-	for j, c := range codings {
-		predicted := mat.Col(nil, j, outputs)
-		for i := 0; c.NonNegative && i < len(predicted); i++ {
-			predicted[i] = max(predicted[i], c.Encode(0))
-		}
-		if r2 := e.Weights.R2(mat.Col(nil, j, e.Y), predicted); !notFinite(r2) {
-			mean += r2 / float64(columnsOf(e.Y))
-		}
-	}
-	return mean
 }

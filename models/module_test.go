@@ -75,7 +75,7 @@ func (n tempered) Weights(z graph.Expr) graph.Expr {
 func TestComponentsOwnParameters(t *testing.T) {
 	require.NoError(t, errors.Join(models.Register("test.weighted", &weightedProduct{}), models.Register("test.tempered", tempered{})))
 	data, given := load(t, "iris"), tempered{graph.NewParam("sharpness", graph.Slope).Fill(1)}
-	for _, spec := range []models.Spec{models.HTSK(), quickAuto(), models.DGALETSK(), models.ANFIS(), models.StackedTSK()} {
+	for _, spec := range []models.Spec{models.HTSK(), quickDense(), models.DGALETSK(), models.ANFIS(), models.StackedTSK()} {
 		spec.TNorm, spec.Normaliser, spec.Calibrate = &weightedProduct{}, given, false
 		m := fit(t, spec, data)
 		assert.Equal(t, predict(t, m, data), predict(t, reloaded(t, m), data), spec.Name)
@@ -118,6 +118,25 @@ type scaling struct {
 
 func (s scaling) Output(x graph.Expr) graph.Expr { return s.Layer.Output(x).Scale(s.factor) }
 
+type byValue struct{ W graph.Param }
+
+func (b *byValue) Output(x graph.Expr) graph.Expr { return x.MatMul(x.Graph().Param(&b.W)) }
+
+type sized struct{ layers.Gaussian }
+
+func (*sized) Build([]int, *rand.Rand) {}
+
+func TestWhatWouldBreakLaterIsRefused(t *testing.T) {
+	data, spec := load(t, "iris"), models.Custom(func(s models.Setup) (layers.Module, error) {
+		return &byValue{*graph.NewParam("w", graph.Slope, s.Inputs, s.Outputs)}, nil
+	})
+	require.NoError(t, models.Register("test.by-value", &byValue{}))
+	assert.ErrorContains(t, errorOf(fit(t, spec, data).MarshalJSON()), "must be a *graph.Param")
+	spec = models.ANFIS()
+	spec.Membership = &sized{}
+	assert.ErrorContains(t, errorOf(spec.Fit(t.Context(), data)), "these rules share sets")
+}
+
 func TestMistakesInAModuleAreNamed(t *testing.T) {
 	data := load(t, "iris")
 	custom := func(wrap func(*layers.Dense) layers.Module) models.Spec {
@@ -151,7 +170,7 @@ func TestEveryPresetCanBePrepared(t *testing.T) {
 		spec.Epochs = 5
 		draft := testkit.Must(spec.Prepare(data, nil))(t)
 		m := testkit.Must(draft.Fit(t.Context(), draft.Problem()))(t)
-		if spec.LeastSquares == nil {
+		if spec.LeastSquares == nil && spec.Form == nil {
 			assert.InDeltaSlice(t, predict(t, fit(t, spec, data), data).Values.RawMatrix().Data, predict(t, m, data).Values.RawMatrix().Data, 1e-9)
 		} else {
 			assert.Greater(t, m.Summary().TrainingScore, 0.95)

@@ -41,6 +41,15 @@ type Spec struct {
 	// Module, unless nil, makes the network, in place of one [layers.TSK]. It is called for
 	// each training run, and must return new parameters each time. See [Custom].
 	Module func(Setup) (layers.Module, error)
+	// Form, unless nil, changes the model before and after training.
+	Form Form
+
+	// Conditions is the most in a rule. As a column of Increasing rises, the predicted values or the probability
+	// of the class Positive never fall, whatever the row; with Decreasing they never rise. Of two classes, an empty
+	// Positive is the second. These need a [Constrainer], as [Short] has, and are not inherited from Start.
+	Conditions             int
+	Increasing, Decreasing []string
+	Positive               string
 
 	// Front, unless nil, is a network that comes before the rules.
 	Front Front
@@ -84,6 +93,13 @@ type Spec struct {
 	// refits on inner folds if rows are few, so that its probabilities hold on new
 	// rows. That can change predicted classes; the articles do not do it.
 	Calibrate bool
+	// Recall or Cost, if set, makes a classifier predict the class Positive from a threshold on its
+	// probability, chosen on inner folds: the highest that finds that share of the class's rows, or
+	// the one of least cost. The probabilities stay as they are.
+	Recall float64
+	Cost   Cost
+	// Intervals makes a regression keep its residuals on inner folds, for [Model.Intervals].
+	Intervals bool
 	// Penalty adds a |p - p₀|² / 2N to the mean loss of N training rows, for each
 	// parameter p that starts at p₀ and whose role has a strength a.
 	Penalty map[graph.Role]float64
@@ -104,6 +120,10 @@ type Spec struct {
 	// only Seed and Precision matter to the last run.
 	LeastSquares *LeastSquares
 
+	// Simpler, unless nil, may return a spec whose models are easier to read. Fit then tries both on
+	// inner folds, and takes that one unless this one's squared error is lower by over a tenth and by
+	// over one standard error; or with no trial, if it is to be fitted alone. Prepare passes over it.
+	Simpler func(Spec, Shape) (simpler *Spec, alone bool)
 	// Choose, unless nil, is given the spec, less Choose, and returns variations
 	// of it to pick from.
 	Choose func(Spec, Shape) Choice
@@ -127,6 +147,17 @@ type Setup struct {
 	// Config holds the spec's settings for fuzzy layers.
 	Config layers.Config
 	Rand   *rand.Rand
+
+	Context context.Context // that of the fit
+	Spec    Spec
+	// Parts describes the inputs and outputs. Only a [Form] may find a network in it.
+	Parts Parts
+	// Table holds all the training rows, unscaled, and must not be changed. Weights, unless nil,
+	// holds their weights times those of their classes, with a mean of 1.
+	Table   *datasets.Table
+	Weights []float64
+	// OwnLoss tells [Form.Finish] that the network has learnt from just these rows, by the spec's loss, so that it may be refitted to them.
+	OwnLoss bool
 }
 
 const minRowsToValidate = 50
@@ -166,7 +197,10 @@ func (s Spec) FitValidated(ctx context.Context, data, validation *datasets.Table
 // Validate reports the first setting of s itself that makes no sense. Those of
 // its components are checked when they are used.
 func (s Spec) Validate() error {
+	_, constrains := s.Form.(Constrainer)
 	switch {
+	case !constrains && s.Simpler == nil && (s.Conditions != 0 || len(s.Increasing)+len(s.Decreasing) > 0):
+		return fmt.Errorf("models: %s cannot guarantee monotone effects or a limit on conditions; use the model short", cmp.Or(s.Name, "the network"))
 	case s.Initialiser == nil || s.Membership == nil || s.TNorm == nil || s.Normaliser == nil:
 		return errors.New("models: the spec needs an initialiser, a membership, a t-norm and a normaliser; start from a preset")
 	case s.InputScaling.scaler() == nil || s.TargetScaling.scaler() == nil:
@@ -180,6 +214,8 @@ func (s Spec) Validate() error {
 		return errors.New("models: written rules need at least one rule, no front and no other start")
 	case s.Start != nil && s.Start.Validate() != nil:
 		return errors.New("models: the model to start from is empty")
+	case !(s.Recall >= 0 && s.Recall <= 1) || s.Cost != Cost{} && (s.Recall > 0 || !(min(s.Cost.Miss, s.Cost.FalseAlarm) > 0) || notFinite(s.Cost.Miss+s.Cost.FalseAlarm)):
+		return fmt.Errorf("models: a threshold needs a recall in (0, 1] or two positive costs, not %v and %v", s.Recall, s.Cost)
 	case !(s.Forget >= 0 && s.Forget <= 1):
 		return fmt.Errorf("models: Forget must be in [0, 1], not %v", s.Forget)
 	case s.Module != nil && s.Start == nil && s.tskSettings() != nil:

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
 // A stage is one step from a draft with no network to a fitted one. It does nothing unless the spec asks for it.
@@ -16,8 +19,11 @@ func preparation() []stage {
 	return []stage{(*Draft).choose, (*Draft).runPhases, (*Draft).assemble, (*Draft).solve}
 }
 
-func stages() []stage {
-	return slices.Concat([]stage{(*Draft).planCalibration}, preparation(), []stage{(*Draft).trainLast, (*Draft).calibrate})
+func stages() []stage { return append([]stage{(*Draft).holdOut}, fitting()...) }
+
+// fitting returns the stages after the inner folds.
+func fitting() []stage {
+	return slices.Concat([]stage{(*Draft).planCalibration}, preparation(), []stage{(*Draft).trainLast, (*Draft).calibrate, (*Draft).finishOwn})
 }
 
 func (d *Draft) run(ctx context.Context, stages []stage) error {
@@ -49,26 +55,24 @@ func (d *Draft) trainLast(ctx context.Context) error {
 // descend runs the training loop and records how it went.
 func (d *Draft) descend(ctx context.Context, p Problem) error {
 	settings := d.spec.Training
-	settings.Checkpoints = d.checkpoints
+	settings.Checkpoints, p.owned = d.checkpoints, append([]*graph.Param{}, graph.ParamsOf(d.Module(), d.loss)...)
 	t, err := NewTrainer(p, settings)
 	if err != nil {
 		return err
 	}
-	if err := d.checkOwns(t.trained); err != nil {
-		return err
-	}
 	h, err := t.Run(ctx)
-	if d.trained = t.course.Taken > 0; len(h.Loss) == 0 {
+	if d.trained = t.loop.Begun(); len(h.Loss) == 0 {
 		return err
 	}
 	r := &d.record
 	r.Loss, r.Optimizer, r.BatchNorm = p.Name, registry.Describe(d.spec.Optimizer), d.spec.BatchNorm && d.spec.Order > 0
-	r.Batch, r.Rate, r.Epochs, r.BestEpoch = t.batch, t.rate, len(h.Loss), h.BestEpoch
+	r.Batch, r.Rate, r.Epochs, r.BestEpoch = t.loop.Batch, t.rate, len(h.Loss), h.BestEpoch
 	r.FirstLoss, r.FinalLoss = h.Loss[0], h.Loss[max(1, h.BestEpoch)-1]
 	if len(h.ValidationLoss) > 0 {
 		r.ValidationRows, r.ValidationLoss = rowsOf(p.Validation[0]), h.ValidationLoss[h.BestEpoch-1]
 	}
-	if r.FinalLoss > r.FirstLoss {
+	// A form starts from a fit, so that its loss only wavers.
+	if rise := r.FinalLoss - r.FirstLoss; rise > 0 && (d.spec.Form == nil || rise > 0.01+math.Abs(r.FirstLoss)/2) {
 		d.note(fmt.Sprintf("the training loss rose from %.3g to %.3g; a learning rate below %g may do better", r.FirstLoss, r.FinalLoss, r.Rate))
 	}
 	if d.history, d.logitScale = h, 0; p.OnLogits {

@@ -24,9 +24,12 @@ type Summary struct {
 	Outputs int      `json:"outputs"`
 	// Network names one that is not a single TSK layer. Rules is then the sum over its layers,
 	// and the fields from Order to Normaliser describe the first of those.
-	Network    string `json:"network,omitempty"`
-	Head       string `json:"head,omitempty"`
-	Rules      int    `json:"rules"`
+	Network   string     `json:"network,omitempty"`
+	Threshold *Threshold `json:"threshold,omitempty"`
+	Head      string     `json:"head,omitempty"`
+	Rules     int        `json:"rules"`
+	// Conditions counts those of all the rules, if they are [ShortRules]. Rules then leaves out their start.
+	Conditions *int   `json:"conditions,omitempty"`
 	Order      int    `json:"order"`
 	Front      string `json:"front,omitempty"`
 	Membership string `json:"membership"`
@@ -60,6 +63,8 @@ type Record struct {
 	// Chosen names the spec that [Spec.Choose] led to.
 	Chosen string        `json:"chosen,omitempty"`
 	Phases []PhaseRecord `json:"phases,omitempty"`
+	// Monotone holds the guarantees of [Spec.Increasing] and [Spec.Decreasing], as sentences.
+	Monotone []string `json:"monotone,omitempty"`
 
 	Loss      string  `json:"loss"`
 	Optimizer string  `json:"optimizer"`
@@ -76,6 +81,11 @@ type Record struct {
 	ValidationLoss float64 `json:"validation_loss,omitempty"`
 	// TrainingScore is the accuracy, from 0 to 1, or R² on the training rows.
 	TrainingScore float64 `json:"training_score"`
+	// HeldOut is the score on inner folds, if there were any, and Alternative that of the spec
+	// which was not kept; see [Spec.Simpler]. Test comes from [Model.WithTestScore].
+	HeldOut     *Score `json:"inner_folds,omitempty"`
+	Alternative *Score `json:"alternative,omitempty"`
+	Test        *Score `json:"test,omitempty"`
 	// UnfiredRows counts the training rows in which no rule of the model fires.
 	UnfiredRows int `json:"unfired_rows,omitempty"`
 
@@ -92,9 +102,14 @@ func (m *Model) Summary() Summary {
 	s := Summary{
 		Model: m.name, Task: e.Schema.Task(), Targets: prep.NamesOf(e.Schema.Targets), Precision: m.precision,
 		FeaturesUsed: len(e.Schema.Features), Inputs: len(e.Inputs), Outputs: len(m.decodings),
-		Parameters: count(graph.ParamsOf(m.module, m.head)...), Record: m.record,
+		Parameters: count(graph.ParamsOf(m.module, m.head)...), Record: m.record, Threshold: m.Threshold(),
 	}
-	s.Notes, s.Phases = slices.Clone(s.Notes), slices.Clone(s.Phases)
+	s.Notes, s.Phases, s.Monotone = slices.Clone(s.Notes), slices.Clone(s.Phases), slices.Clone(s.Monotone)
+	for _, score := range []**Score{&s.HeldOut, &s.Alternative, &s.Test} {
+		if *score != nil {
+			*score = new(**score)
+		}
+	}
 	if s.FeaturesSeen = max(s.FeaturesSeen, s.FeaturesUsed); s.FeaturesUsed < s.FeaturesSeen {
 		s.Kept = prep.NamesOf(e.Schema.Features)
 	}
@@ -108,6 +123,12 @@ func (m *Model) Summary() Summary {
 		s.addTSK(n)
 	} else {
 		s.Network = describeModule(m.module)
+	}
+	if short, ok := m.ShortRules(); ok {
+		s.Rules, s.Conditions, s.Front = len(short.Rules), new(0), ""
+		for _, rule := range short.Rules {
+			*s.Conditions += len(rule.Terms)
+		}
 	}
 	return s
 }
@@ -187,18 +208,23 @@ func (s Summary) String() string {
 	if s.Rows > 0 {
 		line("rows", "%d for training%s%s", s.Rows, when(s.ValidationRows > 0, ", %d for validation", s.ValidationRows), when(s.Weighted, ", weighted"))
 	}
-	line("features", "%d seen, %d used%s", s.FeaturesSeen, s.FeaturesUsed, when(s.Inputs != s.FeaturesUsed, ", as %d inputs", s.Inputs))
+	line("features", "%d seen, %d used%s", s.FeaturesSeen, s.FeaturesUsed, when(s.Inputs != s.FeaturesUsed && s.Conditions == nil, ", as %d inputs", s.Inputs))
 	if s.Kept != nil {
 		line("kept", "%s", prose.Abridge(s.Kept))
 	}
 	if s.Network != "" {
 		line("network", "%s", s.Network)
 	}
-	if s.Rules > 0 {
+	if s.Conditions != nil {
+		line("rules", "%d, with %s in all", s.Rules, prose.Count(*s.Conditions, "condition"))
+	} else if s.Rules > 0 {
 		line("rules", "%d, of order %d", s.Rules, s.Order)
 		line("components", "%s%s, %s, %s%s%s%s", when(s.Front != "", "%s, ", s.Front), s.Membership, s.TNorm, s.Normaliser,
 			when(s.BatchNorm, ", batch normalisation (folded in)"), when(s.LayerNorm != nil, ", layer normalisation of the %s", strings.Join(s.LayerNorm, " and ")),
 			when(s.Transforms != nil, ", %s", strings.Join(s.Transforms, ", ")))
+	}
+	for _, guarantee := range s.Monotone {
+		line("guarantee", "%s", guarantee)
 	}
 	if s.Head != "" {
 		line("head", "%s", s.Head)
@@ -216,12 +242,19 @@ func (s Summary) String() string {
 	} else if s.Ridge > 0 {
 		line("solver", "%s, ridge %.3g", s.Optimizer, s.Ridge)
 	}
-	switch {
-	case s.Rows == 0:
-	case classifies:
-		line("training accuracy", "%.2f%%", 100*s.TrainingScore)
-	default:
-		line("training R²", "%.4f", s.TrainingScore)
+	if t := s.Threshold; t != nil {
+		line("threshold", "%s from a probability of %.3g", t.Class, t.Probability)
+	}
+	metric, spelt := "R²", func(v float64) string { return fmt.Sprintf("%.4f", v) }
+	if classifies {
+		metric, spelt = "accuracy", func(v float64) string { return fmt.Sprintf("%.2f%%", 100*v) }
+	}
+	if kept, other := s.HeldOut, s.Alternative; kept != nil && other != nil {
+		line("inner folds", "kept %s, with %s %s and squared error %.3g; %s had %s and %.3g",
+			kept.Model, metric, spelt(kept.Value), kept.Error, other.Model, spelt(other.Value), other.Error)
+	}
+	if s.Rows > 0 {
+		line("training "+metric, "%s", spelt(s.TrainingScore))
 	}
 	return b.String()
 }

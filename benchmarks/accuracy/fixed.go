@@ -36,9 +36,9 @@ func fixedFolds(rows int) []evaluate.Split {
 
 // scoreFixedFolds is [evaluate.CrossValidate] on the fixed folds. It takes only
 // the seed and the threads from the plan.
-func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, error) {
+func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table, plan evaluate.Plan) (*evaluate.Result, *shortness, error) {
 	splits := fixedFolds(data.Rows())
-	r, rules := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]int, len(splits))
+	r, summaries := &evaluate.Result{Runs: make([]evaluate.Scores, len(splits)), Repeats: 1}, make([]models.Summary, len(splits))
 	spec.Seed = plan.Seed
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(plan.Threads)
@@ -46,17 +46,23 @@ func scoreFixedFolds(ctx context.Context, spec models.Spec, data *datasets.Table
 		group.Go(func() error {
 			m, err := spec.Fit(ctx, data.Subset(s.Train))
 			if err == nil {
-				rules[fold] = m.Summary().Rules
+				summaries[fold] = m.Summary()
 				r.Runs[fold], err = evaluate.Score(m, data.Subset(s.Test))
 			}
 			return errs.Wrap(err, "fold %d", fold+1)
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for _, n := range rules {
-		r.Rules += float64(n) / float64(len(rules))
+	var short shortness
+	for _, s := range summaries {
+		if r.Rules += float64(s.Rules) / float64(len(splits)); s.Conditions != nil {
+			short.share, short.conditions = short.share+1/float64(len(splits)), short.conditions+float64(*s.Conditions)/float64(len(splits))
+		}
 	}
-	return r, nil
+	return r, &short, nil
 }
+
+// shortness holds the share of the folds that gave short rules, and the mean number of those rules' conditions over all folds.
+type shortness struct{ share, conditions float64 }

@@ -18,14 +18,15 @@ const module = "github.com/fuzzygrad/fuzzygrad/"
 // only from levels below its own.
 var levels = [][]string{
 	{"internal/kernel", "internal/guard", "internal/errs", "internal/atomicfile", "internal/prose", "internal/imports", "internal/api", "internal/parallel", "internal/suggest", "internal/index", "internal/simd", "internal/textfile", "internal/reflection"},
-	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/loop", "datasets/internal/parse"},
-	{"internal/fusion", "datasets/internal/*"},
+	{"internal/console", "internal/value", "internal/cluster", "internal/split", "internal/metric", "internal/poly", "internal/ridge", "internal/mars", "internal/loop", "datasets/internal/parse"},
+	{"internal/fusion", "internal/decision", "datasets/internal/*"},
 	{"datasets", "internal/jsonstream"},
 	{"datasets/*", "internal/prep", "internal/units"},
 	{"graph", "internal/calibration"},
 	{"internal/component", "internal/rowwise"},
 	{"layers", "losses", "optimizers", "graph/gradcheck", "internal/format1", "internal/testkit"},
-	{"internal/leastsquares"},
+	{"internal/training", "internal/leastsquares"},
+	{"internal/short"},
 	{"models"},
 	{"models/evaluate", "models/export"},
 	{"models/explain"},

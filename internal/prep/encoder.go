@@ -11,6 +11,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/internal/index"
 	"github.com/fuzzygrad/fuzzygrad/internal/prose"
+	"github.com/fuzzygrad/fuzzygrad/internal/suggest"
 )
 
 // An Encoder turns tables into a network's inputs and targets.
@@ -170,6 +171,17 @@ func (e *Encoder) Examples(data *datasets.Table) (Examples, error) {
 	if err != nil {
 		return Examples{}, err
 	}
+	all, err := e.Targets(data)
+	all.X = NewMatrix(e.Inputs, data.Features)
+	return all, err
+}
+
+// Targets is [Encoder.Examples] without X.
+func (e *Encoder) Targets(data *datasets.Table) (Examples, error) {
+	data, err := data.Conform(e.Schema)
+	if err != nil {
+		return Examples{}, err
+	}
 	if len(data.Targets) == 0 {
 		return Examples{}, errors.New("models: the table lacks the target")
 	}
@@ -178,8 +190,8 @@ func (e *Encoder) Examples(data *datasets.Table) (Examples, error) {
 		return Examples{}, fmt.Errorf("models: the training rows know nothing of the class %s", prose.Abridge(unknown))
 	}
 	return Examples{
-		X: NewMatrix(e.Inputs, data.Features), Y: Encode(e.Outputs, data.Targets),
-		Rows: index.Below(data.Rows()), Labels: labels, Groups: data.Groups, Weights: data.Weights,
+		Y:    Encode(e.Outputs, data.Targets),
+		Rows: index.Below(data.Rows()), Labels: labels, Groups: data.Groups, Times: data.Times, Weights: data.Weights,
 	}, nil
 }
 
@@ -209,7 +221,7 @@ func (e *Encoder) Check() error {
 	if e.Classes() != nil && slices.ContainsFunc(e.Outputs, func(c Coding) bool { return c.Offset != 0 || c.Scale != 1 }) {
 		return errors.New("the output of a class is scaled")
 	}
-	if slices.ContainsFunc(e.Outputs, func(c Coding) bool { return c.Missing || c.MissingCode != 0 || c.Low < c.High }) ||
+	if slices.ContainsFunc(e.Outputs, func(c Coding) bool { return c.Missing || c.Filled || c.MissingCode != 0 || c.Low < c.High }) ||
 		slices.ContainsFunc(e.Inputs, func(c Coding) bool { return c.NonNegative }) {
 		return errors.New("an output has the settings of an input, or an input those of an output")
 	}
@@ -234,4 +246,20 @@ func (e *Encoder) CheckRow(row []float64) error {
 		}
 	}
 	return nil
+}
+
+// Positive returns the place of the class with a label or, for none, of the second of two.
+func (e *Encoder) Positive(label string) (int, error) {
+	switch classes := e.Classes(); {
+	case classes == nil:
+		return 0, errors.New("models: the target has no classes, so none can be the positive one")
+	case label == "" && len(classes) == 2:
+		return 1, nil
+	case label == "":
+		return 0, fmt.Errorf("models: name the class that is meant with Positive (--positive), from %s", prose.Abridge(classes))
+	case !slices.Contains(classes, label):
+		return 0, fmt.Errorf("models: the positive class %q is not one of %s%s", label, prose.Abridge(classes), suggest.Hint(label, classes))
+	default:
+		return slices.Index(classes, label), nil
+	}
 }

@@ -67,7 +67,7 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 	}
 	var s Scores
 	if m.Classes() != nil {
-		s, err = ScoreLogits(p.Logits, m.Classes(), data)
+		s, err = scoreClasses(p.Logits, p.Labels, m.Classes(), data)
 	} else {
 		s, err = scoreValues(p.Values, m.Schema().Targets, data)
 	}
@@ -84,6 +84,25 @@ func Score(m *models.Model, data *datasets.Table) (Scores, error) {
 // against the labels of data. A row of any other class counts as wrong, and is
 // left out of the log loss.
 func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Scores, error) {
+	return scoreClasses(logits, nil, classes, data)
+}
+
+// ScoreValues scores values [N,T], from any source, against the numeric targets of data, in their order.
+func ScoreValues(values *mat.Dense, data *datasets.Table) (Scores, error) {
+	if err := checkTable(data); err != nil {
+		return Scores{}, err
+	}
+	if data.Task() != datasets.Regression || len(data.Targets) == 0 {
+		return Scores{}, errors.New("evaluate: the table has no numeric target to score against")
+	}
+	if values == nil || values.RawMatrix().Rows != data.Rows() || values.RawMatrix().Cols != len(data.Targets) {
+		return Scores{}, fmt.Errorf("evaluate: there must be a value for each of %d rows and %d targets", data.Rows(), len(data.Targets))
+	}
+	return scoreValues(values, data.Schema().Targets, data)
+}
+
+// scoreClasses takes the predicted labels, or nil for those of the greatest logits.
+func scoreClasses(logits *mat.Dense, labels, classes []string, data *datasets.Table) (Scores, error) {
 	if err := checkTable(data); err != nil {
 		return Scores{}, err
 	}
@@ -109,6 +128,9 @@ func ScoreLogits(logits *mat.Dense, classes []string, data *datasets.Table) (Sco
 			return Scores{}, fmt.Errorf("evaluate: the logits of row %d are not finite", row+1)
 		}
 		truth[i], predicted[i] = int(a.targets[0].Values[row]), floats.MaxIdx(z)
+		if labels != nil && labels[row] != classes[predicted[i]] {
+			predicted[i] = slices.Index(classes, labels[row])
+		}
 		least[i] = metric.LogLoss(z, 1, predicted[i])
 		if w := a.weights.At(i); truth[i] < len(classes) {
 			loss, known = loss+w*(least[i]+z[predicted[i]]-z[truth[i]]), known+w

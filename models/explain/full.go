@@ -31,10 +31,14 @@ func (e *Explainer) WriteFull(w io.Writer) (err error) {
 	if e.net == nil {
 		write = e.writeLayers
 	}
-	if err := write(out); err != nil {
+	if e.short != nil {
+		book, _ := e.shortRules(nil, Unlimited()) // only a table can fail
+		_, _ = out.WriteString(book.String())
+	} else if err := write(out); err != nil {
 		return err
+	} else {
+		_, _ = out.WriteString(e.cellLists())
 	}
-	_, _ = out.WriteString(e.cellLists())
 	if err := out.Flush(); err != nil {
 		return fmt.Errorf("explain: writing the rules: %w", err)
 	}
@@ -65,7 +69,7 @@ func (e *Explainer) cellLists() (text string) {
 	var means, limits, codes, measures [][]string
 	for _, in := range e.columns.inputs {
 		if !in.Missing {
-			means = append(means, []string{symbol(in), precise(in.Mean)})
+			means = append(means, []string{symbol(in), precise(in.StandIn())})
 		}
 		if in.Low < in.High {
 			limits = append(limits, []string{symbol(in), precise(in.Low), precise(in.High)})

@@ -55,7 +55,7 @@ func TestContributionsLeadFromTheAverageRowToTheScore(t *testing.T) {
 			assert.InDelta(t, x.Score, x.Baseline+direct+x.Raised, 1e-12*max(1, math.Abs(x.Score)))
 			assert.InDelta(t, x.Baseline, x.Average+byRules, 1e-12*max(1, math.Abs(x.Score)))
 			assert.InDelta(t, atMean.Values.At(0, k), x.Average, tolerance)
-			if m.Network().At(layers.AtWeights) == nil {
+			if n := m.Network(); n.At(layers.AtWeights) == nil && n.Antecedent.Normaliser != (layers.Unnormalised{}) {
 				baseline := 0.0
 				for r, w := range x.RuleWeights {
 					baseline += w * saysAtMean.At(r, k)
@@ -137,7 +137,7 @@ func TestAConstantColumnHasNoImportance(t *testing.T) {
 	forEachModel(t, func(t *testing.T, m *models.Model, data *datasets.Table) {
 		data = data.Subset([]int{1, 2, 4, 5, 7})
 		data.Features[0].Values = []float64{251234.7, 251234.7, math.NaN(), 251234.7, 251234.7} // which did vary in training
-		if m.Summary().Model == "auto" {                                                        // to such a model a missing price is another value
+		if name := m.Summary().Model; name == "auto" || name == "dense" {                       // to such a model a missing price is another value
 			data.Features[0].Values[2] = 251234.7
 		}
 		ranking, total := testkit.Must(explainer(t, m).Importance(t.Context(), data))(t), 0.0

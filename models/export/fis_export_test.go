@@ -84,14 +84,19 @@ func TestFISOfEveryPreset(t *testing.T) {
 	reasons := map[string]string{
 		"logtsk": "InverseLog", "adatsk": "AdaSoftmin", "fsre-adatsk": "AdaSoftmin", "adptsk": "ADPSoftmin",
 		"dg-aletsk": "ALESoftmin", "admtsk": "AdaptiveDombi", "ayatsk": "AdaptiveYager",
-		"it2-tsk": "one layer of type-1 rules", "stacked-tsk": "one layer of type-1 rules",
+		"short": "front network", "it2-tsk": "one layer of type-1 rules", "stacked-tsk": "one layer of type-1 rules",
 	}
 	for _, spec := range append(models.Presets(), models.Linear()) {
 		for _, task := range tasks {
 			t.Run(fmt.Sprint(spec.Name, " ", task), func(t *testing.T) {
 				data := sample(t, 30, 2, task)
 				spec.Rules = 3
-				checkExportOrRefusal(t, fit(t, spec, data), data, reasons[spec.Name])
+				m := fit(t, spec, data)
+				if _, short := m.ShortRules(); short {
+					checkShortFIS(t, m, data)
+				} else {
+					checkExportOrRefusal(t, m, data, reasons[spec.Name])
+				}
 			})
 		}
 	}

@@ -1,4 +1,4 @@
-package models
+package training
 
 import (
 	"fmt"
@@ -8,21 +8,20 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/prep"
 	"github.com/fuzzygrad/fuzzygrad/layers"
 )
 
-// probe tries the network on a few rows, for the mistakes in a user's components that training would not show.
-func (d *Draft) probe() error {
-	m, own := d.Module(), graph.ParamsOf(d.Module())
-	if registry.AllBuiltin(m) {
-		return nil
-	}
+// Probe tries a network on a few rows, for the mistakes in a user's components that training would not show.
+func Probe(m layers.Module, x *prep.Matrix, outputs int) error {
+	own := graph.ParamsOf(m)
+	count, inputs := x.Dims()
 	const rounding = 1e-9
 	// survey returns, for some rows, the outputs and each layer's rule weights.
 	survey := func(first, rows int) ([]float64, error) {
 		g := graph.New(graph.Float64)
-		y := m.Output(g.Constant(mat.DenseCopyOf(d.train.X.DenseRange(first, rows)).RawMatrix().Data, rows, columnsOf(d.train.X)))
-		if want := []int{rows, d.shape().Outputs}; g.Err() == nil && !slices.Equal(y.Shape(), want) {
+		y := m.Output(g.Constant(mat.DenseCopyOf(x.DenseRange(first, rows)).RawMatrix().Data, rows, inputs))
+		if want := []int{rows, outputs}; g.Err() == nil && !slices.Equal(y.Shape(), want) {
 			return nil, fmt.Errorf("models: the network %T gives the shape %v for %d rows, not %v", m, y.Shape(), rows, want)
 		}
 		for _, p := range g.Params() {
@@ -48,7 +47,7 @@ func (d *Draft) probe() error {
 		}
 		return values[:len(values)-1], nil
 	}
-	rows := min(4, d.train.Count())
+	rows := min(4, count)
 	together, err := survey(0, rows)
 	for _, row := range []int{0, rows - 1} {
 		var alone []float64
@@ -62,32 +61,4 @@ func (d *Draft) probe() error {
 		}
 	}
 	return err
-}
-
-// checkOwns refuses to train a parameter that the model would not hold.
-func (d *Draft) checkOwns(trained []*graph.Param) error {
-	own := graph.ParamsOf(d.Module(), d.loss)
-	for _, p := range trained {
-		if !slices.Contains(own, p) {
-			return fmt.Errorf("models: the loss trains the parameter %q, which is not part of the network, so the model would lack it; "+
-				"put it in an exported field of a layer, a transform or the spec's loss", p.Name)
-		}
-	}
-	return nil
-}
-
-// checkRoles refuses a role that is most likely misspelt: neither built in, nor that of a parameter.
-func checkRoles(roles []graph.Role, params []*graph.Param) error {
-	known := []graph.Role{graph.Centre, graph.Spread, graph.Slope, graph.SharedSlope, graph.Bias, graph.Gate, graph.Front, graph.State}
-	for _, p := range params {
-		if !slices.Contains(known, p.Role) {
-			known = append(known, p.Role)
-		}
-	}
-	for _, role := range roles {
-		if !slices.Contains(known, role) {
-			return fmt.Errorf("models: no parameter has the role %q; the roles are %q", role, known)
-		}
-	}
-	return nil
 }
