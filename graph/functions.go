@@ -53,7 +53,7 @@ func (x Expr) Exp() Expr {
 
 // Expm1 returns e^x - 1, accurately for small x too.
 func (x Expr) Expm1() Expr {
-	return x.function("Expm1", loop.Expm1, func(up, _ Expr) Expr { return up.chain(x.Exp()) })
+	return x.function("Expm1", loop.Expm1, func(up, y Expr) Expr { return up.chain(y.Shift(1)) })
 }
 
 // Log returns ln x.

@@ -51,7 +51,7 @@ func NewRunner[T Float](k *Kernel, backend simd.Backend) *Runner[T] {
 // divide cuts the outermost kept axis that is long enough, at multiples of the tiles' sizes.
 func (r *Runner[T]) divide() {
 	k := r.kernel
-	wanted, most := float64(k.points())*float64(k.Cost())/partCost, 1
+	wanted, most := float64(k.points())*float64(k.Cost())/partCost, 1.0
 	wanted = max(wanted, min(2, 4*wanted)) // a light kernel mostly waits for memory, so it is longer than it seems
 	for axis, size := range k.Sizes[:k.kept()] {
 		unit := 12
@@ -59,8 +59,11 @@ func (r *Runner[T]) divide() {
 			unit *= cacheLine / sizeOf[T]()
 		}
 		units := (size + unit - 1) / unit
-		if parts := int(min(wanted, float64(units))); parts > most && (most < 2 || parts > 4*most) {
-			r.axis, r.partSize, most = axis, (units+parts-1)/parts*unit, parts
+		parts := max(1, int(min(wanted, float64(units))))
+		partSize := (units + parts - 1) / parts * unit
+		// A small remainder is no part worth sharing.
+		if worth := float64(size) / float64(partSize); worth > most && (most < 1.5 || worth > 4*most) {
+			r.axis, r.partSize, most = axis, partSize, worth
 		}
 	}
 }
