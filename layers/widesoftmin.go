@@ -125,29 +125,13 @@ func (k *wideSoftmin[T]) setTerms(at int, reach float64) {
 
 func (k *wideSoftmin[T]) Forward(out []T, in [][]T) {
 	q, lo, total := kernel.Scratch(&k.q, len(out)), kernel.Scratch(&k.lo, len(out)), kernel.Scratch(&k.total, len(out))
-	t, logD, reach := kernel.Scratch(&k.t, k.features), math.Log(float64(k.features)), reach[T](k.features)
-	for rule := range k.rules {
+	logD, reach := math.Log(float64(k.features)), reach[T](k.features)
+	const cached = 1 << 14 // sets that stay in the second-level cache while the rows go by
+	group := max(1, cached/k.features)
+	for first := 0; first < k.rules; first += group {
 		for n := range k.rows {
-			at := n*k.rules + rule
-			least, greatest := kernel.SquaresRange(t, k.line(in[0], n), k.line(in[1], rule), k.line(in[2], rule))
-			level := least
-			if k.index != nil {
-				if !k.held {
-					q[at] = T(k.index(k.logDegree(least), k.logDegree(greatest), logD))
-				}
-				level = max(least, k.above(least, -reach/float64(q[at])))
-			}
-			kernel.Mark(k.marksAt(at), t, level)
-			k.list(at)
-			for i, d := range k.near {
-				k.degree[i] = t[d]
-			}
-			if k.bounded {
-				kernel.Expm1(k.degree, k.degree)
-			}
-			if lo[at] = slices.Min(k.degree); k.index != nil {
-				k.setTerms(at, reach)
-				total[at] = kernel.Sum(k.share)
+			for rule := first; rule < min(first+group, k.rules); rule++ {
+				k.pool(n*k.rules+rule, k.line(in[0], n), k.line(in[1], rule), k.line(in[2], rule), logD, reach)
 			}
 		}
 	}
@@ -155,6 +139,31 @@ func (k *wideSoftmin[T]) Forward(out []T, in [][]T) {
 		if out[at] = lo[at] * T(k.factor); k.index != nil {
 			out[at] += T(math.Log(float64(total[at]))-logD) / q[at]
 		}
+	}
+}
+
+// pool sets the marks, q, lo and total of one row and rule.
+func (k *wideSoftmin[T]) pool(at int, x, centre, a []T, logD, reach float64) {
+	t := kernel.Scratch(&k.t, k.features)
+	least, greatest := kernel.SquaresRange(t, x, centre, a)
+	level := least
+	if k.index != nil {
+		if !k.held {
+			k.q[at] = T(k.index(k.logDegree(least), k.logDegree(greatest), logD))
+		}
+		level = max(least, k.above(least, -reach/float64(k.q[at])))
+	}
+	kernel.Mark(k.marksAt(at), t, level)
+	k.list(at)
+	for i, d := range k.near {
+		k.degree[i] = t[d]
+	}
+	if k.bounded {
+		kernel.Expm1(k.degree, k.degree)
+	}
+	if k.lo[at] = slices.Min(k.degree); k.index != nil {
+		k.setTerms(at, reach)
+		k.total[at] = kernel.Sum(k.share)
 	}
 }
 
