@@ -31,7 +31,7 @@ func TestDataFolder(t *testing.T) {
 			require.NoError(t, err)
 			if slices.Contains([]string{"abalone", "orl", "texture"}, e.name) { // many whole numbers may be classes or quantities
 				require.Len(t, table.Notes, 1)
-				assert.Contains(t, table.Notes[0], "--task regression")
+				assert.Contains(t, table.Notes[0], map[bool]string{true: "--task classification", false: "--task regression"}[e.name == "abalone"])
 				table, err = (&Source{Dir: dir}).Load(t.Context(), e.name)
 				require.NoError(t, err)
 			}
